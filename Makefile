@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make			the module, the tool and the library
+# make module		./addrtrace.ko, for the kernel whose build tree is KDIR
+# make tools		build/addrtrace and libaddrtrace
+# make install		into PREFIX, under DESTDIR; also uninstall
+# make deb		Debian packages, in build/deb
+#
+# These run in the emulator, and first install the Debian packages that it needs:
+# make demo		trace a program on CPU (see tools/emulator/cpus)
+# make test		every test; test-full repeats them on every processor and kernel
+# make kunit, soak, bench
+# make lint, format
+
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
+KDIR ?= /lib/modules/$(shell uname -r)/build
+PREFIX ?= /usr/local
+CPU ?= zen4
+
+all: module tools
+
+include mk/module.mk mk/tools.mk
+-include tools/emulator/build.mk
+
+demo: setup
+	@scripts/vm --cpu $(CPU) -- scripts/demo
+
+test: setup
+	@tests/run
+
+test-full: setup
+	@tests/run --tier full
+
+soak: setup
+	@tests/run --tier soak
+
+kunit: setup
+	@tests/run guest/kunit
+
+bench: setup
+	@tests/bench/run
+
+lint: setup
+	@scripts/lint
+
+format: setup
+	@scripts/lint --format
+
+setup:
+	@scripts/setup
+
+clean:
+	rm -rf build addrtrace.ko
+
+.PHONY: all demo test test-full soak kunit bench lint format setup clean FORCE
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
