@@ -44,6 +44,7 @@ struct explanation {
 	const char *name; /* one word, for JSON */
 	const char *cause;
 	const char *remedy;
+	const char *message; /* both together */
 };
 
 /* Runs CPUID with subleaf 0 and stores EAX, EBX, ECX and EDX. */
@@ -52,6 +53,11 @@ typedef void cpuid_reader(__u32 leaf, __u32 regs[4]);
 void identify_read_cpuid(struct cpu_facts *facts, cpuid_reader *read);
 struct identity identify(const struct cpu_facts *facts);
 const struct explanation *identify_explain(enum addrtrace_verdict verdict);
+
+static inline bool cpu_is_virtual(const struct cpu_facts *facts)
+{
+	return facts->features_ecx & _BITUL(31);
+}
 
 /* For identify() alone. */
 struct identity amd_identify(const struct cpu_facts *facts);
