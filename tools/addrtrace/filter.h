@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The filters that dump, report, heatmap and export share. input_next() applies them. */
+#ifndef ADDRTRACE_FILTER_H
+#define ADDRTRACE_FILTER_H
+
+#include "cli.h"
+#include "trace.h"
+
+/* --pid, --tid, --cpu, --time, --range, --op, --level, --latency; of the letters, -p, -t and -C. */
+extern const struct cli_option filter_options[];
+
+bool filter_active(void);
+/* ADDRTRACE_FIELD_*: what the filters that were given look at. */
+__u32 filter_fields(void);
+bool filter_keeps_cpu(__u32 cpu);
+/* The part of the trace that --time leaves, from <= time <= to, on the records' clock. */
+void filter_window(const struct addrtrace_summary *summary, __u64 *from, __u64 *to);
+
+/*
+ * Replaces @batch with what passes, which may be nothing. A RAW record goes with its sample, LOST
+ * must overlap the time window, and the other notes need only be of a chosen CPU.
+ */
+void filter_batch(const struct addrtrace_summary *summary, struct addrtrace_batch *batch);
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The trace that the command line names, filtered, with progress shown and damage reported:
+ *
+ *	input_open(&input, argc, argv);
+ *	input_start(&input, ADDRTRACE_ORDER_TIME);
+ *	while (input_next(&input, &batch))
+ *		...
+ *	return input_close(&input);
+ */
+#ifndef ADDRTRACE_INPUT_H
+#define ADDRTRACE_INPUT_H
+
+#include "filter.h"
+
+struct input {
+	struct addrtrace_trace *trace;
+	const struct addrtrace_summary *summary;
+	const char *name; /* of the first file */
+	bool streaming; /* set it if results go to stdout during the pass: no progress among them */
+	/* The rest is input.c's. */
+	__u64 nr_read;
+	gint64 next_progress;
+	bool progress_shown;
+	bool any_sample;
+};
+
+/* Opens the files, or DEFAULT_TRACE if there are none. Dies on failure. */
+void input_open(struct input *input, int argc, char **argv);
+
+/* ADDRTRACE_FIELD_*: what was recorded on any CPU. */
+__u32 input_fields(const struct input *input);
+/*
+ * Dies unless one of @fields was recorded, saying that @purpose ("--by level") needs it and how to
+ * record it.
+ */
+void input_require(const struct input *input, __u32 fields, const char *purpose);
+
+/* Begins a pass; there may be several. */
+void input_start(struct input *input, enum addrtrace_order order);
+/* Gives records of every type that pass the filters, at least one, or returns false at the end. */
+bool input_next(struct input *input, struct addrtrace_batch *batch);
+
+/* The books of the CPUs that pass the filter, added up. For a cut stream, what the pass saw. */
+struct addrtrace_books input_books(const struct input *input);
+/* Likewise for one stream. */
+struct addrtrace_books stream_books(const struct addrtrace_stream *stream);
+
+/*
+ * Says on stderr what is wrong with the trace, and why the last pass gave no sample if it gave none.
+ * Returns EXIT_SUCCESS or EXIT_DAMAGED.
+ */
+int input_close(struct input *input);
+
+#endif

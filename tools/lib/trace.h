@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reads a file that "addrtrace record" wrote, or the files that cat saved from the devices:
+ *
+ *	addrtrace_trace_open(&trace, paths, nr_paths, &error);
+ *	while (addrtrace_trace_next(trace, &batch))
+ *		for (i = 0; i < batch.count; i++)
+ *			if (batch.records[i].type == ADDRTRACE_RECORD_SAMPLE)
+ *				use(batch.cpus[i], &batch.records[i].sample);
+ *	for (i = 0; (problem = addrtrace_trace_problem(trace, i)); i++)
+ *		puts(problem);
+ *	addrtrace_trace_close(trace);
+ *
+ * Memory use is bounded whatever the trace's length. Pointers into a trace last until it is closed.
+ * Its strings are whatever bytes the file held: escape them before showing them.
+ */
+#ifndef ADDRTRACE_TRACE_H
+#define ADDRTRACE_TRACE_H
+
+#include <linux/addrtrace.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "error.h"
+
+#define ADDRTRACE_MAX_NODES	1024
+#define ADDRTRACE_BUILD_ID_SIZE 20
+
+/* One instant on three clocks, in nanoseconds. Records are timed by the first. */
+struct addrtrace_clocks {
+	__u64 raw;
+	__u64 monotonic;
+	__u64 realtime;
+};
+
+/* Physical addresses from <= paddr < to belong to a NUMA node, which may have no CPU. */
+struct addrtrace_memory {
+	__u64 from;
+	__u64 to;
+	__u64 node;
+};
+
+/* Where and how a trace was recorded. A string that is not known is "". */
+struct addrtrace_machine {
+	const char *host;
+	const char *kernel; /* its release */
+	const char *cpu_model;
+	const char *recorder; /* program and version */
+	const char *command; /* the recorder's command line, quoted for a shell */
+	struct addrtrace_clocks clocks; /* at the start */
+	__u64 kernel_text; /* address of _text under ADDRTRACE_FLAG_KERNEL, else 0 */
+	__u64 buffer_size; /* bytes of ring per CPU */
+	const __s32 *cpu_nodes; /* the node of each CPU, or -1 */
+	size_t nr_cpus;
+	const struct addrtrace_memory *memory;
+	size_t nr_memory;
+};
+
+enum addrtrace_sideband_type {
+	ADDRTRACE_SIDEBAND_COMM = 1, /* a thread has, or takes, a name */
+	ADDRTRACE_SIDEBAND_EXEC, /* likewise, and its process's mappings are gone */
+	ADDRTRACE_SIDEBAND_FORK, /* a new thread if pid == parent_pid, else a new process */
+	ADDRTRACE_SIDEBAND_EXIT, /* of one thread */
+	ADDRTRACE_SIDEBAND_MMAP, /* replaces whatever it overlaps; unmapping is not recorded */
+	ADDRTRACE_SIDEBAND_LOST, /* sideband entries are missing before this time */
+};
+
+/* What a task did, apart from its accesses. Fields that do not apply are zero. */
+struct addrtrace_sideband {
+	__u64 time; /* for what was already so when recording began, no later than the start */
+	__u32 type; /* enum addrtrace_sideband_type */
+	__u32 pid;
+	__u32 tid;
+	__u32 parent_pid; /* FORK and EXIT */
+	__u32 parent_tid;
+	__u32 prot; /* MMAP: PROT_* */
+	__u64 start;
+	__u64 length; /* MMAP: bytes. LOST: entries */
+	__u64 offset; /* into the file */
+	__u32 flags; /* MAP_SHARED, MAP_PRIVATE, MAP_HUGETLB */
+	__u32 build_id_size;
+	__u8 build_id[ADDRTRACE_BUILD_ID_SIZE];
+	__u32 reserved;
+	const char *name; /* of the thread; or a path, "[heap]", "[stack]", "//anon" */
+};
+
+/* One CPU's stream. All but @seen is known as soon as the trace is open. */
+struct addrtrace_stream {
+	struct addrtrace_start start; /* the settings; only cpu is set if damage took it */
+	struct addrtrace_range range; /* zero if there is none */
+	struct addrtrace_state end; /* the closing STATE, or zero */
+	struct addrtrace_books books; /* from TOTALS, or zero */
+	bool has_totals; /* false if the stream is cut off */
+	/* What has really been delivered since the last rewind. */
+	struct {
+		__u64 samples;
+		__u64 lost; /* the sum of the LOST records */
+		__u64 throttled_ns; /* from the latest STATE */
+		__u64 stopped_ns;
+	} seen;
+};
+
+struct addrtrace_summary {
+	const struct addrtrace_machine *machine; /* NULL for files saved by cat */
+	struct addrtrace_clocks end_clocks; /* zero unless the recorder finished the file */
+	const struct addrtrace_stream *streams; /* in order of CPU */
+	size_t nr_streams;
+	__u64 start_time; /* of the session */
+	__u64 end_time; /* of the latest record */
+	__u64 nr_records; /* of all types */
+	__u64 nr_bytes; /* in the files */
+	unsigned int version; /* of the file format; 0 for files saved by cat */
+};
+
+/* Record i came from CPU cpus[i]. A batch lasts until the next one is asked for. */
+struct addrtrace_batch {
+	const union addrtrace_record *records;
+	const __u32 *cpus;
+	size_t count;
+};
+
+enum addrtrace_order {
+	ADDRTRACE_ORDER_TIME, /* CPUs merged; a RAW record still follows its sample */
+	ADDRTRACE_ORDER_CPU, /* each CPU's stream whole, one after another: faster */
+};
+
+struct addrtrace_trace;
+
+/*
+ * Opens one recorded file, or any number of files saved by cat from one session, in time order.
+ * "-" is standard input. A pipe is first read to its end, into an unnamed file in $TMPDIR.
+ */
+int addrtrace_trace_open(struct addrtrace_trace **trace, const char *const *paths, size_t nr_paths,
+			 struct addrtrace_error *error);
+void addrtrace_trace_close(struct addrtrace_trace *trace);
+
+const struct addrtrace_summary *addrtrace_trace_summary(const struct addrtrace_trace *trace);
+
+/* Loads all the sideband, in time order, and returns the number of entries. */
+size_t addrtrace_trace_sideband(struct addrtrace_trace *trace,
+				const struct addrtrace_sideband **entries);
+
+/* Goes back to the first record. */
+void addrtrace_trace_rewind(struct addrtrace_trace *trace, enum addrtrace_order order);
+
+/* Gives the next records, of every type, or returns false at the end. Damage is skipped. */
+bool addrtrace_trace_next(struct addrtrace_trace *trace, struct addrtrace_batch *batch);
+
+/*
+ * Describes one thing found wrong so far, or returns NULL past the last: damage, a cut, or books
+ * that disagree with the samples. A trace is sound if it has been read to the end and has none.
+ */
+const char *addrtrace_trace_problem(const struct addrtrace_trace *trace, size_t index);
+
+#endif
