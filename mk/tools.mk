@@ -4,7 +4,7 @@
 
 PKG_CONFIG ?= pkg-config
 LIB_PACKAGES := libzstd libnl-genl-3.0 libelf glib-2.0
-TOOL_PACKAGES := $(LIB_PACKAGES) libdw jansson libpng
+TOOL_PACKAGES := $(LIB_PACKAGES) libdw jansson
 SONAME := libaddrtrace.so.$(firstword $(subst ., ,$(VERSION)))
 
 CFLAGS ?= -O2 -g
@@ -18,7 +18,7 @@ LIB_LIBS = $(shell $(PKG_CONFIG) --libs $(LIB_PACKAGES)) -pthread -lm
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -pthread -lm
 
 # The library identifies the processor with the module's own code.
-LIB_SOURCES := $(wildcard tools/lib/*.c module/identify.c module/*/identify.c)
+LIB_SOURCES := $(wildcard tools/lib/*.c module/identify.c module/*/identify.c module/intel/cores.c)
 TOOL_SOURCES := $(wildcard tools/addrtrace/*.c tools/addrtrace/*/*.c)
 
 objects = $(patsubst %.c,build/obj/%.o,$1)
@@ -39,7 +39,7 @@ tools: build/addrtrace build/$(SONAME)
 guest-programs: $(if $(wildcard tools/addrtrace/main.c),build/addrtrace) $(WORKLOADS) $(SUPPORT) $(EXAMPLES)
 host-tests: $(HOST_TESTS)
 
-build/obj/%.o: %.c mk/tools.mk | libraries build/include/addrtrace/addrtrace.h
+build/obj/%.o: %.c mk/tools.mk | libraries build/include/addrtrace
 	$(call step,CC)$(CC) $(DEFINES) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) \
 		$(OBJECT_CFLAGS) -pthread -MMD -MP -c -o $@ $<
 
@@ -70,15 +70,15 @@ $(HOST_TESTS): build/%: build/obj/tests/%.o build/tool.a build/libaddrtrace.a
 $(EXAMPLES): build/%: build/obj/%.o build/libaddrtrace.a
 	$(link) $(LIB_LIBS)
 
-# The examples include the header by its installed name.
-build/include/addrtrace/addrtrace.h:
-	@mkdir -p $(@D); ln -sf ../../../tools/lib/addrtrace.h $@
+# The examples include the headers by their installed names.
+build/include/addrtrace:
+	@mkdir -p $(@D); ln -sfn ../../tools/lib $@
 
 libraries:
 	@PKG_CONFIG=$(PKG_CONFIG) CC='$(CC)' scripts/check-libraries $(TOOL_PACKAGES)
 
 # For scripts/lint.
-print-cflags: build/include/addrtrace/addrtrace.h
+print-cflags: build/include/addrtrace
 	@echo $(DEFINES) $(INCLUDES) $(WARNINGS)
 
 -include $(shell find build/obj -name '*.d' 2>/dev/null)
