@@ -3,12 +3,12 @@
 # Everything that runs in user space. WERROR=1 makes warnings errors; V=1 shows commands.
 
 PKG_CONFIG ?= pkg-config
-LIB_PACKAGES := libzstd libnl-genl-3.0 libelf glib-2.0
+LIB_PACKAGES := libzstd libxxhash libnl-genl-3.0 libelf glib-2.0
 TOOL_PACKAGES := $(LIB_PACKAGES) libdw jansson
 SONAME := libaddrtrace.so.$(firstword $(subst ., ,$(VERSION)))
 
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
+WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # The libraries' headers are not ours to warn about.
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %, \
 	$(shell $(PKG_CONFIG) --silence-errors --cflags $(TOOL_PACKAGES)))
@@ -18,7 +18,8 @@ LIB_LIBS = $(shell $(PKG_CONFIG) --libs $(LIB_PACKAGES)) -pthread -lm
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -pthread -lm
 
 # The library identifies the processor with the module's own code.
-LIB_SOURCES := $(wildcard tools/lib/*.c module/identify.c module/*/identify.c module/intel/cores.c)
+LIB_SOURCES := $(wildcard tools/lib/*.c tools/lib/*/*.c) \
+	$(wildcard module/identify.c module/*/identify.c module/intel/cores.c)
 TOOL_SOURCES := $(wildcard tools/addrtrace/*.c tools/addrtrace/*/*.c)
 
 objects = $(patsubst %.c,build/obj/%.o,$1)
