@@ -7,7 +7,7 @@ MODULE_DIR ?= build/module/local
 MODULE_SOURCES := $(sort $(shell find $(wildcard Kbuild module uapi kunit) /dev/null -type f \
 	\( -name Kbuild -o -name '*.[ch]' \)))
 
-kbuild = $(MAKE) -C $(KDIR) M=$(abspath $(@D)) $(KBUILD_FLAGS) modules
+kbuild = $(KBUILD_WRAPPER) $(MAKE) -C $(KDIR) M=$(abspath $(@D)) $(KBUILD_FLAGS) modules
 
 module: $(MODULE_DIR)/addrtrace.ko
 	@cp $< addrtrace.ko
