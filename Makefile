@@ -19,7 +19,7 @@ CPU ?= zen4
 
 all: module tools
 
-include mk/module.mk mk/tools.mk
+include mk/module.mk mk/tools.mk mk/install.mk
 -include tools/emulator/build.mk
 
 demo: setup

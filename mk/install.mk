@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0
+
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+
+# What "uname -r" says on KDIR's kernel; Debian's kernel.release file differs from it.
+KERNEL_RELEASE = $(or $(shell cut -s -d'"' -f2 $(KDIR)/include/generated/utsrelease.h), \
+	$(error No kernel headers in $(KDIR): set KDIR))
+
+# The umbrella header, and the headers that it includes.
+PUBLIC_HEADERS = addrtrace.h $(shell sed -n 's/^\#include "\(.*\)"/\1/p' tools/lib/addrtrace.h)
+
+# MODE:SOURCE:DESTINATION, for install and uninstall alike.
+TOOL_FILES = \
+	755:build/addrtrace:$(BINDIR)/addrtrace \
+	644:build/$(SONAME):$(LIBDIR)/$(SONAME) \
+	644:build/addrtrace.1:$(DATADIR)/man/man1/addrtrace.1 \
+	644:build/addrtrace.bash:$(DATADIR)/bash-completion/completions/addrtrace \
+	644:uapi/linux/addrtrace.h:$(INCLUDEDIR)/linux/addrtrace.h \
+	$(foreach h,$(PUBLIC_HEADERS),644:tools/lib/$h:$(INCLUDEDIR)/addrtrace/$h)
+MODULE_FILE = /lib/modules/$(KERNEL_RELEASE)/extra/addrtrace.ko
+PKG_CONFIG_FILE = $(LIBDIR)/pkgconfig/addrtrace.pc
+LIBRARY_LINK = $(LIBDIR)/libaddrtrace.so
+
+field = $(word $1,$(subst :, ,$2))
+# A staged install leaves the system's indexes to whoever unpacks it.
+depmod = $(if $(DESTDIR),,depmod $(KERNEL_RELEASE))
+ldconfig = $(if $(DESTDIR),,[ "$$(id -u)" -ne 0 ] || ldconfig)
+
+define install_file
+install -D -m $(call field,1,$1) $(call field,2,$1) "$(DESTDIR)$(call field,3,$1)"
+
+endef
+
+tools: build/addrtrace.1 build/addrtrace.bash
+
+build/addrtrace.1: build/addrtrace
+	$(call step,GEN)$< help --man >$@
+
+build/addrtrace.bash: build/addrtrace
+	$(call step,GEN)$< help --bash >$@
+
+install: install-module install-tools
+uninstall: uninstall-module uninstall-tools
+
+install-module: $(MODULE_DIR)/addrtrace.ko
+	install -D -m 644 $< "$(DESTDIR)$(MODULE_FILE)"
+	$(depmod)
+
+install-tools: tools
+	$(foreach file,$(TOOL_FILES),$(call install_file,$(file)))
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBRARY_LINK)"
+	sed -e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
+		mk/addrtrace.pc.in | install -D -m 644 /dev/stdin "$(DESTDIR)$(PKG_CONFIG_FILE)"
+	$(ldconfig)
+
+uninstall-module:
+	rm -f "$(DESTDIR)$(MODULE_FILE)"
+	$(depmod)
+
+uninstall-tools:
+	rm -f $(foreach file,$(TOOL_FILES),"$(DESTDIR)$(call field,3,$(file))") \
+		"$(DESTDIR)$(LIBRARY_LINK)" "$(DESTDIR)$(PKG_CONFIG_FILE)"
+	rm -fd "$(DESTDIR)$(INCLUDEDIR)/addrtrace"
+	$(ldconfig)
+
+# In a copy, because dpkg-buildpackage cleans its tree and writes to the one above.
+deb:
+	rm -rf build/deb
+	mkdir -p build/deb/source
+	cp -a Makefile Kbuild dkms.conf README.md debian docs examples mk module scripts tools uapi \
+		build/deb/source
+	cd build/deb/source && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
+	rm -rf build/deb/source
+
+.PHONY: install install-module install-tools uninstall uninstall-module uninstall-tools deb
