@@ -17,4 +17,7 @@ build/emulator/pmu.so: $(EMULATOR_SOURCES) $(EMULATOR_HEADERS) tools/emulator/bu
 build/support/emuctl: tools/emulator/guest/emuctl.c tools/emulator/channel.h
 	$(call step,CC)$(CC) $(EMULATOR_CFLAGS) -o $@ $<
 
+# Every hook has a fixed signature.
+print-cflags: WARNINGS += -Wno-unused-parameter
+
 .PHONY: emulator

@@ -25,7 +25,7 @@ struct sample {
 	struct op op;
 	unsigned int valid;
 	uint64_t tsc;
-	char event[48];
+	char event[64];
 	const char *note; /* what a hostile mode did to it, or NULL */
 };
 
