@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "addrtrace.h"
 #include "cli.h"
 
 /* The linker gathers the dispatch table from each file's COMMAND(). */
@@ -49,7 +48,7 @@ static int dispatch(int argc, char **argv)
 	}
 	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-V") ||
 	    !strcmp(argv[0], "version")) {
-		puts("addrtrace " ADDRTRACE_VERSION);
+		puts("addrtrace " PACKAGE_VERSION);
 		return EXIT_SUCCESS;
 	}
 	current_command = command_named(argv[0]);

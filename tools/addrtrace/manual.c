@@ -2,11 +2,10 @@
 /* The manual page: what is said here, around each subcommand's own table. */
 #include <stdio.h>
 
-#include "addrtrace.h"
 #include "help.h"
 
 static const char opening[] =
-	".TH ADDRTRACE 1 \"\" \"addrtrace " ADDRTRACE_VERSION "\"\n"
+	".TH ADDRTRACE 1 \"\" \"addrtrace " PACKAGE_VERSION "\"\n"
 	".nh\n"
 	".ad l\n"
 	".SH NAME\n"

@@ -2,11 +2,12 @@
 #include <stdio.h>
 
 #include "cli.h"
+#include "text.h"
 
 static void G_GNUC_PRINTF(1, 0) say(const char *format, va_list arguments)
 {
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
-	g_autofree char *safe = g_strescape(text, "\"\\");
+	g_autofree char *safe = text_printable(text);
 
 	fprintf(stderr, "addrtrace: %s\n", safe);
 }

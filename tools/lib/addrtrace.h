@@ -6,9 +6,7 @@
 #include <linux/addrtrace.h>
 
 #include "error.h"
-
-#ifndef ADDRTRACE_VERSION
-#define ADDRTRACE_VERSION "0.1.0"
-#endif
+#include "session.h"
+#include "trace.h"
 
 #endif

@@ -81,6 +81,12 @@ void cpus_present(struct cpus *cpus)
 	cpus_read(cpus, "/sys/devices/system/cpu/present");
 }
 
+void cpus_allowed(struct cpus *cpus)
+{
+	*cpus = (struct cpus){};
+	sched_getaffinity(0, sizeof(cpus->bits), (cpu_set_t *)cpus->bits);
+}
+
 char *cpus_format(const struct cpus *cpus)
 {
 	GString *list = g_string_new(NULL);

@@ -33,6 +33,8 @@ int cpus_parse(struct cpus *cpus, const char *list);
 void cpus_read(struct cpus *cpus, const char *path);
 void cpus_online(struct cpus *cpus);
 void cpus_present(struct cpus *cpus);
+/* Where the calling thread may run. */
+void cpus_allowed(struct cpus *cpus);
 /* Free the result with g_free(). */
 char *cpus_format(const struct cpus *cpus);
 /* Moves the calling thread. Returns 0 or a negative errno. */

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Prints the ten hottest pages of a process, once a second.
+ *
+ *	cc hot-pages.c -o hot-pages $(pkg-config --cflags --libs addrtrace)
+ *	sudo ./hot-pages PID SECONDS [PERIOD]
+ */
+#include <addrtrace/addrtrace.h>
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define SLOTS (1 << 18)
+#define TOP   10
+
+static struct page {
+	__u64 address;
+	__u64 samples;
+} pages[SLOTS];
+static size_t used;
+
+static void count_page(__u64 address)
+{
+	size_t slot = (address >> 12) * 0x9e3779b1 % SLOTS;
+
+	while (pages[slot].samples && pages[slot].address != address)
+		slot = (slot + 1) % SLOTS;
+	if (!pages[slot].samples && ++used == SLOTS)
+		errx(1, "too many pages in one second: raise the period");
+	pages[slot].address = address;
+	pages[slot].samples++;
+}
+
+static int consume(void *lost, unsigned int cpu, const union addrtrace_record *records, size_t n)
+{
+	(void)cpu;
+	for (size_t i = 0; i < n; i++) {
+		if (records[i].type == ADDRTRACE_RECORD_SAMPLE)
+			count_page(records[i].sample.vaddr & ~0xfffULL);
+		else if (records[i].type == ADDRTRACE_RECORD_LOST)
+			*(__u64 *)lost += records[i].lost.count;
+	}
+	return 0;
+}
+
+static int hottest_first(const void *a, const void *b)
+{
+	const struct page *left = a, *right = b;
+
+	return (left->samples < right->samples) - (left->samples > right->samples);
+}
+
+static void print_top(__u64 lost)
+{
+	qsort(pages, SLOTS, sizeof(*pages), hottest_first);
+	printf("%zu pages sampled, %llu samples lost\n", used, lost);
+	for (size_t i = 0; i < TOP && i < used; i++)
+		printf("%#18llx %8llu\n", pages[i].address, pages[i].samples);
+	fflush(stdout);
+	memset(pages, 0, sizeof(pages));
+	used = 0;
+}
+
+int main(int argc, char **argv)
+{
+	struct addrtrace_config config = { ADDRTRACE_EVENT_LOADS };
+	struct addrtrace_session *session;
+	struct addrtrace_streams *streams;
+	struct addrtrace_error error;
+
+	if (argc < 3)
+		errx(2, "usage: hot-pages PID SECONDS [PERIOD]");
+	config.target = ADDRTRACE_TARGET_PROCESS;
+	config.target_id = strtoul(argv[1], NULL, 10);
+	config.period = argc > 3 ? strtoul(argv[3], NULL, 10) : 0;
+	if (addrtrace_session_open(&session, 0, &error) ||
+	    addrtrace_session_start(session, &config, &error) ||
+	    addrtrace_streams_open(&streams, NULL, &error))
+		errx(1, "%s", error.message);
+	for (long left = strtol(argv[2], NULL, 10), more = 1; left > 0 && more; left--) {
+		__u64 lost = 0;
+
+		for (time_t second = time(NULL); more > 0 && time(NULL) == second;)
+			more = addrtrace_streams_read(streams, 100, consume, &lost, &error);
+		if (more < 0)
+			errx(1, "%s", error.message);
+		print_top(lost);
+	}
+	addrtrace_streams_close(streams);
+	addrtrace_session_close(session);
+	return 0;
+}

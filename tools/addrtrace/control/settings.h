@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The options that record and start share, and the session that they describe. */
+#ifndef ADDRTRACE_SETTINGS_H
+#define ADDRTRACE_SETTINGS_H
+
+#include "cli.h"
+#include "session.h"
+
+extern const struct cli_option settings_options[];
+
+/* The target is 0 if no option chose one. */
+struct addrtrace_config *settings_config(void);
+/* These die if they fail, with the option at fault if there is one. */
+struct addrtrace_session *session_open_or_die(unsigned int flags);
+void settings_start(struct addrtrace_session *session);
+/* Raises the descriptor limit so that every CPU's stream can be open. */
+void allow_descriptors(void);
+
+#endif

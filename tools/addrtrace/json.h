@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Parts of the uapi, in the same JSON from every subcommand. */
+#ifndef ADDRTRACE_JSON_H
+#define ADDRTRACE_JSON_H
+
+#include <jansson.h>
+#include <linux/addrtrace.h>
+
+#include "names.h"
+
+/* Adds taken, written, filtered, invalid and lost to @object, and returns it. */
+json_t *json_with_books(json_t *object, const struct addrtrace_books *books);
+/* An array with the name of each bit that is set. */
+json_t *json_bit_names(namer *names, unsigned int bits);
+
+#endif

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <glob.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+
+#include "machine.h"
+#include "processor.h"
+
+#define NODES "/sys/devices/system/node"
+
+__u64 clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+int ms_until(__u64 deadline)
+{
+	__u64 now = clock_ns(CLOCK_MONOTONIC);
+
+	return deadline > now ? MIN((deadline - now) / NS_PER_MS + 1, G_MAXINT) : 0;
+}
+
+void clocks_read(struct addrtrace_clocks *clocks)
+{
+	clocks->raw = clock_ns(CLOCK_MONOTONIC_RAW);
+	clocks->monotonic = clock_ns(CLOCK_MONOTONIC);
+	clocks->realtime = clock_ns(CLOCK_REALTIME);
+}
+
+char *file_text(const char *format, ...)
+{
+	g_autofree char *path = NULL;
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	path = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : g_strdup("");
+}
+
+static char *command_line(void)
+{
+	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_";
+	GString *line = g_string_new(NULL);
+	g_autofree char *words = NULL;
+	gsize size = 0;
+
+	g_file_get_contents("/proc/self/cmdline", &words, &size, NULL);
+	for (gsize at = 0; at < size; at += strlen(words + at) + 1) {
+		const char *word = words + at;
+		g_autofree char *quoted = g_shell_quote(word);
+
+		g_string_append_printf(line, "%s%s", at ? " " : "",
+				       *word && !word[strspn(word, plain)] ? word : quoted);
+	}
+	return g_string_free(line, FALSE);
+}
+
+/* The kernel makes the list as it is read, so stopping early saves most of a second. */
+static __u64 kernel_text(void)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	g_autofree char *line = NULL;
+	__u64 address = 0;
+	size_t size = 0;
+
+	if (!symbols)
+		return 0;
+	while (getline(&line, &size, symbols) > 0) {
+		if (g_str_has_suffix(line, " _text\n")) {
+			address = g_ascii_strtoull(line, NULL, 16);
+			break;
+		}
+	}
+	fclose(symbols);
+	return address;
+}
+
+static int by_address(const void *a, const void *b)
+{
+	const struct addrtrace_memory *left = a, *right = b;
+
+	return (left->from > right->from) - (left->from < right->from);
+}
+
+static void add_memory_blocks(GArray *blocks, int node, __u64 block_size)
+{
+	g_autofree char *path = g_strdup_printf(NODES "/node%d", node);
+	g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+	const char *name;
+	guint64 index;
+
+	while (directory && (name = g_dir_read_name(directory))) {
+		struct addrtrace_memory block = { .node = node };
+
+		if (!g_str_has_prefix(name, "memory") ||
+		    !g_ascii_string_to_unsigned(name + strlen("memory"), 10, 0, G_MAXUINT32, &index,
+						NULL))
+			continue;
+		block.from = index * block_size;
+		block.to = block.from + block_size;
+		g_array_append_val(blocks, block);
+	}
+}
+
+static void read_memory(struct addrtrace_machine *machine, const struct cpus *nodes)
+{
+	g_autofree char *block_size = file_text("/sys/devices/system/memory/block_size_bytes");
+	g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(struct addrtrace_memory));
+	struct addrtrace_memory *ranges;
+	size_t count, kept = 0;
+
+	for_each_cpu(node, nodes)
+		add_memory_blocks(blocks, node, g_ascii_strtoull(block_size, NULL, 16));
+	g_array_sort(blocks, by_address);
+	ranges = g_array_steal(blocks, &count);
+	for (size_t i = 0; i < count; i++) {
+		if (kept && ranges[kept - 1].node == ranges[i].node &&
+		    ranges[kept - 1].to == ranges[i].from)
+			ranges[kept - 1].to = ranges[i].to;
+		else
+			ranges[kept++] = ranges[i];
+	}
+	machine->memory = ranges;
+	machine->nr_memory = kept;
+}
+
+/* By each CPU's link, because a node's list leaves out the CPUs that are offline. */
+static int node_of(int cpu)
+{
+	g_autofree char *pattern = g_strdup_printf("/sys/devices/system/cpu/cpu%d/node[0-9]*", cpu);
+	int node = -1;
+	glob_t found;
+
+	if (!glob(pattern, 0, NULL, &found))
+		node = g_ascii_strtoll(strrchr(found.gl_pathv[0], '/') + strlen("/node"), NULL, 10);
+	globfree(&found);
+	return node;
+}
+
+static void read_cpu_nodes(struct addrtrace_machine *machine, const struct cpus *nodes)
+{
+	bool several = cpus_count(nodes) > 1;
+	struct cpus present;
+	__s32 *cpu_nodes;
+
+	cpus_present(&present);
+	for_each_cpu(cpu, &present)
+		machine->nr_cpus = cpu + 1;
+	cpu_nodes = g_new(__s32, machine->nr_cpus);
+	for (size_t cpu = 0; cpu < machine->nr_cpus; cpu++)
+		cpu_nodes[cpu] = several ? node_of(cpu) : MAX(cpus_next(nodes, 0), 0);
+	machine->cpu_nodes = cpu_nodes;
+}
+
+void machine_read(struct addrtrace_machine *machine, const struct addrtrace_config *config)
+{
+	char brand[BRAND_SIZE];
+	struct utsname system;
+	struct cpus nodes;
+
+	uname(&system);
+	processor_read_brand(brand);
+	*machine = (struct addrtrace_machine){
+		.host = g_strdup(system.nodename),
+		.kernel = g_strdup(system.release),
+		.cpu_model = g_strdup(brand),
+		.recorder = "addrtrace " PACKAGE_VERSION,
+		.command = command_line(),
+		.kernel_text = config->flags & ADDRTRACE_FLAG_KERNEL ? kernel_text() : 0,
+		.buffer_size = config->buffer_size,
+	};
+	clocks_read(&machine->clocks);
+	cpus_read(&nodes, NODES "/online");
+	read_cpu_nodes(machine, &nodes);
+	if (config->flags & ADDRTRACE_FLAG_PHYS)
+		read_memory(machine, &nodes);
+}
+
+void machine_release(struct addrtrace_machine *machine)
+{
+	g_free((void *)machine->host);
+	g_free((void *)machine->kernel);
+	g_free((void *)machine->cpu_model);
+	g_free((void *)machine->command);
+	g_free((void *)machine->cpu_nodes);
+	g_free((void *)machine->memory);
+}

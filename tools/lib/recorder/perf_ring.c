@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "perf_ring.h"
+
+#define CONTROL_SIZE 4096
+/* The most that perf_event_mlock_kb allows by default. It holds about 200 short processes. */
+#define DATA_SIZE (512 << 10)
+
+/* The records of perf_event_open(2) that are asked for. Each ends with its time. */
+union perf_record {
+	struct perf_event_header header;
+	struct {
+		struct perf_event_header header;
+		__u32 pid, tid;
+		__u64 start, length, offset;
+		__u8 build_id_size, reserved[3];
+		__u8 build_id[ADDRTRACE_BUILD_ID_SIZE];
+		__u32 prot, flags;
+		char name[];
+	} mmap;
+	struct {
+		struct perf_event_header header;
+		__u32 pid, tid;
+		char name[];
+	} comm;
+	struct {
+		struct perf_event_header header;
+		__u32 pid, parent_pid, tid, parent_tid;
+	} task;
+	struct {
+		struct perf_event_header header;
+		__u64 id, count;
+	} lost;
+	__u64 words[(G_MAXUINT16 + 1) / sizeof(__u64)];
+};
+
+int perf_ring_open(struct perf_ring *ring, int cpu, int cgroup)
+{
+	struct perf_event_attr attributes = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attributes),
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_type = PERF_SAMPLE_TIME,
+		.exclude_kernel = 1,
+		.mmap = 1,
+		.comm = 1,
+		.task = 1,
+		.watermark = 1,
+		.mmap_data = 1,
+		.sample_id_all = 1,
+		.mmap2 = 1,
+		.comm_exec = 1,
+		.use_clockid = 1,
+		.build_id = 1,
+		.wakeup_watermark = DATA_SIZE / 8,
+		.clockid = CLOCK_MONOTONIC_RAW,
+	};
+	unsigned long flags = PERF_FLAG_FD_CLOEXEC | (cgroup >= 0 ? PERF_FLAG_PID_CGROUP : 0);
+	int fd = syscall(SYS_perf_event_open, &attributes, cgroup, cpu, -1, flags);
+	void *page;
+	int err;
+
+	if (fd < 0)
+		return -errno;
+	page = mmap(NULL, CONTROL_SIZE + DATA_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (page == MAP_FAILED) {
+		err = -errno;
+		close(fd);
+		return err;
+	}
+	*ring = (struct perf_ring){ fd, page };
+	return 0;
+}
+
+void perf_ring_close(struct perf_ring *ring)
+{
+	if (!ring->page)
+		return;
+	munmap(ring->page, CONTROL_SIZE + DATA_SIZE);
+	close(ring->fd);
+	ring->page = NULL;
+}
+
+static void translate_mmap(const union perf_record *record, struct addrtrace_sideband *entry)
+{
+	entry->type = ADDRTRACE_SIDEBAND_MMAP;
+	entry->pid = record->mmap.pid;
+	entry->tid = record->mmap.tid;
+	entry->start = record->mmap.start;
+	entry->length = record->mmap.length;
+	entry->offset = record->mmap.offset;
+	entry->prot = record->mmap.prot;
+	entry->flags = record->mmap.flags & (MAP_SHARED | MAP_PRIVATE | MAP_HUGETLB);
+	entry->name = g_strdup(record->mmap.name);
+	if (record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+		entry->build_id_size = MIN(record->mmap.build_id_size, ADDRTRACE_BUILD_ID_SIZE);
+		memcpy(entry->build_id, record->mmap.build_id, entry->build_id_size);
+	}
+}
+
+static void translate(const union perf_record *record, struct addrtrace_sideband *entry)
+{
+	bool is_exec = record->header.misc & PERF_RECORD_MISC_COMM_EXEC;
+	bool is_fork = record->header.type == PERF_RECORD_FORK;
+
+	switch (record->header.type) {
+	case PERF_RECORD_MMAP2:
+		translate_mmap(record, entry);
+		break;
+	case PERF_RECORD_COMM:
+		entry->type = is_exec ? ADDRTRACE_SIDEBAND_EXEC : ADDRTRACE_SIDEBAND_COMM;
+		entry->pid = record->comm.pid;
+		entry->tid = record->comm.tid;
+		entry->name = g_strdup(record->comm.name);
+		break;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		entry->type = is_fork ? ADDRTRACE_SIDEBAND_FORK : ADDRTRACE_SIDEBAND_EXIT;
+		entry->pid = record->task.pid;
+		entry->tid = record->task.tid;
+		entry->parent_pid = record->task.parent_pid;
+		entry->parent_tid = record->task.parent_tid;
+		break;
+	case PERF_RECORD_LOST:
+		entry->type = ADDRTRACE_SIDEBAND_LOST;
+		entry->length = record->lost.count;
+		break;
+	}
+}
+
+/* A record may wrap around, but its header, being aligned, cannot. */
+static void copy_record(const struct perf_ring *ring, __u64 position, union perf_record *record)
+{
+	const char *data = (const char *)ring->page + CONTROL_SIZE;
+	size_t at = position % DATA_SIZE;
+	size_t size = ((const struct perf_event_header *)(data + at))->size;
+	size_t before_end = MIN(size, DATA_SIZE - at);
+
+	memcpy(record, data + at, before_end);
+	memcpy((char *)record + before_end, data, size - before_end);
+}
+
+void perf_ring_take(struct perf_ring *ring, __u64 until, GArray *entries)
+{
+	union perf_record record;
+	__u64 head, tail;
+
+	if (!ring->page)
+		return;
+	head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+	for (tail = ring->page->data_tail; tail < head; tail += record.header.size) {
+		struct addrtrace_sideband entry = {};
+
+		copy_record(ring, tail, &record);
+		entry.time = record.words[record.header.size / sizeof(__u64) - 1];
+		if (entry.time > until)
+			break;
+		translate(&record, &entry);
+		if (entry.type)
+			g_array_append_val(entries, entry);
+	}
+	__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
+}

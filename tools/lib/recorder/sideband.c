@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The events are per CPU and the target is picked out here. Events that follow a task would cost
+ * it time at every fork and switch, take a descriptor per thread and CPU, and be dropped at a
+ * set-user-id exec, while the samples go on.
+ */
+#include <errno.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include "hotplug.h"
+#include "machine.h"
+#include "perf_ring.h"
+#include "procfs.h"
+#include "sideband.h"
+
+#define SEARCH_INTERVAL (400 * NS_PER_MS)
+
+struct sideband {
+	struct writer *writer;
+	enum addrtrace_target target;
+	int cgroup; /* or -1 */
+	GHashTable *members; /* the target's processes, all described */
+	bool deaf; /* perf refused */
+	int epoll;
+	struct hotplug hotplug;
+	__u64 updated; /* entries up to this time have been taken */
+	__u64 searched;
+	__u64 lost;
+	struct cpus listening;
+	struct perf_ring rings[ADDRTRACE_MAX_CPUS];
+};
+
+static bool is_member(const struct sideband *sideband, __u32 pid)
+{
+	return g_hash_table_contains(sideband->members, GUINT_TO_POINTER(pid));
+}
+
+static bool follows_family(const struct sideband *sideband)
+{
+	return sideband->target == ADDRTRACE_TARGET_PROCESS ||
+	       sideband->target == ADDRTRACE_TARGET_COMMAND;
+}
+
+static GHashTable *find_members(const struct sideband *sideband)
+{
+	g_autofree char *cgroup = g_strdup_printf("/proc/self/fd/%d", sideband->cgroup);
+	GHashTable *pids = g_hash_table_new(NULL, NULL);
+	GHashTableIter each;
+	void *pid;
+
+	if (follows_family(sideband)) {
+		g_hash_table_iter_init(&each, sideband->members);
+		while (g_hash_table_iter_next(&each, &pid, NULL))
+			g_hash_table_add(pids, pid);
+		pids_add_descendants(pids);
+	} else if (sideband->target == ADDRTRACE_TARGET_CGROUP) {
+		pids_add_cgroup(pids, cgroup);
+	} else {
+		pids_add_all(pids);
+	}
+	return pids;
+}
+
+/* Describes the processes that are news, or all of them @again, as of @time. */
+static void search(struct sideband *sideband, __u64 time, bool again)
+{
+	g_autoptr(GHashTable) pids = find_members(sideband);
+	struct snapshot snapshot;
+	GHashTableIter each;
+	void *pid;
+
+	snapshot_begin(&snapshot, sideband->writer, time);
+	g_hash_table_iter_init(&each, pids);
+	while (g_hash_table_iter_next(&each, &pid, NULL)) {
+		if (g_hash_table_add(sideband->members, pid) || again)
+			snapshot_process(&snapshot, GPOINTER_TO_UINT(pid));
+	}
+	snapshot_end(&snapshot);
+	sideband->searched = sideband->updated;
+}
+
+/* A process that has moved into the cgroup shows itself by whatever it does first. */
+static void welcome(struct sideband *sideband, __u32 pid)
+{
+	struct snapshot snapshot;
+
+	if (!pid || !g_hash_table_add(sideband->members, GUINT_TO_POINTER(pid)))
+		return;
+	snapshot_begin(&snapshot, sideband->writer, sideband->searched);
+	snapshot_process(&snapshot, pid);
+	snapshot_end(&snapshot);
+}
+
+/* Tasks outside this pid namespace have pid 0. */
+static bool is_wanted(struct sideband *sideband, const struct addrtrace_sideband *entry)
+{
+	bool is_fork = entry->type == ADDRTRACE_SIDEBAND_FORK;
+	void *pid = GUINT_TO_POINTER(entry->pid);
+
+	if (entry->type == ADDRTRACE_SIDEBAND_LOST)
+		return true;
+	if (!entry->pid || sideband->target == ADDRTRACE_TARGET_ALL)
+		return entry->pid;
+	if (sideband->target == ADDRTRACE_TARGET_CGROUP) {
+		if (entry->type != ADDRTRACE_SIDEBAND_EXEC)
+			welcome(sideband, is_fork ? entry->parent_pid : entry->pid);
+		g_hash_table_add(sideband->members, pid);
+	} else if (is_fork && is_member(sideband, entry->parent_pid)) {
+		g_hash_table_add(sideband->members, pid);
+	} else if (is_fork) {
+		/* A member's pid may have passed to a stranger. */
+		g_hash_table_remove(sideband->members, pid);
+	}
+	return is_member(sideband, entry->pid);
+}
+
+static int by_time(const void *a, const void *b)
+{
+	const struct addrtrace_sideband *left = a, *right = b;
+
+	return (left->time > right->time) - (left->time < right->time);
+}
+
+/*
+ * A child's entries may lie in a ring that is read before the one with its fork. Taking nothing
+ * later than a moment fixed beforehand ensures that an entry's causes are in the same batch.
+ */
+static void take_entries(struct sideband *sideband)
+{
+	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct addrtrace_sideband));
+
+	sideband->updated = clock_ns(CLOCK_MONOTONIC_RAW);
+	for_each_cpu(cpu, &sideband->listening)
+		perf_ring_take(&sideband->rings[cpu], sideband->updated, entries);
+	g_array_sort(entries, by_time);
+	for (guint i = 0; i < entries->len; i++) {
+		struct addrtrace_sideband *entry = (struct addrtrace_sideband *)entries->data + i;
+
+		if (entry->type == ADDRTRACE_SIDEBAND_LOST)
+			sideband->lost += entry->length;
+		if (is_wanted(sideband, entry))
+			writer_add_sideband(sideband->writer, entry, NULL);
+		g_free((void *)entry->name);
+	}
+}
+
+static int watch(const struct sideband *sideband, int fd)
+{
+	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
+
+	return epoll_ctl(sideband->epoll, EPOLL_CTL_ADD, fd, &event) ? -errno : 0;
+}
+
+/* A ring that is replaced must be read out in between, while both are open. */
+static int listen_on(struct sideband *sideband, const struct cpus *cpus)
+{
+	for_each_cpu(cpu, cpus) {
+		struct perf_ring ring;
+		int err = perf_ring_open(&ring, cpu, sideband->cgroup);
+
+		if (err == -ENODEV)
+			continue;
+		if (err)
+			return err;
+		if (sideband->rings[cpu].page)
+			take_entries(sideband);
+		perf_ring_close(&sideband->rings[cpu]);
+		sideband->rings[cpu] = ring;
+		cpus_add(&sideband->listening, cpu);
+		err = watch(sideband, ring.fd);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int listen_everywhere(struct sideband *sideband)
+{
+	int err = hotplug_open(&sideband->hotplug);
+	struct cpus online;
+
+	sideband->epoll = epoll_create1(EPOLL_CLOEXEC);
+	if (sideband->epoll < 0)
+		return -errno;
+	cpus_online(&online);
+	return err ?: watch(sideband, sideband->hotplug.fd) ?: listen_on(sideband, &online);
+}
+
+int sideband_open(struct sideband **result, const struct addrtrace_config *config, __u64 start_time,
+		  struct writer *writer, struct addrtrace_error *error)
+{
+	struct sideband *sideband = g_new0(struct sideband, 1);
+	int err;
+
+	*result = sideband;
+	sideband->writer = writer;
+	sideband->target = config->target;
+	sideband->cgroup = config->target == ADDRTRACE_TARGET_CGROUP ? (int)config->target_id : -1;
+	sideband->members = g_hash_table_new(NULL, NULL);
+	sideband->updated = start_time;
+	sideband->searched = start_time;
+	if (follows_family(sideband))
+		g_hash_table_add(sideband->members, GUINT_TO_POINTER(config->target_id));
+	err = listen_everywhere(sideband);
+	sideband->deaf = err;
+	if (!err)
+		return 0;
+	return addrtrace_fail(error, -err,
+			      "perf_event_open: %m. The samples are not affected, but mappings and "
+			      "names can only be polled from /proc, so short-lived ones will be "
+			      "missing%s",
+			      err != -EACCES ?
+				      "" :
+				      ": use sudo, or 'sudo sysctl kernel.perf_event_paranoid=2'");
+}
+
+/* A command has nothing to describe before its exec, which the events report. */
+void sideband_begin(struct sideband *sideband)
+{
+	if (sideband->target != ADDRTRACE_TARGET_COMMAND || sideband->deaf)
+		search(sideband, sideband->updated, true);
+}
+
+/* Going offline ends a CPU's event for good. /proc makes up for the gap before the next one. */
+void sideband_update(struct sideband *sideband)
+{
+	__u64 previous = sideband->updated, lost = sideband->lost;
+	struct epoll_event events[64];
+	struct cpus returned;
+
+	while (epoll_wait(sideband->epoll, events, G_N_ELEMENTS(events), 0) == G_N_ELEMENTS(events))
+		;
+	hotplug_returned(&sideband->hotplug, &returned);
+	if (!sideband->deaf && listen_on(sideband, &returned))
+		sideband->deaf = true;
+	take_entries(sideband);
+	if (cpus_count(&returned) || sideband->lost > lost)
+		search(sideband, sideband->updated, true);
+	else if (previous - sideband->searched >= SEARCH_INTERVAL &&
+		 (sideband->deaf || sideband->target == ADDRTRACE_TARGET_CGROUP))
+		search(sideband, sideband->searched, sideband->deaf && follows_family(sideband));
+}
+
+int sideband_fd(const struct sideband *sideband)
+{
+	return sideband->epoll;
+}
+
+__u64 sideband_close(struct sideband *sideband)
+{
+	__u64 lost;
+
+	take_entries(sideband);
+	if (sideband->target == ADDRTRACE_TARGET_CGROUP)
+		search(sideband, sideband->searched, false);
+	for_each_cpu(cpu, &sideband->listening)
+		perf_ring_close(&sideband->rings[cpu]);
+	hotplug_close(&sideband->hotplug);
+	close(sideband->epoll);
+	g_hash_table_unref(sideband->members);
+	lost = sideband->lost;
+	g_free(sideband);
+	return lost;
+}
