@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sampling with IBS. The unit tags one op per interval. When that op retires, the unit fills its
+ * data registers, sets the valid bit, stops counting and raises an NMI; one write to the control
+ * register starts the next interval. Register accesses are slow, so each is made only once the
+ * ones before it have shown that the sample is still wanted.
+ */
+#include "amd/unit.h"
+#include "compat.h"
+#include "lease.h"
+
+/* A 64-bit linear congruential generator; only its high bits are random enough to use. */
+#define RANDOM_MULTIPLIER 6364136223846793005ULL
+
+/* A fixed period would lock onto loops. */
+static __always_inline u64 next_jitter(struct ibs_unit *unit)
+{
+	u64 high;
+
+	unit->random = unit->random * RANDOM_MULTIPLIER + 1;
+	high = unit->random >> 48;
+	return (high << 32 | high) & unit->program.jitter_mask;
+}
+
+/* Returns false if the sample is invalid. */
+static bool read_addresses(struct ibs_model model, u64 data3, u64 *data,
+			   struct addrtrace_sample *sample)
+{
+	if (!(data3 & DATA3_LINEAR_VALID))
+		return false;
+	*data = native_rdmsrq(MSR_OP_DATA);
+	if (!ibs_has_rip(model, *data))
+		return false;
+	sample->ip = native_rdmsrq(MSR_OP_RIP);
+	sample->vaddr = native_rdmsrq(MSR_OP_LINEAR);
+	return true;
+}
+
+static void complete_sample(struct sampler *sampler, u64 data3, struct addrtrace_sample *sample)
+{
+	if ((sampler->flags & ADDRTRACE_FLAG_PHYS) && (data3 & DATA3_PHYSICAL_VALID)) {
+		sample->paddr = ibs_physical_address(ibs_unit(sampler)->model,
+						     native_rdmsrq(MSR_OP_PHYSICAL));
+		sample->flags |= ADDRTRACE_SAMPLE_HAS_PADDR;
+	}
+	sample->time = stream_now(sampler->stream);
+	sample->pid = sampler->owner.pid;
+	sample->tid = sampler->owner.tid;
+}
+
+static noinline void take_memory_op(struct sampler *sampler, u64 control, u64 data3)
+{
+	struct ibs_model model = ibs_unit(sampler)->model;
+	struct stream *stream = sampler->stream;
+	u64 data, data2 = ibs_has_source(model, data3) ? native_rdmsrq(MSR_OP_DATA2) : 0;
+	struct addrtrace_sample sample;
+
+	ibs_decode(model, data2, data3, &sample);
+	/* The unit samples a KVM guest too, whose addresses would pass for its host thread's. */
+	if (!sampler->enabled || (current->flags & PF_VCPU) ||
+	    !filter_keeps_access(&stream->filter, &sample)) {
+		stream->books.filtered++;
+		return;
+	}
+	if (!read_addresses(model, data3, &data, &sample)) {
+		stream->books.invalid++;
+		return;
+	}
+	if (!filter_keeps_addresses(&stream->filter, &sample)) {
+		stream->books.filtered++;
+		return;
+	}
+	complete_sample(sampler, data3, &sample);
+	if (stream_write(stream, &sample) && unlikely(sampler->flags & ADDRTRACE_FLAG_RAW))
+		stream_write_raw(stream, sample.time,
+				 (u64[]){ control, data & DATA_DEFINED, data2 & DATA2_DEFINED, data3 });
+	stream_publish(stream);
+}
+
+/* The valid bit is set, so the data registers hold still. */
+static __always_inline void take_sample(struct sampler *sampler, u64 control)
+{
+	u64 data3 = native_rdmsrq(MSR_OP_DATA3);
+
+	sampler->stream->books.taken++;
+	if (ibs_is_memory_op(data3))
+		take_memory_op(sampler, control, data3);
+	else
+		sampler->stream->books.filtered++;
+}
+
+/* Also clears the valid bit. The count that was read with that bit set is noise: never reuse it. */
+static __always_inline void start_interval(struct ibs_unit *unit, u64 start)
+{
+	if (unlikely(unit->model.quirks & QUIRK_STICKY_TLB_BITS))
+		native_wrmsrq(MSR_OP_DATA3, 0);
+	native_wrmsrq(MSR_OP_CTL, likely(unit->running) ? unit->program.control | start : 0);
+}
+
+/* perf restarts the lease, with its own settings, whenever it reschedules the CPU's events. */
+static bool lease_is_parked(const struct ibs_unit *unit)
+{
+	return READ_ONCE(unit->lease->state) == PERF_EVENT_STATE_ACTIVE &&
+	       (READ_ONCE(unit->lease->hw.state) & PERF_HES_STOPPED);
+}
+
+/* Outside the NMI. Takes the unit back from perf if need be, and returns false if it cannot. */
+static bool keep_unit(struct sampler *sampler)
+{
+	struct ibs_unit *unit = ibs_unit(sampler);
+
+	if (likely(lease_is_parked(unit)))
+		return true;
+	if (in_nmi()) {
+		sampler_request_collect(sampler);
+		return false;
+	}
+	if (unit->lease->state != PERF_EVENT_STATE_ACTIVE) {
+		sampler_expect_late_nmi(sampler);
+		sampler_unit_lost(sampler);
+		return false;
+	}
+	ibs_park_lease(sampler);
+	unit->disturbed = false;
+	if (unit->running) {
+		sampler_note_gap(sampler, ADDRTRACE_LOST_TO_PERF);
+		start_interval(unit, next_jitter(unit));
+	} else {
+		local_set(&sampler->stolen, 0);
+	}
+	return true;
+}
+
+/* The sample, if any, is perf's. But its restart may have erased one of ours, NMI under way. */
+static noinline bool interrupt_while_disturbed(struct sampler *sampler)
+{
+	struct ibs_unit *unit = ibs_unit(sampler);
+
+	if (unit->disturbed)
+		return false;
+	unit->disturbed = true;
+	sampler_request_collect(sampler);
+	return true;
+}
+
+static bool ibs_interrupt(struct sampler *sampler, bool may_collect)
+{
+	struct ibs_unit *unit = ibs_unit(sampler);
+	u64 control;
+
+	if (unlikely(!lease_is_parked(unit)))
+		return interrupt_while_disturbed(sampler);
+	control = native_rdmsrq(MSR_OP_CTL);
+	if (!(control & CTL_VALID))
+		return false;
+	if (likely(may_collect)) {
+		take_sample(sampler, control);
+		start_interval(unit, next_jitter(unit));
+	}
+	return true;
+}
+
+/*
+ * A sample says nothing of its task, and its NMI may come after a switch, or never. So take it
+ * here, while the owner is still right.
+ */
+static void ibs_collect(struct sampler *sampler)
+{
+	struct ibs_unit *unit = ibs_unit(sampler);
+	u64 control;
+
+	if (!keep_unit(sampler))
+		return;
+	control = native_rdmsrq(MSR_OP_CTL);
+	if (!(control & CTL_VALID))
+		return;
+	sampler_expect_late_nmi(sampler);
+	take_sample(sampler, control);
+	start_interval(unit, next_jitter(unit));
+}
+
+static void ibs_enable(struct sampler *sampler)
+{
+	struct ibs_unit *unit = ibs_unit(sampler);
+
+	if (!keep_unit(sampler))
+		return;
+	unit->running = true;
+	start_interval(unit, unit->next_start);
+}
+
+/*
+ * Stopping takes a read and a write. If an op retires between them, the write erases its sample,
+ * which is of this very function, but not its NMI.
+ */
+static void ibs_disable(struct sampler *sampler)
+{
+	struct ibs_unit *unit = ibs_unit(sampler);
+	bool is_ours = keep_unit(sampler);
+	u64 control;
+
+	unit->running = false;
+	if (!is_ours)
+		return;
+	sampler_expect_late_nmi(sampler);
+	control = native_rdmsrq(MSR_OP_CTL);
+	if (control & CTL_VALID) {
+		take_sample(sampler, control);
+		unit->next_start = next_jitter(unit);
+	} else {
+		/* A task that never runs for a whole period must still get its samples. */
+		unit->next_start = min(control & unit->program.count_mask, unit->program.last_count);
+	}
+	if (unit->model.quirks & QUIRK_STOP_IN_STEPS) {
+		sampler_expect_late_nmi(sampler);
+		native_wrmsrq(MSR_OP_CTL, CTL_ENABLE);
+	}
+	native_wrmsrq(MSR_OP_CTL, 0);
+}
+
+const struct backend ibs_backend = {
+	.unit_size = sizeof(struct ibs_unit),
+	.plan = ibs_plan,
+	.kernel_is_ready = ibs_kernel_is_ready,
+	.acquire = ibs_acquire,
+	.release = ibs_release,
+	.enable = ibs_enable,
+	.disable = ibs_disable,
+	.collect = ibs_collect,
+	.interrupt = ibs_interrupt,
+};

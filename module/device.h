@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The nodes under /dev/addrtrace. */
+#ifndef ADDRTRACE_DEVICE_H
+#define ADDRTRACE_DEVICE_H
+
+#include <linux/cpumask.h>
+
+int device_nodes_init(void);
+void device_nodes_exit(void);
+const struct cpumask *device_cpus(void);
+
+#endif

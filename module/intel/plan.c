@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Intel has two kinds of event. A plain one counts every access of its kind, but says nothing more
+ * of it. Load latency tells level, latency, TLB and lock, but follows only a random few loads at a
+ * time. So "loads" and a minimum latency use the second, and every other event the first wherever
+ * the core has one, which keeps its totals, and the balance of loads and stores, true.
+ */
+#include "intel/plan.h"
+
+/* The least that the threshold register takes. Every load is slower. */
+#define MIN_LATENCY_THRESHOLD 3
+
+/* What writing a record stalls the core for (Akiyama and Hirofuchi, 2017: 200 to 300 ns). */
+#define ASSIST_NS 200
+
+/* Each is a prime less one, so that no loop falls into step. See docs/performance.md. */
+#define DEFAULT_ACCESS_PERIOD 20010
+#define DEFAULT_MISS_PERIOD   2002
+#define DEFAULT_RARE_PERIOD   502
+
+static const struct period_limits limits = {
+	64, S32_MAX, "on this processor the period goes from 64 to 2147483647 events"
+};
+
+static const struct pebs_layout layouts[] = {
+	[1] = { .words = 22, .ip = 1, .counters = 18, .memory = 19 },
+	[2] = { .words = 24, .ip = 22, .counters = 18, .memory = 19 },
+	[3] = { .words = 25, .ip = 22, .counters = 18, .memory = 19, .tsc = 24 },
+	/* The basic group and the memory group, in formats 4 to 6. */
+	[4] = { .words = 8, .ip = 1, .counters = 2, .memory = 4, .tsc = 3, .adaptive = true },
+};
+
+#define LOAD	 ADDRTRACE_SAMPLE_LOAD
+#define STORE	 ADDRTRACE_SAMPLE_STORE
+#define TLB_MISS (ADDRTRACE_SAMPLE_HAS_TLB | ADDRTRACE_SAMPLE_TLB_MISS)
+#define NO_CODE	 0xff
+#define CODE(name) offsetof(struct pebs_events, name)
+
+/* The plain events behind each portable one, and what they imply of their samples. */
+static const struct recipe {
+	u8 load_code;
+	u8 store_code;
+	struct pebs_source load;
+	u32 default_period;
+} recipes[ADDRTRACE_EVENT_COUNT] = {
+	[ADDRTRACE_EVENT_MEM] = { CODE(loads), CODE(stores), {}, DEFAULT_ACCESS_PERIOD },
+	[ADDRTRACE_EVENT_LOADS] = { CODE(loads), NO_CODE, {}, DEFAULT_ACCESS_PERIOD },
+	[ADDRTRACE_EVENT_STORES] = { NO_CODE, CODE(stores), {}, DEFAULT_ACCESS_PERIOD },
+	[ADDRTRACE_EVENT_L1_MISS] = { CODE(l1_miss), NO_CODE, { ADDRTRACE_LEVEL_L1_MISS },
+				      DEFAULT_MISS_PERIOD },
+	[ADDRTRACE_EVENT_L2_HIT] = { CODE(l2_hit), NO_CODE, { ADDRTRACE_LEVEL_L2 },
+				     DEFAULT_MISS_PERIOD },
+	[ADDRTRACE_EVENT_L2_MISS] = { CODE(l2_miss), NO_CODE, { ADDRTRACE_LEVEL_L2_MISS },
+				      DEFAULT_RARE_PERIOD },
+	[ADDRTRACE_EVENT_L3_MISS] = { CODE(l3_miss), NO_CODE, { ADDRTRACE_LEVEL_L3_MISS },
+				      DEFAULT_RARE_PERIOD },
+	[ADDRTRACE_EVENT_TLB_MISS] = { CODE(tlb_miss_loads), CODE(tlb_miss_stores),
+				       { .flags = TLB_MISS }, DEFAULT_RARE_PERIOD },
+	[ADDRTRACE_EVENT_RAW] = { NO_CODE, NO_CODE, {}, DEFAULT_ACCESS_PERIOD },
+};
+
+#define unsupported(refusal, attribute, message) \
+	refuse_setting(refusal, -EOPNOTSUPP, ADDRTRACE_ATTR_##attribute, message)
+
+static u16 event_code(const struct intel_core *core, u8 offset)
+{
+	return offset == NO_CODE ? 0 : *(const u16 *)((const u8 *)core->events + offset);
+}
+
+/* For records that hold nothing but addresses: all mean @source. */
+static struct pebs_decoder fixed_decoder(const struct pebs_source *source, u16 flags)
+{
+	return (struct pebs_decoder){ .encoding.sources = source, .flags = flags };
+}
+
+static struct pebs_decoder encoded_decoder(const struct pebs_encoding *encoding, u16 flags)
+{
+	return (struct pebs_decoder){
+		.encoding = *encoding,
+		.flags = flags | (encoding->tlb_miss_bit ? ADDRTRACE_SAMPLE_HAS_TLB : 0) |
+			 (encoding->locked_bit ? ADDRTRACE_SAMPLE_HAS_LOCKED : 0) |
+			 (encoding->latency_mask ? ADDRTRACE_SAMPLE_HAS_LATENCY : 0),
+	};
+}
+
+static void add_counter(struct pebs_program *program, u16 code, struct pebs_decoder decoder)
+{
+	program->codes[program->counters] = code;
+	program->decoders[NAMES_FIRST + program->counters++] = decoder;
+}
+
+static bool has_plain_events(const struct intel_core *core, const struct recipe *recipe)
+{
+	bool loads = recipe->load_code != NO_CODE, stores = recipe->store_code != NO_CODE;
+
+	return (!loads || event_code(core, recipe->load_code)) &&
+	       (!stores || event_code(core, recipe->store_code)) &&
+	       !(loads && stores && (core->traits & CORE_ONE_COUNTER));
+}
+
+static void use_plain_events(struct pebs_program *program, const struct intel_core *core,
+			     const struct recipe *recipe)
+{
+	if (recipe->load_code != NO_CODE)
+		add_counter(program, event_code(core, recipe->load_code),
+			    fixed_decoder(&recipe->load, LOAD));
+	if (recipe->store_code == NO_CODE)
+		return;
+	add_counter(program, event_code(core, recipe->store_code),
+		    core->store_encoding ?
+			    encoded_decoder(core->store_encoding, STORE | recipe->load.flags) :
+			    fixed_decoder(&recipe->load, STORE));
+}
+
+/* The session's filter then picks the event's loads by what the records say. */
+static int use_load_latency(struct pebs_program *program, const struct intel_core *core,
+			    const struct addrtrace_config *config, struct refusal *refusal)
+{
+	if (config->min_latency && !core->load_encoding)
+		return unsupported(refusal, MIN_LATENCY,
+				   "this core does not measure load latency; trace without a minimum");
+	if (config->event == ADDRTRACE_EVENT_STORES)
+		return unsupported(refusal, EVENT, "this core records no store addresses; use loads");
+	if (config->event == ADDRTRACE_EVENT_MEM && !config->min_latency)
+		return unsupported(refusal, EVENT,
+				   "this core cannot sample loads and stores at once; use loads or stores");
+	if (!core->load_encoding ||
+	    (config->event == ADDRTRACE_EVENT_TLB_MISS && !core->load_encoding->tlb_miss_bit))
+		return unsupported(refusal, EVENT,
+				   "this core cannot sample that event with addresses; see 'addrtrace list'");
+	add_counter(program, core->events->load_latency, encoded_decoder(core->load_encoding, LOAD));
+	program->helper = core->latency_helper;
+	/* Only loads above the threshold count. */
+	program->latency_threshold = max(config->min_latency, MIN_LATENCY_THRESHOLD + 1U) - 1;
+	return 0;
+}
+
+static int choose_events(struct pebs_program *program, const struct intel_core *core,
+			 const struct addrtrace_config *config, struct refusal *refusal)
+{
+	const struct recipe *recipe = &recipes[config->event];
+
+	if (config->event == ADDRTRACE_EVENT_RAW) {
+		add_counter(program, config->raw_event, fixed_decoder(&recipe->load, 0));
+		return 0;
+	}
+	if (!core)
+		return unsupported(refusal, EVENT,
+				   "this core is newer than the event table; give a code, such as raw:0x81d0 for loads");
+	if (config->min_latency || !has_plain_events(core, recipe) ||
+	    (config->event == ADDRTRACE_EVENT_LOADS && core->load_encoding))
+		return use_load_latency(program, core, config, refusal);
+	use_plain_events(program, core, recipe);
+	return 0;
+}
+
+/*
+ * Before format 3 a record holds a mere snapshot of the overflow bits. If that names both counters
+ * or neither, the address is still good but its direction is unknown.
+ */
+static void complete_decoders(struct pebs_program *program, const struct recipe *recipe)
+{
+	struct pebs_decoder *decoders = program->decoders;
+	bool is_exact = program->format >= FORMAT_FIRST_TSC;
+	int i;
+
+	if (program->counters == 1) {
+		decoders[NAMES_NEITHER] = decoders[NAMES_FIRST];
+		decoders[NAMES_SECOND] = decoders[NAMES_FIRST];
+		decoders[NAMES_BOTH] = decoders[NAMES_FIRST];
+	} else {
+		decoders[NAMES_NEITHER] = fixed_decoder(&recipe->load, 0);
+		decoders[NAMES_BOTH] = fixed_decoder(&recipe->load, is_exact ? LOAD | STORE : 0);
+	}
+	if (program->format < FORMAT_FIRST_EXACT_IP)
+		for (i = 0; i < NAMINGS; i++)
+			decoders[i].flags |= ADDRTRACE_SAMPLE_IP_NEXT;
+}
+
+int pebs_program(const struct cpu_facts *facts, const struct addrtrace_config *config,
+		 struct pebs_program *program, struct refusal *refusal)
+{
+	unsigned int format = PEBS_FORMAT(facts->perf_capabilities);
+	int error;
+
+	if (format < FORMAT_FIRST_ADDRESS)
+		return refuse(refusal, -ENODEV,
+			      identify_explain(ADDRTRACE_VERDICT_NO_DATA_ADDRESS)->message);
+	*program = (struct pebs_program){
+		.layout = layouts[min_t(unsigned int, format, FORMAT_FIRST_ADAPTIVE)],
+		.format = format,
+	};
+	error = choose_events(program, intel_core(facts), config, refusal);
+	if (!error)
+		complete_decoders(program, &recipes[config->event]);
+	return error;
+}
+
+static u32 decoder_fields(const struct pebs_decoder *decoder)
+{
+	const struct pebs_encoding *encoding = &decoder->encoding;
+	u16 flags = decoder->flags | encoding->sources->flags;
+	u32 fields = flags & (LOAD | STORE) ? ADDRTRACE_FIELD_OP : 0;
+
+	if (encoding->sources->level)
+		fields |= flags & LOAD ? ADDRTRACE_FIELD_LOAD_LEVEL : ADDRTRACE_FIELD_STORE_LEVEL;
+	if (flags & ADDRTRACE_SAMPLE_HAS_LATENCY)
+		fields |= ADDRTRACE_FIELD_LATENCY | ADDRTRACE_FIELD_REMOTE | ADDRTRACE_FIELD_HITM;
+	if (flags & ADDRTRACE_SAMPLE_HAS_TLB)
+		fields |= ADDRTRACE_FIELD_TLB;
+	if (flags & ADDRTRACE_SAMPLE_HAS_LOCKED)
+		fields |= ADDRTRACE_FIELD_LOCKED;
+	return fields;
+}
+
+static u32 fields(const struct pebs_program *program, const struct addrtrace_config *config)
+{
+	u32 fields = decoder_fields(&program->decoders[NAMES_FIRST]) |
+		     decoder_fields(&program->decoders[NAMES_SECOND]);
+
+	if (program->format >= FORMAT_FIRST_EXACT_IP)
+		fields |= ADDRTRACE_FIELD_EXACT_IP;
+	if (program->layout.tsc)
+		fields |= ADDRTRACE_FIELD_EXACT_TIME;
+	if (config->flags & ADDRTRACE_FLAG_PHYS)
+		fields |= ADDRTRACE_FIELD_PADDR | ADDRTRACE_FIELD_PAGE_SIZE;
+	return fields;
+}
+
+static const char *method(const struct pebs_program *program)
+{
+	if (program->latency_threshold)
+		return "PEBS load latency, filtered in the NMI";
+	return program->counters == 1 ? "PEBS event" : "PEBS events for loads and for stores";
+}
+
+int pebs_plan(const struct cpu_facts *facts, const struct addrtrace_config *config,
+	      struct plan *plan, struct refusal *refusal)
+{
+	const struct intel_core *core = intel_core(facts);
+	/* On the big cores an overflow only arms the counter, and the next event is recorded. */
+	u32 skid = core && !(core->traits & CORE_ATOM);
+	struct pebs_program program;
+	u32 period;
+	int error;
+
+	error = pebs_program(facts, config, &program, refusal);
+	if (error)
+		return error;
+	period = program.latency_threshold ? DEFAULT_MISS_PERIOD :
+					     recipes[config->event].default_period;
+	period = config->period ?: period + 1 - skid;
+	*plan = (struct plan){
+		.method = method(&program),
+		.limits = &limits,
+		.unit = program.latency_threshold ? ADDRTRACE_UNIT_TRACKED_LOADS :
+						    ADDRTRACE_UNIT_EVENTS,
+		.period = period,
+		.weight = period + skid,
+		.fields = fields(&program, config),
+		.sample_cost_ns = ASSIST_NS,
+		.needs_stable_mappings = (config->flags & ADDRTRACE_FLAG_PHYS) || !program.layout.tsc,
+	};
+	return 0;
+}

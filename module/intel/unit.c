@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The core writes PEBS records through whatever page tables are loaded. Under page-table isolation
+ * the user tables hold only the CPU entry area, where perf alone can map a buffer. So the leases
+ * are real precise events: perf maps its buffer, programs the counters, applies errata and tells
+ * KVM. We then own the buffer's index and threshold, and empty it before perf looks.
+ */
+#include <linux/delay.h>
+#include <asm/cpu_entry_area.h>
+#include <asm/tsc.h>
+
+#include "compat.h"
+#include "intel/unit.h"
+#include "lease.h"
+
+#define RING_BITS (ARCH_PERFMON_EVENTSEL_USR | ARCH_PERFMON_EVENTSEL_OS)
+
+/* Room for the records that arrive while the interrupt is on its way. */
+#define SKID_RECORDS 32
+
+/* Time for an interrupt that is on its way to arrive while perf still listens. */
+#define SETTLE_US 50
+
+/* Every core can count instructions precisely. */
+#define EVENT_INSTRUCTIONS 0x00c0
+#define EVENT_BRANCHES	   0x00c4
+
+/* One event for each fixed counter there may be. */
+static const u16 fixed_events[] = { 0x0300, 0x0400, 0x00c0, 0x003c, 0x0073, 0x019c, 0x02c2 };
+
+/* Each core type of a hybrid has a PMU of its own, which a generic event finds. */
+static long pmu_type(unsigned int cpu)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE, .exclude_guest = 1 };
+	struct perf_event *scout;
+	long type;
+
+	if (!boot_cpu_has(X86_FEATURE_HYBRID_CPU))
+		return PERF_TYPE_RAW;
+	scout = lease_create(&attr, cpu, NULL);
+	if (IS_ERR(scout))
+		return PTR_ERR(scout);
+	type = scout->pmu->type;
+	lease_release(&scout);
+	return type;
+}
+
+/*
+ * A fixed period makes the core reload the counter, ADDR selects the memory group, and RAW keeps
+ * perf from draining the buffer at context switches.
+ */
+static struct perf_event_attr precise_attr(u32 type, u16 code, u32 period, unsigned int format)
+{
+	return (struct perf_event_attr){
+		.type = type,
+		.config = code,
+		.sample_period = period,
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW,
+		.precise_ip = format >= FORMAT_FIRST_EXACT_IP ? 2 : 1,
+		.exclude_guest = 1,
+	};
+}
+
+bool pebs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu)
+{
+	long type = pmu_type(cpu);
+	struct perf_event_attr attr = precise_attr(type, EVENT_INSTRUCTIONS, S32_MAX,
+						   PEBS_FORMAT(facts->perf_capabilities));
+	struct perf_event *scout = type < 0 ? ERR_PTR(type) : lease_create(&attr, cpu, NULL);
+
+	if (IS_ERR(scout))
+		return false;
+	lease_release(&scout);
+	return true;
+}
+
+/*
+ * The counters are stopped in their event select registers. perf sets GLOBAL_CTRL again after any
+ * NMI, and a counter that overflows with PEBS_ENABLE clear misses its reload.
+ *
+ * perf rewrites those registers from hw.config when it reschedules, so a stopped counter's ring
+ * bits are cleared there too. While perf has a lease stopped, its register is not ours to write.
+ */
+static void write_select(const struct perf_event *lease, u64 enable)
+{
+	if (lease->state == PERF_EVENT_STATE_ACTIVE && !(lease->hw.state & PERF_HES_STOPPED))
+		native_wrmsrq(lease->hw.config_base, lease->hw.config | enable);
+}
+
+void pebs_start_counters(struct pebs_unit *unit)
+{
+	unsigned int i;
+
+	for (i = 0; i < unit->program.counters; i++) {
+		struct pebs_counter *counter = &unit->counters[i];
+
+		/* perf may have set the enable bit since, and nothing else may change under it. */
+		write_select(counter->lease, 0);
+		counter->lease->hw.config |= counter->rings;
+		write_select(counter->lease, ARCH_PERFMON_EVENTSEL_ENABLE);
+	}
+}
+
+void pebs_stop_counters(struct pebs_unit *unit)
+{
+	unsigned int i;
+
+	for (i = 0; i < unit->program.counters; i++) {
+		write_select(unit->counters[i].lease, 0);
+		unit->counters[i].lease->hw.config &= ~RING_BITS;
+	}
+}
+
+/* A counter that overflows into a full buffer is not reloaded. The counters must be stopped. */
+void pebs_reload_counters(struct pebs_unit *unit)
+{
+	unsigned int i;
+
+	for (i = 0; i < unit->program.counters; i++) {
+		const struct hw_perf_event *hw = &unit->counters[i].lease->hw;
+
+		native_wrmsrq(hw->event_base, unit->store->pebs_event_reset[hw->idx]);
+	}
+}
+
+/* An older pinned event that is enabled later outranks a lease, and so can share our buffer. */
+bool pebs_is_ours(const struct pebs_unit *unit)
+{
+	unsigned int i;
+
+	for (i = 0; i < unit->program.counters; i++) {
+		const struct pebs_counter *counter = &unit->counters[i];
+
+		if (lease_is_lost(counter->lease) || BIT_ULL(counter->lease->hw.idx) != counter->bit)
+			return false;
+	}
+	return !(native_rdmsrq(MSR_IA32_PEBS_ENABLE) & ~unit->pebs_enable);
+}
+
+/* Returns the lease or an ERR_PTR(). With @rings, it counts nothing until those are put back. */
+static struct perf_event *take_lease(struct sampler *sampler, struct perf_event_attr *attr,
+				     u64 *rings)
+{
+	struct perf_event *lease = lease_create(attr, sampler->cpu, &sampler->stolen);
+
+	if (IS_ERR(lease))
+		return lease;
+	if (rings) {
+		*rings = lease->hw.config & RING_BITS;
+		lease->hw.config &= ~RING_BITS;
+	}
+	if (lease_enable(lease))
+		return lease;
+	lease_release(&lease);
+	return ERR_PTR(-EBUSY);
+}
+
+static int take_counters(struct sampler *sampler, u32 type)
+{
+	struct pebs_unit *unit = pebs_unit(sampler);
+	const struct pebs_program *program = &unit->program;
+	bool user_only = !(sampler->flags & ADDRTRACE_FLAG_KERNEL);
+	struct perf_event_attr attr;
+	struct perf_event *lease;
+	unsigned int i;
+
+	if (program->helper) {
+		attr = (struct perf_event_attr){ .type = type, .config = program->helper,
+						 .exclude_kernel = user_only, .exclude_guest = 1 };
+		lease = take_lease(sampler, &attr, NULL);
+		if (IS_ERR(lease))
+			return PTR_ERR(lease);
+		unit->helper = lease;
+	}
+	for (i = 0; i < program->counters; i++) {
+		attr = precise_attr(type, program->codes[i], sampler->plan.period, program->format);
+		attr.config1 = program->latency_threshold;
+		attr.exclude_kernel = user_only;
+		lease = take_lease(sampler, &attr, &unit->counters[i].rings);
+		if (IS_ERR(lease))
+			return PTR_ERR(lease);
+		unit->counters[i].lease = lease;
+	}
+	return 0;
+}
+
+/* A CPU has one PEBS buffer, so no other precise event may find a counter. These count nothing. */
+static int block_other_counters(struct sampler *sampler, u32 type)
+{
+	struct perf_event **blockers = pebs_unit(sampler)->blockers;
+	unsigned int i;
+
+	for (i = 0; i < PEBS_MAX_BLOCKERS; i++) {
+		bool is_fixed = i < ARRAY_SIZE(fixed_events);
+		struct perf_event_attr attr = {
+			.type = type,
+			.config = is_fixed ? fixed_events[i] : EVENT_BRANCHES,
+			.exclude_user = 1,
+			.exclude_kernel = 1,
+			.exclude_guest = 1,
+		};
+		struct perf_event *lease = take_lease(sampler, &attr, NULL);
+
+		if (lease == ERR_PTR(-ENOMEM))
+			return -ENOMEM;
+		if (!IS_ERR(lease))
+			blockers[i] = lease;
+		else if (!is_fixed)
+			break;
+	}
+	return 0;
+}
+
+/* Interrupts are off, so perf's choices hold still. */
+static int adopt_counters(struct pebs_unit *unit)
+{
+	const struct pebs_program *program = &unit->program;
+	unsigned int i;
+
+	for (i = 0; i < program->counters; i++) {
+		const struct hw_perf_event *hw = &unit->counters[i].lease->hw;
+
+		if (unit->counters[i].lease->state != PERF_EVENT_STATE_ACTIVE)
+			return -EBUSY;
+		/* A kernel that does not know the core accepts the event, but sets no threshold. */
+		if (program->latency_threshold && hw->extra_reg.reg != MSR_PEBS_LD_LAT_THRESHOLD)
+			return -ENODEV;
+		if (hw->idx >= INTEL_PMC_IDX_FIXED)
+			return -EINVAL;
+		unit->counters[i].bit = BIT_ULL(hw->idx);
+	}
+	unit->pebs_enable = native_rdmsrq(MSR_IA32_PEBS_ENABLE);
+	if (hweight32(unit->pebs_enable) != program->counters)
+		return -EBUSY;
+	pebs_stop_counters(unit);
+	return 0;
+}
+
+static int adopt_buffer(struct pebs_unit *unit, unsigned int cpu)
+{
+	struct debug_store *store = &get_cpu_entry_area(cpu)->cpu_debug_store;
+	u64 record_size = unit->program.layout.words * sizeof(u64);
+
+	if (native_rdmsrq(MSR_IA32_DS_AREA) != (unsigned long)store || !store->pebs_buffer_base)
+		return -ENODEV;
+	if (unit->program.layout.adaptive &&
+	    native_rdmsrq(MSR_PEBS_DATA_CFG) != PEBS_DATACFG_MEMINFO)
+		return -EBUSY;
+	unit->store = store;
+	unit->threshold = store->pebs_absolute_maximum - SKID_RECORDS * record_size;
+	WRITE_ONCE(store->pebs_index, store->pebs_buffer_base);
+	WRITE_ONCE(store->pebs_interrupt_threshold, unit->threshold);
+	return 0;
+}
+
+static int take_unit(struct sampler *sampler)
+{
+	struct pebs_unit *unit = pebs_unit(sampler);
+	long type = pmu_type(sampler->cpu);
+	u64 in_use;
+	int error;
+
+	if (type < 0)
+		return type;
+	if (rdmsrq_safe(MSR_IA32_PEBS_ENABLE, &in_use))
+		return -ENODEV;
+	if (in_use)
+		return -EBUSY;
+	error = take_counters(sampler, type) ?: block_other_counters(sampler, type);
+	if (error)
+		return error;
+	local_irq_disable();
+	error = adopt_counters(unit) ?: adopt_buffer(unit, sampler->cpu);
+	local_irq_enable();
+	return error;
+}
+
+/* Releasing the last event unmaps the buffer, so the NMI must have stopped looking at it. */
+static void release_leases(struct pebs_unit *unit)
+{
+	unsigned int i;
+
+	for (i = 0; i < PEBS_MAX_COUNTERS; i++)
+		lease_release(&unit->counters[i].lease);
+	lease_release(&unit->helper);
+	for (i = 0; i < PEBS_MAX_BLOCKERS; i++)
+		lease_release(&unit->blockers[i]);
+}
+
+int pebs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct refusal *refusal)
+{
+	const struct addrtrace_config *config = &sampler->assignment->config;
+	struct pebs_unit *unit = pebs_unit(sampler);
+	int error;
+
+	error = pebs_program(facts, config, &unit->program, refusal);
+	if (error)
+		return error;
+	unit->ns_per_cycle = ((u64)NSEC_PER_MSEC << 32) / tsc_khz;
+	error = take_unit(sampler);
+	if (!error)
+		return 0;
+	release_leases(unit);
+	if (error == -EINVAL && config->event == ADDRTRACE_EVENT_RAW)
+		return refuse_setting(refusal, error, ADDRTRACE_ATTR_RAW_EVENT,
+				      "this core cannot sample that code with an address; see its event list");
+	return lease_refuse(refusal, error);
+}
+
+void pebs_release(struct sampler *sampler)
+{
+	udelay(SETTLE_US);
+	release_leases(pebs_unit(sampler));
+}

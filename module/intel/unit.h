@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One CPU's PEBS counters and buffer. unit.c gets them from perf, and pebs.c samples with them. */
+#ifndef ADDRTRACE_INTEL_UNIT_H
+#define ADDRTRACE_INTEL_UNIT_H
+
+#include <asm/intel_ds.h>
+
+#include "intel/plan.h"
+#include "sampler.h"
+
+#define STATUS_BUFFER_THRESHOLD BIT_ULL(62)
+
+/* More counters than any core has. */
+#define PEBS_MAX_BLOCKERS 24
+
+struct pebs_counter {
+	struct perf_event *lease;
+	u64 bit; /* its place in a record's counter bitmap; zero for a counter not in use */
+	u64 rings; /* the privilege bits of its event select register */
+};
+
+struct pebs_unit {
+	struct pebs_program program;
+	struct pebs_counter counters[PEBS_MAX_COUNTERS];
+	struct debug_store *store;
+	u64 threshold;
+	u64 pebs_enable;
+	u64 ns_per_cycle; /* in units of 2^-32 */
+	bool running;
+	struct perf_event *helper;
+	struct perf_event *blockers[PEBS_MAX_BLOCKERS];
+};
+
+static inline struct pebs_unit *pebs_unit(struct sampler *sampler)
+{
+	return (struct pebs_unit *)sampler->unit;
+}
+
+bool pebs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu);
+int pebs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct refusal *refusal);
+void pebs_release(struct sampler *sampler);
+void pebs_start_counters(struct pebs_unit *unit);
+void pebs_stop_counters(struct pebs_unit *unit);
+void pebs_reload_counters(struct pebs_unit *unit);
+bool pebs_is_ours(const struct pebs_unit *unit);
+
+#endif

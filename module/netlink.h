@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The generic netlink family. */
+#ifndef ADDRTRACE_NETLINK_H
+#define ADDRTRACE_NETLINK_H
+
+#include <linux/addrtrace.h>
+
+int netlink_family_init(void);
+void netlink_family_exit(void);
+void netlink_notify(enum addrtrace_session_state state, enum addrtrace_end end);
+
+#endif

@@ -1,0 +1,392 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+#include <asm/tsc.h>
+
+#include "compat.h"
+#include "sampler.h"
+
+/* How often a slow stream is flushed, and the unit checked for a lost interrupt. */
+#define TICK_NS	  (100 * NSEC_PER_MSEC)
+#define TICK_MODE HRTIMER_MODE_REL_PINNED_HARD
+
+/* Entering and leaving an NMI, and the kernel's other handlers: none of it can be timed here. */
+#define NMI_COST_NS 1500
+
+/* One NMI under way, and one latched behind it. */
+#define MAX_LATE_NMIS 2
+
+#define COMMANDED (ADDRTRACE_HALTED_PAUSED | ADDRTRACE_HALTED_SUSPENDED)
+
+static void disable_unit(struct sampler *sampler)
+{
+	if (!sampler->enabled)
+		return;
+	sampler->backend->disable(sampler);
+	sampler->enabled = false;
+}
+
+/* Charges for the samples taken since the books stood at @taken, and for the time since @start. */
+static __always_inline void charge(struct sampler *sampler, u64 start, u64 taken, u64 cycles)
+{
+	u64 now = rdtsc();
+
+	cycles += now - start + (sampler->stream->books.taken - taken) * sampler->sample_cycles;
+	if (likely(!throttle_charge(&sampler->throttle, now, cycles)) || sampler->halted ||
+	    !sampler->live)
+		return;
+	/* Only the timer turns the unit back on, so if that never runs we fail safe. */
+	disable_unit(sampler);
+	sampler->halted |= ADDRTRACE_HALTED_THROTTLED;
+	stream_note_state(sampler->stream, sampler->halted);
+	irq_work_queue(&sampler->service);
+}
+
+static bool claim_late_nmi(struct sampler *sampler)
+{
+	if (!sampler->late_nmis)
+		return false;
+	sampler->late_nmis--;
+	return true;
+}
+
+/* Returns whether the NMI was ours. */
+bool sampler_nmi(struct sampler *sampler)
+{
+	u64 start, taken;
+
+	if (unlikely(!READ_ONCE(sampler->attached)))
+		return claim_late_nmi(sampler);
+	if (unlikely(READ_ONCE(sampler->busy))) {
+		if (!sampler->backend->interrupt(sampler, false))
+			return claim_late_nmi(sampler);
+		WRITE_ONCE(sampler->interrupted, true);
+		return true;
+	}
+	start = rdtsc();
+	taken = sampler->stream->books.taken;
+	if (!sampler->backend->interrupt(sampler, true))
+		return claim_late_nmi(sampler);
+	charge(sampler, start, taken, sampler->nmi_cycles);
+	return true;
+}
+
+/*
+ * The unit may have raised an NMI that will find nothing to show for it. Left unclaimed, that
+ * would log an error or panic. The claim lapses after a tick or two, because it can also swallow
+ * an NMI that is not ours.
+ */
+void sampler_expect_late_nmi(struct sampler *sampler)
+{
+	WRITE_ONCE(sampler->late_nmis, min(sampler->late_nmis + 1, MAX_LATE_NMIS));
+	sampler->late_nmis_are_recent = true;
+	barrier();
+}
+
+/* For what a backend cannot mend inside an NMI. */
+void sampler_request_collect(struct sampler *sampler)
+{
+	irq_work_queue(&sampler->service);
+}
+
+/* The unit has missed an unknown number of samples since the last record. */
+void sampler_note_gap(struct sampler *sampler, u8 cause)
+{
+	struct stream *stream = sampler->stream;
+	u64 from = stream->clock;
+	long stolen = local_xchg(&sampler->stolen, 0);
+
+	stream->books.taken += stolen;
+	stream_note_loss(stream, cause | (stolen ? ADDRTRACE_LOST_TO_PERF : 0), from,
+			 stream_now(stream), stolen);
+}
+
+/* Somebody else has the unit now. Ends the session. */
+void sampler_unit_lost(struct sampler *sampler)
+{
+	if (sampler->halted & ADDRTRACE_HALTED_UNAVAILABLE)
+		return;
+	sampler->halted |= ADDRTRACE_HALTED_UNAVAILABLE;
+	WRITE_ONCE(sampler->assignment->unit_lost, true);
+	sampler_note_gap(sampler, ADDRTRACE_LOST_TO_PERF);
+	irq_work_queue(&sampler->service);
+}
+
+static void collect(struct sampler *sampler, bool keep_running)
+{
+	u64 start = rdtsc(), taken = sampler->stream->books.taken;
+
+	if (keep_running)
+		sampler->backend->collect(sampler);
+	else
+		disable_unit(sampler);
+	if (unlikely(local_read(&sampler->stolen)))
+		sampler_note_gap(sampler, ADDRTRACE_LOST_TO_PERF);
+	if (sampler->stream->books.taken != taken)
+		charge(sampler, start, taken, 0);
+}
+
+/*
+ * Everything outside the NMI runs between enter() and leave(). The NMI is on the same CPU, so
+ * compiler barriers are all the ordering that they need.
+ */
+static unsigned long enter(struct sampler *sampler)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	WRITE_ONCE(sampler->busy, true);
+	barrier();
+	return flags;
+}
+
+static void leave(struct sampler *sampler, unsigned long flags)
+{
+	/* Each further round takes a whole period and a new NMI, and is charged to the budget. */
+	for (;;) {
+		barrier();
+		WRITE_ONCE(sampler->busy, false);
+		if (likely(!READ_ONCE(sampler->interrupted)))
+			break;
+		WRITE_ONCE(sampler->busy, true);
+		WRITE_ONCE(sampler->interrupted, false);
+		barrier();
+		collect(sampler, true);
+	}
+	local_irq_restore(flags);
+}
+
+/* The ids are kept because a task has lost them by the time of its last switch. */
+static void set_owner(struct sampler *sampler, struct task_struct *task)
+{
+	struct pid_namespace *namespace = sampler->assignment->target.namespace;
+
+	sampler->owner = (struct owner){
+		.task = task,
+		.pid = task_tgid_nr_ns(task, namespace),
+		.tid = task_pid_nr_ns(task, namespace),
+	};
+}
+
+static bool should_sample(struct sampler *sampler, struct task_struct *task)
+{
+	return sampler->live && sampler->attached && !sampler->halted &&
+	       target_includes(&sampler->assignment->target, task);
+}
+
+/* Settles the old owner's samples, then runs the unit if, and only if, @task is to be sampled. */
+static void settle(struct sampler *sampler, struct task_struct *task)
+{
+	bool wanted = should_sample(sampler, task);
+
+	if (sampler->enabled)
+		collect(sampler, wanted);
+	/* Collecting can overdraw the budget, or find the unit gone. */
+	if (!wanted || sampler->halted)
+		return;
+	set_owner(sampler, task);
+	if (!sampler->enabled) {
+		sampler->enabled = true;
+		sampler->backend->enable(sampler);
+	}
+}
+
+/* @task is about to run, or is running and has changed its identity. */
+void sampler_switch_to(struct sampler *sampler, struct task_struct *task)
+{
+	unsigned long flags = enter(sampler);
+
+	settle(sampler, task);
+	leave(sampler, flags);
+}
+
+void sampler_collect(struct sampler *sampler)
+{
+	unsigned long flags = enter(sampler);
+
+	if (sampler->enabled)
+		collect(sampler, true);
+	leave(sampler, flags);
+}
+
+/* Changes the reasons to halt, and brings the unit and the stream up to date. */
+static void update(struct sampler *sampler, u8 clear, u8 set)
+{
+	unsigned long flags = enter(sampler);
+
+	sampler->halted = (sampler->halted & ~clear) | set;
+	settle(sampler, current);
+	if (sampler->live)
+		stream_note_state(sampler->stream, sampler->halted);
+	stream_flush(sampler->stream);
+	leave(sampler, flags);
+}
+
+/* @halted holds the reasons that are the session's, and not this CPU's. */
+void sampler_command(struct sampler *sampler, bool live, u8 halted)
+{
+	sampler->live = live;
+	if (!cpu_online(sampler->cpu))
+		halted |= ADDRTRACE_HALTED_OFFLINE;
+	update(sampler, COMMANDED, halted);
+}
+
+void sampler_report(struct sampler *sampler, struct addrtrace_cpu_status *status)
+{
+	struct stream *stream = sampler->stream;
+	unsigned long flags = enter(sampler);
+
+	if (sampler->enabled)
+		collect(sampler, true);
+	*status = (struct addrtrace_cpu_status){
+		.cpu = sampler->cpu,
+		.halted = stream->state.halted,
+		.period = sampler->plan.period,
+		.throttled_ns = stream_throttled_ns(stream),
+		.unread = ring_unread(&stream->ring),
+		.books = stream->books,
+	};
+	leave(sampler, flags);
+}
+
+static enum hrtimer_restart tick(struct hrtimer *timer)
+{
+	struct sampler *sampler = container_of(timer, struct sampler, timer);
+	u8 over = sampler->resting ? ADDRTRACE_HALTED_THROTTLED : 0;
+
+	if (!sampler->late_nmis_are_recent)
+		WRITE_ONCE(sampler->late_nmis, 0);
+	sampler->late_nmis_are_recent = false;
+	if (over)
+		throttle_refill(&sampler->throttle, rdtsc());
+	sampler->resting = false;
+	update(sampler, over, 0);
+	hrtimer_forward_now(timer, TICK_NS);
+	return HRTIMER_RESTART;
+}
+
+/* Does what the NMI and the context switch may not. */
+static void service(struct irq_work *work)
+{
+	struct sampler *sampler = container_of(work, struct sampler, service);
+
+	if (!sampler->attached)
+		return;
+	update(sampler, 0, 0);
+	if (sampler->halted & ADDRTRACE_HALTED_UNAVAILABLE)
+		schedule_work(sampler->assignment->on_unit_lost);
+	if ((sampler->halted & ADDRTRACE_HALTED_THROTTLED) && !sampler->resting) {
+		sampler->resting = true;
+		hrtimer_start(&sampler->timer, throttle_rest_ns(&sampler->throttle), TICK_MODE);
+	}
+}
+
+static int acquire_unit(struct sampler *sampler, struct refusal *refusal)
+{
+	const struct plan *promised = &sampler->plan;
+	struct survey survey;
+	int error;
+
+	error = probe_plan(sampler->cpu, &sampler->assignment->config, &survey, refusal);
+	if (error)
+		return error;
+	/* A CPU that was offline at the start was planned for as if it were another. */
+	if (survey.plan.weight != promised->weight || survey.plan.fields != promised->fields ||
+	    survey.plan.unit != promised->unit)
+		return refuse(refusal, -EAGAIN,
+			      "a CPU of another core type came online; start again");
+	memset(sampler->unit, 0, sampler->backend->unit_size);
+	return sampler->backend->acquire(sampler, &survey.facts, refusal);
+}
+
+/* On the sampler's CPU. */
+int sampler_attach(struct sampler *sampler, struct refusal *refusal)
+{
+	int error = acquire_unit(sampler, refusal);
+
+	if (error) {
+		update(sampler, ADDRTRACE_HALTED_OFFLINE, ADDRTRACE_HALTED_UNAVAILABLE);
+		return error;
+	}
+	throttle_refill(&sampler->throttle, rdtsc());
+	barrier();
+	WRITE_ONCE(sampler->attached, true);
+	hrtimer_start(&sampler->timer, TICK_NS, TICK_MODE);
+	update(sampler, ~COMMANDED, 0);
+	return 0;
+}
+
+/* On the sampler's CPU, which is going offline unless the session itself has halted. */
+void sampler_detach(struct sampler *sampler)
+{
+	bool suspended = sampler->halted & ADDRTRACE_HALTED_SUSPENDED;
+
+	update(sampler, 0, suspended ? 0 : ADDRTRACE_HALTED_OFFLINE);
+	if (!sampler->attached)
+		return;
+	WRITE_ONCE(sampler->attached, false);
+	irq_work_sync(&sampler->service);
+	hrtimer_cancel(&sampler->timer);
+	sampler->resting = false;
+	sampler->backend->release(sampler);
+}
+
+static struct addrtrace_start start_record(unsigned int cpu, const struct assignment *assignment,
+					   const struct survey *survey)
+{
+	const struct addrtrace_config *config = &assignment->config;
+
+	return (struct addrtrace_start){
+		.type = ADDRTRACE_RECORD_START,
+		.version = ADDRTRACE_ABI_VERSION,
+		.record_size = ADDRTRACE_RECORD_SIZE,
+		.backend = survey->identity.backend,
+		.magic = ADDRTRACE_MAGIC,
+		.time = assignment->start_time,
+		.cpu = cpu,
+		.period = survey->plan.period,
+		.weight = survey->plan.weight,
+		.fields = survey->plan.fields,
+		.raw_event = config->raw_event,
+		.min_latency = config->min_latency,
+		.flags = config->flags,
+		.event = config->event,
+		.target = config->target,
+		.max_overhead = config->max_overhead,
+		.unit = survey->plan.unit,
+	};
+}
+
+/* Allocates on the calling CPU's node. */
+struct sampler *sampler_create(unsigned int cpu, struct assignment *assignment,
+			       const struct survey *survey, wait_queue_head_t *readers)
+{
+	struct addrtrace_start start = start_record(cpu, assignment, survey);
+	struct sampler *sampler;
+
+	sampler = kzalloc(size_add(sizeof(*sampler), survey->backend->unit_size), GFP_KERNEL);
+	if (!sampler)
+		return NULL;
+	sampler->stream = stream_create(&assignment->config, &start, readers);
+	if (!sampler->stream) {
+		kfree(sampler);
+		return NULL;
+	}
+	sampler->cpu = cpu;
+	sampler->assignment = assignment;
+	sampler->flags = assignment->config.flags;
+	sampler->backend = survey->backend;
+	sampler->plan = survey->plan;
+	throttle_init(&sampler->throttle, assignment->config.max_overhead, tsc_khz);
+	sampler->nmi_cycles = throttle_cycles(&sampler->throttle, NMI_COST_NS);
+	sampler->sample_cycles = throttle_cycles(&sampler->throttle, survey->plan.sample_cost_ns);
+	hrtimer_setup(&sampler->timer, tick, CLOCK_MONOTONIC, TICK_MODE);
+	init_irq_work(&sampler->service, service);
+	return sampler;
+}
+
+void sampler_destroy(struct sampler *sampler)
+{
+	irq_work_sync(&sampler->service);
+	stream_put(sampler->stream);
+	kfree(sampler);
+}

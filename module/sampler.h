@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One CPU's part in a session: decides when the unit runs and whose samples it holds, and keeps
+ * the NMI and everything else on that CPU from writing to the stream at once.
+ */
+#ifndef ADDRTRACE_SAMPLER_H
+#define ADDRTRACE_SAMPLER_H
+
+#include <linux/hrtimer.h>
+#include <linux/workqueue.h>
+#include <asm/local.h>
+
+#include "probe.h"
+#include "stream.h"
+#include "target.h"
+#include "throttle.h"
+
+/* What all of a session's samplers share. */
+struct assignment {
+	struct addrtrace_config config;
+	struct target target;
+	u64 start_time;
+	bool unit_lost;
+	struct work_struct *on_unit_lost;
+};
+
+/* Whose samples the unit holds. Not always current: an NMI can come in the middle of a switch. */
+struct owner {
+	const struct task_struct *task; /* only ever compared */
+	u32 pid;
+	u32 tid;
+};
+
+struct sampler {
+	struct stream *stream;
+	const struct backend *backend;
+	struct owner owner;
+	struct throttle throttle;
+	u64 nmi_cycles;
+	u64 sample_cycles;
+	u32 flags; /* ADDRTRACE_FLAG_* */
+
+	bool busy; /* code outside the NMI is using the unit and the stream */
+	bool interrupted; /* an NMI came meanwhile, and left its samples */
+	bool attached; /* the backend holds the unit */
+	bool live; /* between the session's start and its stop */
+	bool enabled; /* the unit runs, and what it takes is wanted */
+	bool resting; /* the timer is set for the end of throttling */
+	u8 halted; /* ADDRTRACE_HALTED_* */
+	u8 late_nmis;
+	bool late_nmis_are_recent;
+	local_t stolen;
+
+	unsigned int cpu;
+	struct assignment *assignment;
+	struct plan plan;
+	struct hrtimer timer;
+	struct irq_work service;
+
+	u64 unit[];
+};
+
+/* In process context, under cpus_read_lock() or in a hotplug callback. */
+struct sampler *sampler_create(unsigned int cpu, struct assignment *assignment,
+			       const struct survey *survey, wait_queue_head_t *readers);
+void sampler_destroy(struct sampler *sampler);
+int sampler_attach(struct sampler *sampler, struct refusal *refusal);
+void sampler_detach(struct sampler *sampler);
+
+/* On the sampler's CPU, or anywhere while that CPU is offline. */
+void sampler_command(struct sampler *sampler, bool live, u8 halted);
+void sampler_report(struct sampler *sampler, struct addrtrace_cpu_status *status);
+
+/* From the hooks. */
+bool sampler_nmi(struct sampler *sampler);
+void sampler_switch_to(struct sampler *sampler, struct task_struct *task);
+void sampler_collect(struct sampler *sampler);
+
+/* For backends. */
+void sampler_expect_late_nmi(struct sampler *sampler);
+void sampler_request_collect(struct sampler *sampler);
+void sampler_note_gap(struct sampler *sampler, u8 cause);
+void sampler_unit_lost(struct sampler *sampler);
+
+#endif

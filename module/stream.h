@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One CPU's stream: the records, in order, and the books that account for every sample. There is
+ * one writer at a time, which the sampler ensures; it never locks, allocates or wakes a task.
+ */
+#ifndef ADDRTRACE_STREAM_H
+#define ADDRTRACE_STREAM_H
+
+#include <linux/irq_work.h>
+#include <linux/kref.h>
+#include <linux/timekeeping.h>
+#include <linux/wait.h>
+
+#include "filter.h"
+#include "ring.h"
+
+/* Records that frame the stream. They stay outside the ring, which may be full or half read. */
+struct frame {
+	union addrtrace_record records[3];
+	unsigned int count;
+};
+
+struct stream {
+	struct filter filter;
+	struct addrtrace_books books;
+	u64 clock; /* the latest time handed out */
+	u64 announced; /* the head as readers were last told of it */
+
+	/* Notes wait here until the ring has room. */
+	struct addrtrace_lost lost;
+	struct addrtrace_state state;
+	bool state_is_news;
+
+	bool ended;
+	struct frame opening;
+	struct frame closing;
+	wait_queue_head_t *readers;
+	struct irq_work wake_readers;
+	struct kref users;
+
+	struct ring ring;
+};
+
+struct stream *stream_create(const struct addrtrace_config *config,
+			     const struct addrtrace_start *start, wait_queue_head_t *readers);
+void stream_put(struct stream *stream);
+
+static inline u64 stream_now(struct stream *stream)
+{
+	stream->clock = max(stream->clock, ktime_get_raw_fast_ns());
+	return stream->clock;
+}
+
+bool stream_make_room(struct stream *stream, u64 time);
+
+/* Writes a sample that the filter keeps. Returns false if it was lost instead. */
+static __always_inline bool stream_write(struct stream *stream,
+					 const struct addrtrace_sample *sample)
+{
+	struct ring *ring = &stream->ring;
+
+	if (unlikely(ring->next == ring->limit) && !stream_make_room(stream, sample->time))
+		return false;
+	ring->next++->sample = *sample;
+	stream->books.written++;
+	return true;
+}
+
+void stream_write_raw(struct stream *stream, u64 time, const u64 words[4]);
+void stream_note_loss(struct stream *stream, u8 cause, u64 from, u64 until, u64 count);
+void stream_note_state(struct stream *stream, u8 halted);
+u64 stream_throttled_ns(struct stream *stream);
+void stream_announce(struct stream *stream);
+void stream_flush(struct stream *stream);
+void stream_finish(struct stream *stream, enum addrtrace_end end);
+
+/* Shows the reader what has been written, but wakes it only once per sub-buffer. */
+static inline void stream_publish(struct stream *stream)
+{
+	ring_publish(&stream->ring);
+	if (unlikely(stream->ring.head - stream->announced >= stream->ring.subbuf_records))
+		stream_announce(stream);
+}
+
+/* Once this is true, the ring's head and the closing frame are final. */
+static inline bool stream_has_ended(const struct stream *stream)
+{
+	/* Pairs with stream_finish(). */
+	return smp_load_acquire(&stream->ended);
+}
+
+static inline bool stream_has_news(const struct stream *stream)
+{
+	return READ_ONCE(stream->announced) > READ_ONCE(stream->ring.tail);
+}
+
+#endif
