@@ -42,8 +42,9 @@ static int add_sampler(struct sampler_set *set, unsigned int cpu, struct assignm
 	if (error)
 		return error;
 	if (work_on_cpu(stand_in, create_sampler, &job))
-		return refuse_setting(refusal, -ENOMEM, ADDRTRACE_ATTR_BUFFER_SIZE,
-				      "there is no memory for the buffers; choose smaller ones or fewer CPUs");
+		return refuse_setting(
+			refusal, -ENOMEM, ADDRTRACE_ATTR_BUFFER_SIZE,
+			"there is no memory for the buffers; choose smaller ones or fewer CPUs");
 	set->samplers[set->count++] = job.sampler;
 	return 0;
 }
@@ -56,8 +57,9 @@ static int add_samplers(struct sampler_set *set, struct assignment *assignment,
 	int error;
 
 	if (!bitmap_intersects(cpus, cpumask_bits(cpu_online_mask), nr_cpu_ids))
-		return refuse_setting(refusal, -ENXIO, ADDRTRACE_ATTR_CPUS,
-				      "every chosen CPU is offline; bring one online or choose others");
+		return refuse_setting(
+			refusal, -ENXIO, ADDRTRACE_ATTR_CPUS,
+			"every chosen CPU is offline; bring one online or choose others");
 	for_each_set_bit(cpu, cpus, nr_cpu_ids) {
 		error = add_sampler(set, cpu, assignment, refusal);
 		if (error)

@@ -96,8 +96,9 @@ static int install_probe(struct hook *hook, struct target *target, struct refusa
 	if (!hook->tracepoint)
 		for_each_kernel_tracepoint(match_tracepoint, hook);
 	if (!hook->tracepoint)
-		return refuse(refusal, -EOPNOTSUPP,
-			      "this kernel lacks a tracepoint that addrtrace needs; update addrtrace");
+		return refuse(
+			refusal, -EOPNOTSUPP,
+			"this kernel lacks a tracepoint that addrtrace needs; update addrtrace");
 	if (tracepoint_probe_register(hook->tracepoint, hook->probe, target))
 		return refuse_no_memory(refusal);
 	hook->installed = true;

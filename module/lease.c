@@ -41,7 +41,8 @@ int lease_refuse(struct refusal *refusal, long error)
 	if (error == -ENOMEM)
 		return refuse_no_memory(refusal);
 	if (error == -EBUSY)
-		return refuse(refusal, -EBUSY,
-			      "perf or another profiler is using the sampling unit; stop it and try again");
+		return refuse(
+			refusal, -EBUSY,
+			"perf or another profiler is using the sampling unit; stop it and try again");
 	return refuse_verdict(refusal, ADDRTRACE_VERDICT_KERNEL);
 }

@@ -42,8 +42,9 @@ static int permit_config(const struct addrtrace_config *config, struct refusal *
 {
 	if ((config->flags & (ADDRTRACE_FLAG_KERNEL | ADDRTRACE_FLAG_PHYS)) &&
 	    security_locked_down(LOCKDOWN_PERF))
-		return refuse_setting(refusal, -EPERM, ADDRTRACE_ATTR_FLAGS,
-				      "kernel lockdown forbids kernel and physical addresses; trace without them");
+		return refuse_setting(
+			refusal, -EPERM, ADDRTRACE_ATTR_FLAGS,
+			"kernel lockdown forbids kernel and physical addresses; trace without them");
 	return 0;
 }
 
@@ -105,10 +106,12 @@ static int prepare(struct session *new, struct refusal *refusal)
 	if (error)
 		return error;
 	if (is_running())
-		return refuse(refusal, -EBUSY,
-			      "another session is running; wait for it, or end it with 'addrtrace stop'");
+		return refuse(
+			refusal, -EBUSY,
+			"another session is running; wait for it, or end it with 'addrtrace stop'");
 	if (suspending || shutting_down)
-		return refuse(refusal, -EBUSY, "the machine is suspending or shutting down; try later");
+		return refuse(refusal, -EBUSY,
+			      "the machine is suspending or shutting down; try later");
 	error = target_init(&assignment->target, &assignment->config, refusal) ?:
 			take_hardware(new, refusal);
 	if (error)
@@ -156,7 +159,7 @@ int session_start(const struct addrtrace_config *config, const struct file *owne
 	new->assignment.config = *config;
 	new->assignment.on_unit_lost = &unit_lost_work;
 	new->owner = owner;
-	new->halted = config->flags & ADDRTRACE_FLAG_PAUSED ? ADDRTRACE_HALTED_PAUSED : 0;
+	new->halted = config->flags &ADDRTRACE_FLAG_PAUSED ? ADDRTRACE_HALTED_PAUSED : 0;
 
 	mutex_lock(&session_lock);
 	error = prepare(new, refusal);
@@ -186,7 +189,7 @@ static void finish(enum addrtrace_end end)
 	notify();
 }
 
-static void halt(u8 reason, bool halted)
+static void set_halted(u8 reason, bool halted)
 {
 	session->halted = halted ? session->halted | reason : session->halted & ~reason;
 	cpus_command(session->cpus, true, session->halted);
@@ -205,7 +208,7 @@ static int change_state(enum addrtrace_session_state wanted, struct refusal *ref
 	} else if (wanted == ADDRTRACE_SESSION_ENDED) {
 		finish(ADDRTRACE_END_STOPPED);
 	} else if (wanted != state()) {
-		halt(ADDRTRACE_HALTED_PAUSED, wanted == ADDRTRACE_SESSION_PAUSED);
+		set_halted(ADDRTRACE_HALTED_PAUSED, wanted == ADDRTRACE_SESSION_PAUSED);
 		notify();
 	}
 	mutex_unlock(&session_lock);
@@ -282,7 +285,7 @@ void session_suspend(void)
 	mutex_lock(&session_lock);
 	suspending = true;
 	if (is_running()) {
-		halt(ADDRTRACE_HALTED_SUSPENDED, true);
+		set_halted(ADDRTRACE_HALTED_SUSPENDED, true);
 		cpus_detach();
 	}
 	mutex_unlock(&session_lock);
@@ -298,7 +301,7 @@ void session_wake(void)
 		if (cpus_attach(&refusal))
 			finish(ADDRTRACE_END_UNIT_LOST);
 		else
-			halt(ADDRTRACE_HALTED_SUSPENDED, false);
+			set_halted(ADDRTRACE_HALTED_SUSPENDED, false);
 	}
 	mutex_unlock(&session_lock);
 }

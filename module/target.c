@@ -15,7 +15,8 @@ static struct pid *get_process(pid_t id)
 	rcu_read_lock();
 	task = pid_task(find_vpid(id), PIDTYPE_PID);
 	process = task && !(task->exit_state && thread_group_empty(task)) ?
-			  get_task_pid(task, PIDTYPE_TGID) : NULL;
+			  get_task_pid(task, PIDTYPE_TGID) :
+			  NULL;
 	rcu_read_unlock();
 	return process;
 }
@@ -35,8 +36,9 @@ static int init_cgroup(struct target *target, int fd, struct refusal *refusal)
 	struct cgroup *cgroup = cgroup_get_from_fd(fd);
 
 	if (IS_ERR(cgroup))
-		return refuse_setting(refusal, PTR_ERR(cgroup), ADDRTRACE_ATTR_TARGET_ID,
-				      "that is no cgroup v2 directory; choose one under /sys/fs/cgroup");
+		return refuse_setting(
+			refusal, PTR_ERR(cgroup), ADDRTRACE_ATTR_TARGET_ID,
+			"that is no cgroup v2 directory; choose one under /sys/fs/cgroup");
 	target->cgroup = cgroup;
 	return 0;
 }
@@ -98,7 +100,8 @@ void target_forked(struct target *target, struct task_struct *parent, struct tas
 	raw_spin_lock(&target->inherit_lock);
 	assign_bit(child->tgid, target->processes,
 		   test_bit(parent->tgid, target->processes) ||
-			   (target->kind == ADDRTRACE_TARGET_PROCESS && task_tgid(child) == target->root));
+			   (target->kind == ADDRTRACE_TARGET_PROCESS &&
+			    task_tgid(child) == target->root));
 	raw_spin_unlock(&target->inherit_lock);
 }
 

@@ -9,7 +9,12 @@
 #define NEAR_HIT (ADDRTRACE_SAMPLE_HAS_REMOTE | ADDRTRACE_SAMPLE_HAS_HITM)
 
 /* Whether DATA2_REMOTE applies to a source, or else what the source implies. */
-enum place { PLACE_UNKNOWN, PLACE_LOCAL, PLACE_REMOTE, PLACE_REPORTED };
+enum place {
+	PLACE_UNKNOWN,
+	PLACE_LOCAL,
+	PLACE_REMOTE,
+	PLACE_REPORTED
+};
 
 struct source {
 	u8 level;

@@ -28,8 +28,8 @@ static inline bool ibs_has_rip(struct ibs_model model, u64 data)
 
 static inline u64 ibs_physical_address(struct ibs_model model, u64 physical)
 {
-	return physical & (model.quirks & QUIRK_48_BIT_PHYSICAL ? GENMASK_ULL(47, 0) :
-								  GENMASK_ULL(51, 0));
+	return physical &
+	       (model.quirks & QUIRK_48_BIT_PHYSICAL ? GENMASK_ULL(47, 0) : GENMASK_ULL(51, 0));
 }
 
 bool ibs_has_source(struct ibs_model model, u64 data3);

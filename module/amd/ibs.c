@@ -73,7 +73,8 @@ static noinline void take_memory_op(struct sampler *sampler, u64 control, u64 da
 	complete_sample(sampler, data3, &sample);
 	if (stream_write(stream, &sample) && unlikely(sampler->flags & ADDRTRACE_FLAG_RAW))
 		stream_write_raw(stream, sample.time,
-				 (u64[]){ control, data & DATA_DEFINED, data2 & DATA2_DEFINED, data3 });
+				 (u64[]){ control, data & DATA_DEFINED, data2 & DATA2_DEFINED,
+					  data3 });
 	stream_publish(stream);
 }
 
@@ -209,7 +210,8 @@ static void ibs_disable(struct sampler *sampler)
 		unit->next_start = next_jitter(unit);
 	} else {
 		/* A task that never runs for a whole period must still get its samples. */
-		unit->next_start = min(control & unit->program.count_mask, unit->program.last_count);
+		unit->next_start = min(control & unit->program.count_mask,
+				       unit->program.last_count);
 	}
 	if (unit->model.quirks & QUIRK_STOP_IN_STEPS) {
 		sampler_expect_late_nmi(sampler);

@@ -50,8 +50,8 @@ static void check_routing(void *is_routed)
 	if (!get_ibs_caps() || rdmsrq_safe(MSR_OP_ROUTING, &routing) || !(routing & ROUTING_VALID))
 		return;
 	entry = apic->read(LVT_REGISTER(FIELD_GET(ROUTING_LVT_INDEX, routing)));
-	*(bool *)is_routed =
-		!(entry & LVT_MASKED) && FIELD_GET(LVT_DELIVERY, entry) == LVT_DELIVERY_NMI;
+	*(bool *)is_routed = !(entry & LVT_MASKED) &&
+			     FIELD_GET(LVT_DELIVERY, entry) == LVT_DELIVERY_NMI;
 }
 
 bool ibs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu)
@@ -115,7 +115,8 @@ int ibs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct r
 	int error = -ENODEV;
 
 	unit->model = ibs_model(facts);
-	unit->program = ibs_program(unit->model, &sampler->assignment->config, sampler->plan.period);
+	unit->program = ibs_program(unit->model, &sampler->assignment->config,
+				    sampler->plan.period);
 	unit->random = get_random_u64();
 	/* A busy unit is refused, since the lease would silently starve whoever has it. */
 	if (ibs_kernel_is_ready(facts, sampler->cpu))

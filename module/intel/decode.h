@@ -18,7 +18,11 @@ struct pebs_layout {
 	bool adaptive; /* word 0 ends with the record's size */
 };
 
-enum { MEMORY_ADDRESS, MEMORY_SOURCE, MEMORY_LATENCY };
+enum {
+	MEMORY_ADDRESS,
+	MEMORY_SOURCE,
+	MEMORY_LATENCY
+};
 
 #define ADAPTIVE_SIZE_SHIFT 48
 
@@ -29,8 +33,9 @@ struct pebs_decoder {
 };
 
 /* Fills all but time, task and physical address. */
-static __always_inline struct addrtrace_sample
-pebs_decode(const struct pebs_layout *layout, const struct pebs_decoder *decoder, const u64 *record)
+static __always_inline struct addrtrace_sample pebs_decode(const struct pebs_layout *layout,
+							   const struct pebs_decoder *decoder,
+							   const u64 *record)
 {
 	const struct pebs_encoding *encoding = &decoder->encoding;
 	const u64 *memory = record + layout->memory;

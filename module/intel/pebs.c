@@ -75,8 +75,8 @@ static __always_inline void take_record(struct sampler *sampler, struct stream *
 					struct batch *batch, const u64 *record)
 {
 	const struct pebs_unit *unit = pebs_unit(sampler);
-	struct addrtrace_sample sample =
-		pebs_decode(&unit->program.layout, find_decoder(unit, record), record);
+	struct addrtrace_sample sample = pebs_decode(&unit->program.layout,
+						     find_decoder(unit, record), record);
 
 	/* What an event that has no address leaves in its place. */
 	if (unlikely(!sample.vaddr)) {

@@ -30,10 +30,10 @@ static const struct pebs_layout layouts[] = {
 	[4] = { .words = 8, .ip = 1, .counters = 2, .memory = 4, .tsc = 3, .adaptive = true },
 };
 
-#define LOAD	 ADDRTRACE_SAMPLE_LOAD
-#define STORE	 ADDRTRACE_SAMPLE_STORE
-#define TLB_MISS (ADDRTRACE_SAMPLE_HAS_TLB | ADDRTRACE_SAMPLE_TLB_MISS)
-#define NO_CODE	 0xff
+#define LOAD	   ADDRTRACE_SAMPLE_LOAD
+#define STORE	   ADDRTRACE_SAMPLE_STORE
+#define TLB_MISS   (ADDRTRACE_SAMPLE_HAS_TLB | ADDRTRACE_SAMPLE_TLB_MISS)
+#define NO_CODE	   0xff
 #define CODE(name) offsetof(struct pebs_events, name)
 
 /* The plain events behind each portable one, and what they imply of their samples. */
@@ -46,16 +46,26 @@ static const struct recipe {
 	[ADDRTRACE_EVENT_MEM] = { CODE(loads), CODE(stores), {}, DEFAULT_ACCESS_PERIOD },
 	[ADDRTRACE_EVENT_LOADS] = { CODE(loads), NO_CODE, {}, DEFAULT_ACCESS_PERIOD },
 	[ADDRTRACE_EVENT_STORES] = { NO_CODE, CODE(stores), {}, DEFAULT_ACCESS_PERIOD },
-	[ADDRTRACE_EVENT_L1_MISS] = { CODE(l1_miss), NO_CODE, { ADDRTRACE_LEVEL_L1_MISS },
+	[ADDRTRACE_EVENT_L1_MISS] = { CODE(l1_miss),
+				      NO_CODE,
+				      { ADDRTRACE_LEVEL_L1_MISS },
 				      DEFAULT_MISS_PERIOD },
-	[ADDRTRACE_EVENT_L2_HIT] = { CODE(l2_hit), NO_CODE, { ADDRTRACE_LEVEL_L2 },
+	[ADDRTRACE_EVENT_L2_HIT] = { CODE(l2_hit),
+				     NO_CODE,
+				     { ADDRTRACE_LEVEL_L2 },
 				     DEFAULT_MISS_PERIOD },
-	[ADDRTRACE_EVENT_L2_MISS] = { CODE(l2_miss), NO_CODE, { ADDRTRACE_LEVEL_L2_MISS },
+	[ADDRTRACE_EVENT_L2_MISS] = { CODE(l2_miss),
+				      NO_CODE,
+				      { ADDRTRACE_LEVEL_L2_MISS },
 				      DEFAULT_RARE_PERIOD },
-	[ADDRTRACE_EVENT_L3_MISS] = { CODE(l3_miss), NO_CODE, { ADDRTRACE_LEVEL_L3_MISS },
+	[ADDRTRACE_EVENT_L3_MISS] = { CODE(l3_miss),
+				      NO_CODE,
+				      { ADDRTRACE_LEVEL_L3_MISS },
 				      DEFAULT_RARE_PERIOD },
-	[ADDRTRACE_EVENT_TLB_MISS] = { CODE(tlb_miss_loads), CODE(tlb_miss_stores),
-				       { .flags = TLB_MISS }, DEFAULT_RARE_PERIOD },
+	[ADDRTRACE_EVENT_TLB_MISS] = { CODE(tlb_miss_loads),
+				       CODE(tlb_miss_stores),
+				       { .flags = TLB_MISS },
+				       DEFAULT_RARE_PERIOD },
 	[ADDRTRACE_EVENT_RAW] = { NO_CODE, NO_CODE, {}, DEFAULT_ACCESS_PERIOD },
 };
 
@@ -117,18 +127,23 @@ static int use_load_latency(struct pebs_program *program, const struct intel_cor
 			    const struct addrtrace_config *config, struct refusal *refusal)
 {
 	if (config->min_latency && !core->load_encoding)
-		return unsupported(refusal, MIN_LATENCY,
-				   "this core does not measure load latency; trace without a minimum");
+		return unsupported(
+			refusal, MIN_LATENCY,
+			"this core does not measure load latency; trace without a minimum");
 	if (config->event == ADDRTRACE_EVENT_STORES)
-		return unsupported(refusal, EVENT, "this core records no store addresses; use loads");
-	if (config->event == ADDRTRACE_EVENT_MEM && !config->min_latency)
 		return unsupported(refusal, EVENT,
-				   "this core cannot sample loads and stores at once; use loads or stores");
+				   "this core records no store addresses; use loads");
+	if (config->event == ADDRTRACE_EVENT_MEM && !config->min_latency)
+		return unsupported(
+			refusal, EVENT,
+			"this core cannot sample loads and stores at once; use loads or stores");
 	if (!core->load_encoding ||
 	    (config->event == ADDRTRACE_EVENT_TLB_MISS && !core->load_encoding->tlb_miss_bit))
-		return unsupported(refusal, EVENT,
-				   "this core cannot sample that event with addresses; see 'addrtrace list'");
-	add_counter(program, core->events->load_latency, encoded_decoder(core->load_encoding, LOAD));
+		return unsupported(
+			refusal, EVENT,
+			"this core cannot sample that event with addresses; see 'addrtrace list'");
+	add_counter(program, core->events->load_latency,
+		    encoded_decoder(core->load_encoding, LOAD));
 	program->helper = core->latency_helper;
 	/* Only loads above the threshold count. */
 	program->latency_threshold = max(config->min_latency, MIN_LATENCY_THRESHOLD + 1U) - 1;
@@ -145,8 +160,9 @@ static int choose_events(struct pebs_program *program, const struct intel_core *
 		return 0;
 	}
 	if (!core)
-		return unsupported(refusal, EVENT,
-				   "this core is newer than the event table; give a code, such as raw:0x81d0 for loads");
+		return unsupported(
+			refusal, EVENT,
+			"this core is newer than the event table; give a code, such as raw:0x81d0 for loads");
 	if (config->min_latency || !has_plain_events(core, recipe) ||
 	    (config->event == ADDRTRACE_EVENT_LOADS && core->load_encoding))
 		return use_load_latency(program, core, config, refusal);
@@ -259,7 +275,8 @@ int pebs_plan(const struct cpu_facts *facts, const struct addrtrace_config *conf
 		.weight = period + skid,
 		.fields = fields(&program, config),
 		.sample_cost_ns = ASSIST_NS,
-		.needs_stable_mappings = (config->flags & ADDRTRACE_FLAG_PHYS) || !program.layout.tsc,
+		.needs_stable_mappings = (config->flags & ADDRTRACE_FLAG_PHYS) ||
+					 !program.layout.tsc,
 	};
 	return 0;
 }

@@ -9,7 +9,13 @@
 #define PEBS_MAX_COUNTERS 2
 
 /* Indexes pebs_program.decoders: which of the counters does a record name? */
-enum { NAMES_NEITHER, NAMES_FIRST, NAMES_SECOND, NAMES_BOTH, NAMINGS };
+enum {
+	NAMES_NEITHER,
+	NAMES_FIRST,
+	NAMES_SECOND,
+	NAMES_BOTH,
+	NAMINGS
+};
 
 struct pebs_program {
 	struct pebs_layout layout;

@@ -131,7 +131,8 @@ bool pebs_is_ours(const struct pebs_unit *unit)
 	for (i = 0; i < unit->program.counters; i++) {
 		const struct pebs_counter *counter = &unit->counters[i];
 
-		if (lease_is_lost(counter->lease) || BIT_ULL(counter->lease->hw.idx) != counter->bit)
+		if (lease_is_lost(counter->lease) ||
+		    BIT_ULL(counter->lease->hw.idx) != counter->bit)
 			return false;
 	}
 	return !(native_rdmsrq(MSR_IA32_PEBS_ENABLE) & ~unit->pebs_enable);
@@ -165,8 +166,10 @@ static int take_counters(struct sampler *sampler, u32 type)
 	unsigned int i;
 
 	if (program->helper) {
-		attr = (struct perf_event_attr){ .type = type, .config = program->helper,
-						 .exclude_kernel = user_only, .exclude_guest = 1 };
+		attr = (struct perf_event_attr){ .type = type,
+						 .config = program->helper,
+						 .exclude_kernel = user_only,
+						 .exclude_guest = 1 };
 		lease = take_lease(sampler, &attr, NULL);
 		if (IS_ERR(lease))
 			return PTR_ERR(lease);
@@ -302,8 +305,9 @@ int pebs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct 
 		return 0;
 	release_leases(unit);
 	if (error == -EINVAL && config->event == ADDRTRACE_EVENT_RAW)
-		return refuse_setting(refusal, error, ADDRTRACE_ATTR_RAW_EVENT,
-				      "this core cannot sample that code with an address; see its event list");
+		return refuse_setting(
+			refusal, error, ADDRTRACE_ATTR_RAW_EVENT,
+			"this core cannot sample that code with an address; see its event list");
 	return lease_refuse(refusal, error);
 }
 

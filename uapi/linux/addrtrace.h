@@ -79,22 +79,22 @@ enum addrtrace_level {
  * addrtrace_sample.flags. LOAD and STORE are both set for a read-modify-write, and both clear when
  * the hardware did not say. A HAS_ flag says that its field, or the flag beside it, is valid.
  */
-#define ADDRTRACE_SAMPLE_LOAD	      0x0001
-#define ADDRTRACE_SAMPLE_STORE	      0x0002
-#define ADDRTRACE_SAMPLE_HAS_PADDR    0x0004
-#define ADDRTRACE_SAMPLE_HAS_LATENCY  0x0008
-#define ADDRTRACE_SAMPLE_HAS_TLB      0x0010
-#define ADDRTRACE_SAMPLE_TLB_MISS     0x0020
-#define ADDRTRACE_SAMPLE_HAS_REMOTE   0x0040
-#define ADDRTRACE_SAMPLE_REMOTE	      0x0080 /* served by another NUMA node */
-#define ADDRTRACE_SAMPLE_HAS_HITM     0x0100
-#define ADDRTRACE_SAMPLE_HITM	      0x0200 /* found modified in another core's cache */
-#define ADDRTRACE_SAMPLE_HAS_LOCKED   0x0400
-#define ADDRTRACE_SAMPLE_LOCKED	      0x0800
+#define ADDRTRACE_SAMPLE_LOAD	     0x0001
+#define ADDRTRACE_SAMPLE_STORE	     0x0002
+#define ADDRTRACE_SAMPLE_HAS_PADDR   0x0004
+#define ADDRTRACE_SAMPLE_HAS_LATENCY 0x0008
+#define ADDRTRACE_SAMPLE_HAS_TLB     0x0010
+#define ADDRTRACE_SAMPLE_TLB_MISS    0x0020
+#define ADDRTRACE_SAMPLE_HAS_REMOTE  0x0040
+#define ADDRTRACE_SAMPLE_REMOTE	     0x0080 /* served by another NUMA node */
+#define ADDRTRACE_SAMPLE_HAS_HITM    0x0100
+#define ADDRTRACE_SAMPLE_HITM	     0x0200 /* found modified in another core's cache */
+#define ADDRTRACE_SAMPLE_HAS_LOCKED  0x0400
+#define ADDRTRACE_SAMPLE_LOCKED	     0x0800
 /* paddr and page_shift come from the page tables, some time after the access. */
 #define ADDRTRACE_SAMPLE_PADDR_LOOKUP 0x1000
 /* ip is that of the instruction after the access (PEBS before Haswell). */
-#define ADDRTRACE_SAMPLE_IP_NEXT      0x2000
+#define ADDRTRACE_SAMPLE_IP_NEXT 0x2000
 
 /**
  * struct addrtrace_sample - one memory access; an absent field holds zero
