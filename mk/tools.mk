@@ -12,7 +12,7 @@ WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror
 # The libraries' headers are not ours to warn about.
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %, \
 	$(shell $(PKG_CONFIG) --silence-errors --cflags $(TOOL_PACKAGES)))
-INCLUDES := -Iuapi -Imodule -Itools/lib -Itools/addrtrace -Ibuild/include $(PACKAGE_CFLAGS)
+INCLUDES := -Iuapi -Itools/lib -Itools/addrtrace -Ibuild/include $(PACKAGE_CFLAGS) -idirafter module
 DEFINES := -D_GNU_SOURCE -DPACKAGE_VERSION=\"$(VERSION)\"
 LIB_LIBS = $(shell $(PKG_CONFIG) --libs $(LIB_PACKAGES)) -pthread -lm
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -pthread -lm

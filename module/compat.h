@@ -48,6 +48,8 @@ static inline void compat_hrtimer_setup(struct hrtimer *timer,
 #define native_rdmsrq __rdmsr
 #define native_wrmsrq native_wrmsrl
 #define rdmsrq_safe   rdmsrl_safe
+#else
+#include <asm/cpuid/api.h>
 #endif
 
 #endif
