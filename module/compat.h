@@ -8,7 +8,10 @@
 #include <linux/version.h>
 #include <asm/msr.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#define KERNEL_BEFORE(major, minor) \
+	(KERNEL_VERSION(LINUX_VERSION_MAJOR, LINUX_VERSION_PATCHLEVEL, 0) < KERNEL_VERSION(major, minor, 0))
+
+#if KERNEL_BEFORE(6, 1)
 #error "addrtrace needs Linux 6.1 or later"
 #endif
 
@@ -17,7 +20,7 @@
 #error "addrtrace needs an x86-64 kernel built with RELAY, PERF_EVENTS, TRACING and NET"
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#if KERNEL_BEFORE(6, 3)
 #define vm_flags_mod(vma, set, clear) compat_vm_flags_mod(vma, set, clear)
 
 static inline void compat_vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
@@ -26,7 +29,7 @@ static inline void compat_vm_flags_mod(struct vm_area_struct *vma, vm_flags_t se
 }
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#if KERNEL_BEFORE(6, 13)
 #define hrtimer_setup compat_hrtimer_setup
 
 static inline void compat_hrtimer_setup(struct hrtimer *timer,
@@ -38,16 +41,21 @@ static inline void compat_hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 14, 0)
+#if KERNEL_BEFORE(6, 14)
 #define MMAP_LOCK_PROBE_ARGS struct mm_struct *mm, const char *memcg_path, bool write
 #else
 #define MMAP_LOCK_PROBE_ARGS struct mm_struct *mm, bool write
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#if KERNEL_BEFORE(6, 16)
 #define native_rdmsrq __rdmsr
-#define native_wrmsrq native_wrmsrl
+#define native_wrmsrq compat_wrmsrq
 #define rdmsrq_safe   rdmsrl_safe
+
+static __always_inline void compat_wrmsrq(u32 msr, u64 value)
+{
+	native_wrmsrl(msr, value);
+}
 #else
 #include <asm/cpuid/api.h>
 #endif

@@ -4,7 +4,7 @@
 #include "config.h"
 #include "filter.h"
 
-static_assert(NR_CPUS <= ADDRTRACE_MAX_CPUS);
+static_assert(sizeof(struct cpumask) <= sizeof_field(struct addrtrace_config, cpus));
 
 #define KNOWN_FLAGS \
 	(ADDRTRACE_FLAG_KERNEL | ADDRTRACE_FLAG_PHYS | ADDRTRACE_FLAG_RAW | ADDRTRACE_FLAG_PAUSED)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where the kernel calls us. The hooks exist only during a session: an idle module costs nothing. */
+/* Where the kernel calls us. Hooks exist only during a session: an idle module costs nothing. */
 #ifndef ADDRTRACE_HOOKS_H
 #define ADDRTRACE_HOOKS_H
 

@@ -17,36 +17,53 @@ enum {
 #define LEAF_EXTENDED_INFO 0x80000001
 #define LEAF_IBS	   0x8000001b
 
-#define EXPLAIN(verdict, name, cause, remedy) \
-	[ADDRTRACE_VERDICT_##verdict] = { name, cause, remedy, cause "; " remedy }
-
 static const struct explanation explanations[ADDRTRACE_VERDICT_COUNT] = {
-	[ADDRTRACE_VERDICT_OK] = { "ok", "", "", "" },
-	EXPLAIN(OTHER_VENDOR, "other-vendor",
-		"this processor is of a make that has neither IBS nor PEBS",
-		"use an AMD processor from family 10h on, or an Intel one from Nehalem on"),
-	EXPLAIN(HYPERVISOR, "hypervisor",
-		"this is a virtual machine, and its hypervisor hides IBS and PEBS",
-		"run on the host or on a bare-metal instance"),
-	EXPLAIN(FIRMWARE, "firmware",
-		"the processor can sample, but a firmware setting leaves that switched off",
-		"enable IBS or performance monitoring in the firmware setup, or update the firmware"),
-	EXPLAIN(NO_IBS, "no-ibs", "this AMD processor has no IBS",
-		"use family 10h, or family 12h or later"),
-	EXPLAIN(NO_PEBS, "no-pebs", "this Intel processor has no PEBS",
-		"use a Core or Xeon from Nehalem on, or an Atom from Goldmont on"),
-	EXPLAIN(NO_DATA_ADDRESS, "no-data-address",
-		"this processor has PEBS, but its records hold no data address",
-		"use a Core or Xeon from Nehalem on, or an Atom from Goldmont on"),
-	EXPLAIN(ARCH_PEBS, "architectural-pebs",
-		"this processor has architectural PEBS, which addrtrace does not support yet",
-		"use perf mem on it"),
-	EXPLAIN(NEWER_FORMAT, "newer-format",
-		"this processor writes PEBS records in a format newer than addrtrace knows",
-		"update addrtrace, or use perf mem"),
-	EXPLAIN(KERNEL, "kernel",
-		"the processor can sample, but this kernel's perf driver has not set the unit up",
-		"look for IBS or PEBS in the boot log, and use a kernel that knows this processor"),
+	[ADDRTRACE_VERDICT_OK] = { "ok", "" },
+	[ADDRTRACE_VERDICT_OTHER_VENDOR] = {
+		"other-vendor",
+		"this processor is of a make that has neither IBS nor PEBS; "
+		"use an AMD processor from family 10h on, or an Intel one from Nehalem on",
+	},
+	[ADDRTRACE_VERDICT_HYPERVISOR] = {
+		"hypervisor",
+		"this is a virtual machine, and its hypervisor hides IBS and PEBS; "
+		"run on the host or on a bare-metal instance",
+	},
+	[ADDRTRACE_VERDICT_FIRMWARE] = {
+		"firmware",
+		"the processor can sample, but a firmware setting leaves that switched off; "
+		"enable IBS or performance monitoring in the firmware setup, or update it",
+	},
+	[ADDRTRACE_VERDICT_NO_IBS] = {
+		"no-ibs",
+		"this AMD processor has no IBS; "
+		"use family 10h, or family 12h or later",
+	},
+	[ADDRTRACE_VERDICT_NO_PEBS] = {
+		"no-pebs",
+		"this Intel processor has no PEBS; "
+		"use a Core or Xeon from Nehalem on, or an Atom from Goldmont on",
+	},
+	[ADDRTRACE_VERDICT_NO_DATA_ADDRESS] = {
+		"no-data-address",
+		"this processor has PEBS, but its records hold no data address; "
+		"use a Core or Xeon from Nehalem on, or an Atom from Goldmont on",
+	},
+	[ADDRTRACE_VERDICT_ARCH_PEBS] = {
+		"architectural-pebs",
+		"this processor has architectural PEBS, which addrtrace does not support yet; "
+		"use perf mem on it",
+	},
+	[ADDRTRACE_VERDICT_NEWER_FORMAT] = {
+		"newer-format",
+		"this processor writes PEBS records in a format newer than addrtrace knows; "
+		"update addrtrace, or use perf mem",
+	},
+	[ADDRTRACE_VERDICT_KERNEL] = {
+		"kernel",
+		"the processor can sample, but this kernel's perf driver has not set the unit up; "
+		"look for IBS or PEBS in the boot log, and use a kernel that knows this processor",
+	},
 };
 
 const struct explanation *identify_explain(enum addrtrace_verdict verdict)

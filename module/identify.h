@@ -42,9 +42,7 @@ struct identity {
 
 struct explanation {
 	const char *name; /* one word, for JSON */
-	const char *cause;
-	const char *remedy;
-	const char *message; /* both together */
+	const char *message; /* "cause; remedy" */
 };
 
 /* Runs CPUID with subleaf 0 and stores EAX, EBX, ECX and EDX. */

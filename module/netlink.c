@@ -12,11 +12,9 @@ struct field {
 	u16 size;
 };
 
-#define FIELD(type, attribute, member)                                     \
-	{                                                                  \
-		ADDRTRACE_ATTR_##attribute, offsetof(struct type, member), \
-			sizeof_field(struct type, member)                  \
-	}
+#define FIELD(type, attribute, ...) \
+	{ ADDRTRACE_ATTR_##attribute, offsetof(struct type, __VA_ARGS__), \
+	  sizeof_field(struct type, __VA_ARGS__) }
 
 static const struct field config_fields[] = { FIELD(addrtrace_config, EVENT, event),
 					      FIELD(addrtrace_config, RAW_EVENT, raw_event),
@@ -77,14 +75,14 @@ static int put_fields(struct sk_buff *message, const struct field *field, const 
 }
 
 /*
- * The session checks the sender. Whoever opened the socket must have the right too, or he could
- * have a set-uid program write his request for him.
+ * The session checks the sender. Whoever opened the socket must have the right too, or a
+ * set-uid program could be made to write the request.
  */
 static int permit_opener(const struct sk_buff *request, struct refusal *refusal)
 {
 	if (netlink_capable(request, CAP_PERFMON) || netlink_capable(request, CAP_SYS_ADMIN))
 		return 0;
-	return refuse(refusal, -EPERM, session_needs_privilege);
+	return refuse_unprivileged(refusal);
 }
 
 static int start(struct genl_info *info, struct refusal *refusal)

@@ -28,4 +28,9 @@ static inline int refuse_no_memory(struct refusal *refusal)
 	return refuse(refusal, -ENOMEM, "the kernel is out of memory; free some and try again");
 }
 
+static inline int refuse_unprivileged(struct refusal *refusal)
+{
+	return refuse(refusal, -EPERM, "addrtrace needs root or CAP_PERFMON; run it with sudo");
+}
+
 #endif

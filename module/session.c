@@ -30,12 +30,10 @@ static struct session *session;
 static bool suspending;
 static bool shutting_down;
 
-const char session_needs_privilege[] = "addrtrace needs root or CAP_PERFMON; run it with sudo";
-
 /* For every call, and not only at open, since a descriptor can be inherited. */
 int session_permit(struct refusal *refusal)
 {
-	return perfmon_capable() ? 0 : refuse(refusal, -EPERM, session_needs_privilege);
+	return perfmon_capable() ? 0 : refuse_unprivileged(refusal);
 }
 
 static int permit_config(const struct addrtrace_config *config, struct refusal *refusal)
@@ -159,7 +157,8 @@ int session_start(const struct addrtrace_config *config, const struct file *owne
 	new->assignment.config = *config;
 	new->assignment.on_unit_lost = &unit_lost_work;
 	new->owner = owner;
-	new->halted = config->flags &ADDRTRACE_FLAG_PAUSED ? ADDRTRACE_HALTED_PAUSED : 0;
+	if (config->flags & ADDRTRACE_FLAG_PAUSED)
+		new->halted = ADDRTRACE_HALTED_PAUSED;
 
 	mutex_lock(&session_lock);
 	error = prepare(new, refusal);

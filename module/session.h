@@ -7,8 +7,6 @@
 
 #include "refusal.h"
 
-extern const char session_needs_privilege[];
-
 int session_permit(struct refusal *refusal);
 int session_start(const struct addrtrace_config *config, const struct file *owner,
 		  struct refusal *refusal);

@@ -11,74 +11,71 @@
 #define REMOTE_HITM(level) { ADDRTRACE_LEVEL_##level, KNOWN | ADDRTRACE_SAMPLE_REMOTE | \
 						      ADDRTRACE_SAMPLE_HITM }
 #define SOMEWHERE(level)   { ADDRTRACE_LEVEL_##level, 0 }
+#define MMIO		   SOMEWHERE(IO)
+#define UNCACHED	   SOMEWHERE(UNCACHED)
 
-#define SOURCES_0_TO_4	SOMEWHERE(L3_MISS), LOCAL(L1), LOCAL(LFB), LOCAL(L2), LOCAL(L3)
-#define SOURCES_A_TO_D	LOCAL(DRAM), REMOTE(DRAM), LOCAL(DRAM), REMOTE(DRAM)
-#define SKYLAKE_A_TO_D	LOCAL(DRAM), REMOTE(DRAM), REMOTE(PEER), REMOTE_HITM(PEER)
-#define SOURCES_E_TO_F	SOMEWHERE(IO), SOMEWHERE(UNCACHED)
-
-/* The middle line of each table is codes 5 to 9. */
+/* The lines of each table are codes 0 to 4, 5 to 9, and 10 to 15. */
 static const struct pebs_source nehalem_sources[16] = {
-	SOURCES_0_TO_4,
+	SOMEWHERE(L3_MISS), LOCAL(L1), LOCAL(LFB), LOCAL(L2), LOCAL(L3),
 	LOCAL(L3), LOCAL_HITM(L3), LOCAL_HITM(L3), REMOTE(PEER), REMOTE_HITM(PEER),
-	SOURCES_A_TO_D, SOURCES_E_TO_F,
+	LOCAL(DRAM), REMOTE(DRAM), LOCAL(DRAM), REMOTE(DRAM), MMIO, UNCACHED,
 };
 
 static const struct pebs_source sandy_bridge_sources[16] = {
-	SOURCES_0_TO_4,
+	SOMEWHERE(L3_MISS), LOCAL(L1), LOCAL(LFB), LOCAL(L2), LOCAL(L3),
 	LOCAL(L3), LOCAL(L3), LOCAL_HITM(L3), REMOTE(PEER), REMOTE_HITM(PEER),
-	SOURCES_A_TO_D, SOURCES_E_TO_F,
+	LOCAL(DRAM), REMOTE(DRAM), LOCAL(DRAM), REMOTE(DRAM), MMIO, UNCACHED,
 };
 
 static const struct pebs_source client_sources[16] = {
-	SOURCES_0_TO_4,
+	SOMEWHERE(L3_MISS), LOCAL(L1), LOCAL(LFB), LOCAL(L2), LOCAL(L3),
 	LOCAL(L3), LOCAL(L3), LOCAL_HITM(L3), LOCAL(L4), REMOTE(L4),
-	SKYLAKE_A_TO_D, SOURCES_E_TO_F,
+	LOCAL(DRAM), REMOTE(DRAM), REMOTE(PEER), REMOTE_HITM(PEER), MMIO, UNCACHED,
 };
 
 static const struct pebs_source server_sources[16] = {
-	SOURCES_0_TO_4,
+	SOMEWHERE(L3_MISS), LOCAL(L1), LOCAL(LFB), LOCAL(L2), LOCAL(L3),
 	LOCAL(L3), LOCAL(L3), LOCAL_HITM(L3), LOCAL(PMEM), REMOTE(PMEM),
-	SKYLAKE_A_TO_D, SOURCES_E_TO_F,
+	LOCAL(DRAM), REMOTE(DRAM), REMOTE(PEER), REMOTE_HITM(PEER), MMIO, UNCACHED,
 };
 
 static const struct pebs_source gracemont_sources[16] = {
-	SOURCES_0_TO_4,
+	SOMEWHERE(L3_MISS), LOCAL(L1), LOCAL(LFB), LOCAL(L2), LOCAL(L3),
 	LOCAL(L3), LOCAL_HITM(L3), LOCAL_HITM(L3), LOCAL(L3), REMOTE_HITM(PEER),
-	SOURCES_A_TO_D, SOURCES_E_TO_F,
+	LOCAL(DRAM), REMOTE(DRAM), LOCAL(DRAM), REMOTE(DRAM), MMIO, UNCACHED,
 };
 
 static const struct pebs_source crestmont_sources[16] = {
-	SOURCES_0_TO_4,
+	SOMEWHERE(L3_MISS), LOCAL(L1), LOCAL(LFB), LOCAL(L2), LOCAL(L3),
 	LOCAL(L3), LOCAL(L3), LOCAL(L3), LOCAL_HITM(L3), REMOTE_HITM(PEER),
-	SKYLAKE_A_TO_D, SOURCES_E_TO_F,
+	LOCAL(DRAM), REMOTE(DRAM), REMOTE(PEER), REMOTE_HITM(PEER), MMIO, UNCACHED,
 };
 
 static const struct pebs_source lion_cove_sources[256] = {
 	[0x00] = SOMEWHERE(L3_MISS), [0x01] = LOCAL(L1), [0x02] = LOCAL(L1), [0x03] = LOCAL(LFB),
 	[0x05] = LOCAL(L2), [0x06] = SOMEWHERE(L2_MISS), [0x08] = LOCAL(L3), [0x0c] = LOCAL(L3),
-	[0x0d] = LOCAL_HITM(L3), [0x0f] = LOCAL_HITM(PEER), [0x10] = LOCAL(L4), [0x11] = LOCAL(DRAM),
+	[0x0d] = LOCAL_HITM(L3), [0x0f] = LOCAL_HITM(PEER), [0x10] = LOCAL(L4),
+	[0x11] = LOCAL(DRAM),
 };
 
 static const struct pebs_source store_sources[2] = { SOMEWHERE(L1_MISS), SOMEWHERE(L1) };
 
-/* From Golden Cove and Gracemont on, the word also holds the whole instruction's latency. */
-#define WHOLE_WORD 0, 0xffffffff
-#define CACHE_PART 32, 0xffff
-
-/*							 code, TLB miss,  locked,    latency */
+/*
+ * Sources, code mask, TLB-miss bit, lock bit, and the latency's shift and mask. From Golden Cove
+ * and Gracemont on, that word also holds the latency of the whole instruction.
+ */
 static const struct pebs_encoding
-	nehalem_loads	   = { nehalem_sources,	     0x0f, 0,	       0,	   WHOLE_WORD },
-	sandy_bridge_loads = { sandy_bridge_sources, 0x0f, _BITUL(4),  _BITUL(5),  WHOLE_WORD },
-	skylake_loads	   = { client_sources,	     0x0f, _BITUL(4),  _BITUL(5),  WHOLE_WORD },
-	skylake_sp_loads   = { server_sources,	     0x0f, _BITUL(4),  _BITUL(5),  WHOLE_WORD },
-	cove_loads	   = { client_sources,	     0x0f, _BITUL(4),  _BITUL(5),  CACHE_PART },
-	rapids_loads	   = { server_sources,	     0x0f, _BITUL(4),  _BITUL(5),  CACHE_PART },
-	lion_cove_loads	   = { lion_cove_sources,    0xff, _BITUL(10), _BITUL(11), CACHE_PART },
-	gracemont_loads	   = { gracemont_sources,    0x0f, _BITUL(5),  _BITUL(4),  CACHE_PART },
-	crestmont_loads	   = { crestmont_sources,    0x0f, _BITUL(6),  _BITUL(5),  CACHE_PART },
-	precise_stores	   = { store_sources,	     0x01, _BITUL(4),  _BITUL(5),  0, 0 },
-	plain_stores	   = { store_sources,	     0x01, 0,	       0,	   0, 0 };
+	nehalem_loads	   = { nehalem_sources,	     0x0f, 0,	  0,	 0,  0xffffffff },
+	sandy_bridge_loads = { sandy_bridge_sources, 0x0f, 0x010, 0x020, 0,  0xffffffff },
+	skylake_loads	   = { client_sources,	     0x0f, 0x010, 0x020, 0,  0xffffffff },
+	skylake_sp_loads   = { server_sources,	     0x0f, 0x010, 0x020, 0,  0xffffffff },
+	cove_loads	   = { client_sources,	     0x0f, 0x010, 0x020, 32, 0xffff },
+	rapids_loads	   = { server_sources,	     0x0f, 0x010, 0x020, 32, 0xffff },
+	lion_cove_loads	   = { lion_cove_sources,    0xff, 0x400, 0x800, 32, 0xffff },
+	gracemont_loads	   = { gracemont_sources,    0x0f, 0x020, 0x010, 32, 0xffff },
+	crestmont_loads	   = { crestmont_sources,    0x0f, 0x040, 0x020, 32, 0xffff },
+	precise_stores	   = { store_sources,	     0x01, 0x010, 0x020, 0,  0 },
+	plain_stores	   = { store_sources,	     0x01, 0,	  0,	 0,  0 };
 
 /*		      loads,  stores, latency, L1 miss, L2 hit, L2 miss, L3 miss, TLB misses */
 static const struct pebs_events
