@@ -8,8 +8,9 @@
 #include <linux/version.h>
 #include <asm/msr.h>
 
-#define KERNEL_BEFORE(major, minor) \
-	(KERNEL_VERSION(LINUX_VERSION_MAJOR, LINUX_VERSION_PATCHLEVEL, 0) < KERNEL_VERSION(major, minor, 0))
+#define KERNEL_BEFORE(major, minor)                                         \
+	(KERNEL_VERSION(LINUX_VERSION_MAJOR, LINUX_VERSION_PATCHLEVEL, 0) < \
+	 KERNEL_VERSION(major, minor, 0))
 
 #if KERNEL_BEFORE(6, 1)
 #error "addrtrace needs Linux 6.1 or later"

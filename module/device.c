@@ -23,8 +23,9 @@ const struct cpumask *device_cpus(void)
 
 static int open_by_minor(struct inode *inode, struct file *file)
 {
-	const struct file_operations *operations =
-		iminor(inode) == CONTROL_MINOR ? &ioctl_operations : &reader_operations;
+	const struct file_operations *operations = iminor(inode) == CONTROL_MINOR ?
+							   &ioctl_operations :
+							   &reader_operations;
 
 	replace_fops(file, fops_get(operations));
 	return file->f_op->open(inode, file);

@@ -12,9 +12,11 @@ struct field {
 	u16 size;
 };
 
-#define FIELD(type, attribute, ...) \
-	{ ADDRTRACE_ATTR_##attribute, offsetof(struct type, __VA_ARGS__), \
-	  sizeof_field(struct type, __VA_ARGS__) }
+#define FIELD(type, attribute, ...)                                             \
+	{                                                                       \
+		ADDRTRACE_ATTR_##attribute, offsetof(struct type, __VA_ARGS__), \
+			sizeof_field(struct type, __VA_ARGS__)                  \
+	}
 
 static const struct field config_fields[] = { FIELD(addrtrace_config, EVENT, event),
 					      FIELD(addrtrace_config, RAW_EVENT, raw_event),

@@ -76,16 +76,23 @@ static json_t *json_core(const struct core_type *type)
 			 type->identity.raw_only);
 }
 
+/* Empty if the machine can sample. */
+static GStrv cause_and_remedy(const struct findings *findings)
+{
+	return g_strsplit(findings->verdict->message, "; ", 2);
+}
+
 static void print_json(const struct findings *findings)
 {
 	const struct core_type *first = type_at(findings, 0);
+	g_auto(GStrv) words = cause_and_remedy(findings);
 	json_t *cores = json_array();
 
 	for (guint i = 0; i < findings->types->len; i++)
 		json_array_append_new(cores, json_core(type_at(findings, i)));
 	json_print(json_pack("{sbsssssssssososisisisssoso}", "can_sample", findings->can_sample,
-			     "verdict", findings->verdict->name, "cause", findings->verdict->cause,
-			     "remedy", findings->verdict->remedy, "backend",
+			     "verdict", findings->verdict->name, "cause", words[0] ?: "", "remedy",
+			     words[0] ? words[1] : "", "backend",
 			     backend_name(first->identity.backend), "processor",
 			     text_json(findings->brand), "vendor", text_json(first->facts.vendor),
 			     "family", first->facts.family, "model", first->facts.model, "stepping",
@@ -110,6 +117,7 @@ static void print_text(const struct findings *findings)
 	const struct cpu_facts *facts = &type_at(findings, 0)->facts;
 	g_autofree char *brand = text_printable(findings->brand);
 	g_autofree char *clock = file_text(CLOCKSOURCE);
+	g_auto(GStrv) words = cause_and_remedy(findings);
 
 	printf("Processor: %s (family %#x, model %#x, stepping %u)\n", brand, facts->family,
 	       facts->model, facts->stepping);
@@ -126,9 +134,8 @@ static void print_text(const struct findings *findings)
 		printf("Clock:     %s, which makes samples dearer than tsc would\n", clock);
 	printf("\nThis machine %s sample data addresses.\n",
 	       findings->can_sample ? "can" : "cannot");
-	if (*findings->verdict->cause)
-		printf("Cause:  %s.\nRemedy: %s.\n", findings->verdict->cause,
-		       findings->verdict->remedy);
+	if (words[0])
+		printf("Cause:  %s.\nRemedy: %s.\n", words[0], words[1]);
 }
 
 static int run_probe(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
