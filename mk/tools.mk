@@ -82,6 +82,9 @@ libraries:
 print-cflags: build/include/addrtrace
 	@echo $(DEFINES) $(INCLUDES) $(WARNINGS)
 
+print-emulator-cflags:
+	@echo $(EMULATOR_CFLAGS)
+
 -include $(shell find build/obj -name '*.d' 2>/dev/null)
 
-.PHONY: tools guest-programs host-tests libraries print-cflags
+.PHONY: tools guest-programs host-tests libraries print-cflags print-emulator-cflags
