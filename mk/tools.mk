@@ -37,7 +37,7 @@ link = $(call step,LD)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 archive = $(call step,AR)rm -f $@; $(AR) rcs $@ $^
 
 tools: build/addrtrace build/$(SONAME)
-guest-programs: $(if $(wildcard tools/addrtrace/main.c),build/addrtrace) $(WORKLOADS) $(SUPPORT) $(EXAMPLES)
+guest-programs: build/addrtrace $(WORKLOADS) $(SUPPORT) $(EXAMPLES)
 host-tests: $(HOST_TESTS)
 
 build/obj/%.o: %.c mk/tools.mk | libraries build/include/addrtrace
