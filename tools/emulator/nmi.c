@@ -16,6 +16,7 @@
 #define SKID_LIMIT	 20000
 #define SKID_BEYOND_LOG2 8
 #define AFTER_STOP_NS	 20000
+#define MERGED_ODDS	 16
 #define LOST_ODDS	 1024
 
 #define FOREIGN_DISTANCE    20000000
@@ -62,6 +63,8 @@ static void land(struct cpu *cpu)
 {
 	states[cpu->index].flight = FLIGHT_NONE;
 	latch(cpu, CAUSE_PMU);
+	if (mode_strikes(cpu, MODE_MERGED, MERGED_ODDS))
+		latch(cpu, CAUSE_FOREIGN);
 }
 
 /* Short distances are as likely as long ones, by order of magnitude. */
@@ -109,7 +112,7 @@ bool nmi_signal(struct cpu *cpu, uint32_t lvt)
 	else
 		take_off(cpu, nmi);
 	if (mode_strikes(cpu, MODE_FOREIGN, FOREIGN_SAMPLE_ODDS))
-		nmi_raise_foreign(cpu);
+		latch(cpu, CAUSE_FOREIGN);
 	return true;
 }
 
@@ -130,12 +133,7 @@ void nmi_sampling_stopped(struct cpu *cpu)
 		cpu_call_next_block(cpu);
 	}
 	if (mode_strikes(cpu, MODE_FOREIGN, FOREIGN_STOP_ODDS))
-		nmi_raise_foreign(cpu);
-}
-
-void nmi_raise_foreign(struct cpu *cpu)
-{
-	latch(cpu, CAUSE_FOREIGN);
+		latch(cpu, CAUSE_FOREIGN);
 }
 
 void nmi_request_foreign(struct cpu *cpu)
@@ -163,7 +161,7 @@ static void schedule_foreign(struct cpu *cpu, struct nmi_state *nmi)
 
 	if (now > nmi->next_foreign) {
 		if (cpu->sampling)
-			nmi_raise_foreign(cpu);
+			latch(cpu, CAUSE_FOREIGN);
 		nmi->next_foreign = now + cpu_random_below(cpu, FOREIGN_DISTANCE);
 	}
 	cpu_call_at(cpu, nmi->next_foreign);
@@ -190,7 +188,7 @@ void nmi_wake(struct cpu *cpu)
 	/* The CPU may be halted, and then runs no block that would end a flight. */
 	nmi_halt(cpu);
 	if (atomic_exchange(&states[cpu->index].foreign_requested, false))
-		nmi_raise_foreign(cpu);
+		latch(cpu, CAUSE_FOREIGN);
 }
 
 void nmi_reset(struct cpu *cpu)
@@ -209,11 +207,6 @@ void nmi_enter(struct cpu *cpu)
 	nmi->unclaimed = false;
 	nmi->entered_at = cpu->hook->instructions;
 	cpu->stats[STAT_NMIS]++;
-}
-
-bool nmi_in_flight(const struct cpu *cpu)
-{
-	return states[cpu->index].flight;
 }
 
 bool nmi_in_handler(const struct cpu *cpu)

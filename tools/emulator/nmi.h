@@ -13,10 +13,8 @@ bool nmi_goes_astray(struct cpu *cpu);
 void nmi_sampling_stopped(struct cpu *cpu);
 /* Software has read a status that gives it a right to claim the present NMI. */
 void nmi_justify(struct cpu *cpu);
-void nmi_raise_foreign(struct cpu *cpu);
 /* From any thread. */
 void nmi_request_foreign(struct cpu *cpu);
-bool nmi_in_flight(const struct cpu *cpu);
 bool nmi_in_handler(const struct cpu *cpu);
 
 void nmi_reset(struct cpu *cpu);

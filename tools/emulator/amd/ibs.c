@@ -55,7 +55,6 @@ enum ibs_msr {
 #define ABORT_ODDS    8
 #define LATE_VAL_ODDS 4
 #define LATE_VAL_OPS  32
-#define MERGED_ODDS   16
 
 #define NO_TAG UINT64_MAX
 
@@ -169,9 +168,8 @@ static void raise_sample(struct cpu *cpu, struct ibs *ibs)
 
 	if (nmi_goes_astray(cpu))
 		ibs->sample.note = "nmi-lost";
-	else if (nmi_signal(cpu, ibs->lvt[ibs_profile->lvt]) &&
-		 mode_strikes(cpu, MODE_MERGED, MERGED_ODDS) && !nmi_in_flight(cpu))
-		nmi_raise_foreign(cpu);
+	else
+		nmi_signal(cpu, ibs->lvt[ibs_profile->lvt]);
 }
 
 static void retire(struct cpu *cpu, struct ibs *ibs, uint64_t successor)
