@@ -32,6 +32,7 @@ tune perf_event_max_sample_rate 100000
 tune perf_cpu_time_max_percent 0 2>/dev/null
 
 # A fixed period that gives a few hundred samples for 400,000 rounds of known-array.
+# shellcheck disable=SC2034 # the tests use it
 if is_ibs; then
 	FIXED=(-a -c 4096)
 else

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #define WATCH_REVIEW_NS 250000000
+#define WATCH_LINGER_NS 500000000
 #define DIRECT_MAP	0xffff888000000000ULL
 #define GOLDEN_RATIO	0x9e3779b97f4a7c15ULL
 
@@ -17,7 +18,7 @@ struct cpu cpus[MAX_CPUS];
 unsigned int cpu_count;
 
 static atomic_bool watching;
-static _Atomic uint64_t last_needed_ns;
+static _Atomic uint64_t needed_until_ns;
 
 void cpu_seed_all(uint64_t seed)
 {
@@ -43,7 +44,7 @@ void cpu_wake_all(void)
 
 void cpu_start_watching(struct cpu *cpu)
 {
-	last_needed_ns = qemu_x86_clock_ns(cpu->hook);
+	needed_until_ns = qemu_x86_clock_ns(cpu->hook) + WATCH_LINGER_NS;
 	qemu_x86_watch_memory(cpu->hook, true);
 	if (!atomic_exchange(&watching, true))
 		cpu_wake_all();
@@ -63,7 +64,7 @@ void cpu_review_watching(struct cpu *cpu)
 
 	if (cpu->sampling || cpu->probing) {
 		cpu_start_watching(cpu);
-	} else if (now > last_needed_ns + 2 * WATCH_REVIEW_NS) {
+	} else if (now > needed_until_ns) {
 		watching = false;
 		on = false;
 	}

@@ -49,7 +49,7 @@ static const char *ask(const char *command)
 }
 
 /* In a thread of its own, so that its pid and tid differ. */
-static void *probe(void *unused)
+static void *introduce_self(void *unused)
 {
 	char command[CHANNEL_COMMAND_SIZE];
 	cpu_set_t here;
@@ -71,7 +71,8 @@ static void teach_tasks(void)
 
 	prctl(PR_SET_NAME, OWN_NAME);
 	for (int attempt = 0; !strstr(ask("task"), " " OWN_NAME "\n"); attempt++) {
-		if (attempt == PROBE_ATTEMPTS || pthread_create(&thread, NULL, probe, NULL))
+		if (attempt == PROBE_ATTEMPTS ||
+		    pthread_create(&thread, NULL, introduce_self, NULL))
 			errx(EXIT_FAILURE, "the emulator cannot find this kernel's tasks");
 		pthread_join(thread, NULL);
 	}
