@@ -8,11 +8,11 @@
 	const char *function(unsigned int value)                          \
 	{                                                                 \
 		static const char *const names[] = { __VA_ARGS__ };       \
-									  \
+                                                                          \
 		return value < G_N_ELEMENTS(names) ? names[value] : NULL; \
 	}
 
-/* Each in the order of the uapi header. */
+/* Each in the order of its enum or its bits. */
 NAMER(event_name, "mem", "loads", "stores", "l1-miss", "l2-hit", "l2-miss", "l3-miss", "tlb-miss",
       "raw")
 NAMER(level_name, "unknown", "l1", "lfb", "l2", "l3", "peer", "l4", "dram", "pmem", "cxl", "io",
@@ -22,6 +22,7 @@ NAMER(backend_name, "none", "ibs", "pebs")
 NAMER(unit_name, "ops", "events", "tracked-loads", "cycles")
 NAMER(target_name, "none", "all", "process", "command", "cgroup")
 NAMER(end_name, "none", "stopped", "owner-gone", "unit-lost", "shutdown")
+NAMER(sideband_name, "none", "comm", "exec", "fork", "exit", "mmap", "lost")
 NAMER(field_name, "op", "size", "load-level", "store-level", "latency", "tlb", "page-size",
       "remote", "hitm", "locked", "paddr", "exact-time", "exact-ip")
 NAMER(flag_name, "kernel", "phys", "raw", "paused")

@@ -15,6 +15,7 @@ namer backend_name; /* "none", "ibs", "pebs" */
 namer unit_name; /* "ops", "events", "tracked-loads", "cycles" */
 namer target_name; /* "none", "all", "process", "command", "cgroup" */
 namer end_name; /* "none", "stopped", "owner-gone" */
+namer sideband_name; /* "none", "comm", "exec", "fork" */
 
 #define OP_MASK (ADDRTRACE_SAMPLE_LOAD | ADDRTRACE_SAMPLE_STORE)
 

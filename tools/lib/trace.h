@@ -24,6 +24,7 @@
 #include "error.h"
 
 #define ADDRTRACE_MAX_NODES	1024
+#define ADDRTRACE_MAX_BATCH	8192
 #define ADDRTRACE_BUILD_ID_SIZE 20
 
 /* One instant on three clocks, in nanoseconds. Records are timed by the first. */
@@ -101,13 +102,15 @@ struct addrtrace_stream {
 };
 
 struct addrtrace_summary {
-	const struct addrtrace_machine *machine; /* NULL for files saved by cat */
+	const struct addrtrace_machine *machine; /* NULL for files saved by cat, or if damaged */
 	struct addrtrace_clocks end_clocks; /* zero unless the recorder finished the file */
 	const struct addrtrace_stream *streams; /* in order of CPU */
 	size_t nr_streams;
 	__u64 start_time; /* of the session */
 	__u64 end_time; /* of the latest record */
 	__u64 nr_records; /* of all types */
+	__u64 nr_sideband; /* entries */
+	__u64 lost_sideband; /* the sum of the ADDRTRACE_SIDEBAND_LOST entries */
 	__u64 nr_bytes; /* in the files */
 	unsigned int version; /* of the file format; 0 for files saved by cat */
 };
@@ -124,6 +127,11 @@ enum addrtrace_order {
 	ADDRTRACE_ORDER_CPU, /* each CPU's stream whole, one after another: faster */
 };
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
 struct addrtrace_trace;
 
 /*
@@ -136,11 +144,18 @@ void addrtrace_trace_close(struct addrtrace_trace *trace);
 
 const struct addrtrace_summary *addrtrace_trace_summary(const struct addrtrace_trace *trace);
 
-/* Loads all the sideband, in time order, and returns the number of entries. */
+/*
+ * Gives the next sideband entry in time order, if it is no later than @until, or else NULL. The
+ * entry lasts until the next call.
+ */
+const struct addrtrace_sideband *addrtrace_trace_next_sideband(struct addrtrace_trace *trace,
+							       __u64 until);
+
+/* Instead, loads all of it, in memory that grows with it. Returns the number of entries. */
 size_t addrtrace_trace_sideband(struct addrtrace_trace *trace,
 				const struct addrtrace_sideband **entries);
 
-/* Goes back to the first record. */
+/* Goes back to the first record and the first sideband entry. */
 void addrtrace_trace_rewind(struct addrtrace_trace *trace, enum addrtrace_order order);
 
 /* Gives the next records, of every type, or returns false at the end. Damage is skipped. */
@@ -151,5 +166,10 @@ bool addrtrace_trace_next(struct addrtrace_trace *trace, struct addrtrace_batch 
  * that disagree with the samples. A trace is sound if it has been read to the end and has none.
  */
 const char *addrtrace_trace_problem(const struct addrtrace_trace *trace, size_t index);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
 
 #endif

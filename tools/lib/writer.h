@@ -42,6 +42,8 @@ int encoder_add(struct encoder *encoder, __u32 cpu, const union addrtrace_record
 		size_t count, struct addrtrace_error *error);
 /* Writes the records that are held back. Call it once a second, and at the end. */
 int encoder_flush(struct encoder *encoder, struct addrtrace_error *error);
+/* ADDRTRACE_LOST_*, of every LOST record that it has written. */
+__u8 encoder_lost_causes(const struct encoder *encoder);
 void encoder_free(struct encoder *encoder);
 
 #endif

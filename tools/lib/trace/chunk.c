@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <xxhash.h>
+#include <zstd.h>
+
+#include "chunk.h"
+#include "planes.h"
+
+/* A part has a frame and a Huffman table to pay for. */
+#define MIN_PART 256
+
+struct packer {
+	ZSTD_CCtx *zstd; /* NULL for no compression */
+	__u8 stored[MAX_PAYLOAD];
+};
+
+struct unpacker {
+	ZSTD_DCtx *zstd;
+	__u8 stored[MAX_PAYLOAD + PLANES_BLOCK];
+	__u8 payload[MAX_PAYLOAD + PLANES_BLOCK];
+};
+
+void payload_extend(struct payload *payload, size_t size)
+{
+	size_t begin = payload->nr_breaks ? payload->breaks[payload->nr_breaks - 1] : 0;
+
+	if (size >= MIN_PART && payload->size > begin)
+		payload->breaks[payload->nr_breaks++] = payload->size;
+	payload->size += size;
+	if (size >= MIN_PART)
+		payload->breaks[payload->nr_breaks++] = payload->size;
+}
+
+struct packer *packer_new(bool compress)
+{
+	struct packer *packer = g_new(struct packer, 1);
+
+	packer->zstd = compress ? ZSTD_createCCtx() : NULL;
+	if (packer->zstd) {
+		ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, 1);
+		ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_minMatch, 7);
+	}
+	return packer;
+}
+
+void packer_free(struct packer *packer)
+{
+	ZSTD_freeCCtx(packer->zstd);
+	g_free(packer);
+}
+
+/* One frame for each part. Returns their size, or 0 if they would be no smaller than the payload. */
+static size_t compress(struct packer *packer, const struct payload *payload)
+{
+	size_t size = 0, begin = 0;
+
+	for (size_t part = 0; begin < payload->size; part++) {
+		size_t end = part < payload->nr_breaks ? payload->breaks[part] : payload->size;
+		size_t frame = ZSTD_compress2(packer->zstd, packer->stored + size,
+					      sizeof(packer->stored) - size, payload->data + begin,
+					      end - begin);
+
+		if (ZSTD_isError(frame))
+			return 0;
+		size += frame;
+		begin = end;
+	}
+	return size < payload->size ? size : 0;
+}
+
+static __u32 header_sum(struct chunk_header header)
+{
+	header.header_sum = 0;
+	return XXH3_64bits(&header, sizeof(header));
+}
+
+void chunk_seal(struct chunk_header *header, const void *stored)
+{
+	header->magic = CHUNK_MAGIC;
+	header->payload_sum = XXH3_64bits(stored, header->stored_size);
+	header->header_sum = header_sum(*header);
+}
+
+const void *chunk_pack(struct packer *packer, struct chunk_header *header,
+		       const struct payload *payload)
+{
+	size_t compressed = packer->zstd ? compress(packer, payload) : 0;
+	const void *stored = compressed ? packer->stored : payload->data;
+
+	header->compression = compressed ? CHUNK_ZSTD : CHUNK_PLAIN;
+	header->size = payload->size;
+	header->stored_size = compressed ?: payload->size;
+	chunk_seal(header, stored);
+	return stored;
+}
+
+bool chunk_header_valid(const struct chunk_header *header)
+{
+	return header->magic == CHUNK_MAGIC && header->header_sum == header_sum(*header) &&
+	       header->size <= MAX_PAYLOAD && header->stored_size <= header->size &&
+	       header->cpu < ADDRTRACE_MAX_CPUS && header->count <= MAX_CHUNK_RECORDS;
+}
+
+struct unpacker *unpacker_new(void)
+{
+	struct unpacker *unpacker = g_new0(struct unpacker, 1);
+
+	unpacker->zstd = ZSTD_createDCtx();
+	if (!unpacker->zstd)
+		g_error("no memory for a zstd decoder");
+	return unpacker;
+}
+
+void unpacker_free(struct unpacker *unpacker)
+{
+	ZSTD_freeDCtx(unpacker->zstd);
+	g_free(unpacker);
+}
+
+void *unpacker_input(struct unpacker *unpacker)
+{
+	return unpacker->stored;
+}
+
+const __u8 *chunk_unpack(struct unpacker *unpacker, const struct chunk_header *header)
+{
+	if (header->payload_sum != XXH3_64bits(unpacker->stored, header->stored_size))
+		return NULL;
+	if (header->compression == CHUNK_PLAIN && header->stored_size == header->size)
+		return unpacker->stored;
+	if (header->compression == CHUNK_ZSTD &&
+	    ZSTD_decompressDCtx(unpacker->zstd, unpacker->payload, header->size, unpacker->stored,
+				header->stored_size) == header->size)
+		return unpacker->payload;
+	return NULL;
+}

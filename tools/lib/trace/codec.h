@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns a run of one CPU's records into a chunk's payload, and back, bit for bit. */
+#ifndef ADDRTRACE_CODEC_H
+#define ADDRTRACE_CODEC_H
+
+#include "chunk.h"
+
+struct codec;
+
+/* Only working space: nothing carries over from one run to the next. Free it with g_free(). */
+struct codec *codec_new(void);
+
+/* @count is 1 to MAX_CHUNK_RECORDS. @payload lasts until the next call. */
+void codec_encode(struct codec *codec, const union addrtrace_record *records, size_t count,
+		  struct payload *payload);
+/* Of the LOST records in the run last encoded, without another look at every record. */
+__u8 codec_lost_causes(const struct codec *codec);
+/* Returns false if @data is malformed. It must have PLANES_BLOCK readable bytes past its end. */
+bool codec_decode(struct codec *codec, const __u8 *data, size_t size,
+		  union addrtrace_record *records, size_t count);
+
+#endif
