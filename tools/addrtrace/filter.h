@@ -9,10 +9,13 @@
 /* --pid, --tid, --cpu, --time, --range, --op, --level, --latency; of the letters, -p, -t and -C. */
 extern const struct cli_option filter_options[];
 
+#define LEVEL_FIELDS (ADDRTRACE_FIELD_LOAD_LEVEL | ADDRTRACE_FIELD_STORE_LEVEL)
+
 bool filter_active(void);
 /* ADDRTRACE_FIELD_*: what the filters that were given look at. */
 __u32 filter_fields(void);
 bool filter_keeps_cpu(__u32 cpu);
+bool filter_keeps_pid(__u32 pid);
 /* The part of the trace that --time leaves, from <= time <= to, on the records' clock. */
 void filter_window(const struct addrtrace_summary *summary, __u64 *from, __u64 *to);
 

@@ -28,6 +28,10 @@ struct input {
 /* Opens the files, or DEFAULT_TRACE if there are none. Dies on failure. */
 void input_open(struct input *input, int argc, char **argv);
 
+/* A stream that has the session's settings, or NULL if damage took them all. */
+const struct addrtrace_stream *input_settings(const struct input *input);
+/* Sets how many units a sample stands for, on each CPU that has a stream: 0 if it is not known. */
+void input_weights(const struct input *input, __u32 weights[ADDRTRACE_MAX_CPUS]);
 /* ADDRTRACE_FIELD_*: what was recorded on any CPU. */
 __u32 input_fields(const struct input *input);
 /*
@@ -41,6 +45,8 @@ void input_start(struct input *input, enum addrtrace_order order);
 /* Gives records of every type that pass the filters, at least one, or returns false at the end. */
 bool input_next(struct input *input, struct addrtrace_batch *batch);
 
+/* How many samples the pass has met, before the filters. */
+__u64 input_samples(const struct input *input);
 /* The books of the CPUs that pass the filter, added up. For a cut stream, what the pass saw. */
 struct addrtrace_books input_books(const struct input *input);
 /* Likewise for one stream. */

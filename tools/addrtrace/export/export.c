@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/* addrtrace export: a trace in another program's format. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "export.h"
+
+struct format {
+	const char *name;
+	void (*write)(struct export *export);
+	char *(*put_access)(char *at, const struct access *access);
+	bool binary;
+};
+
+static const struct format formats[] = {
+	{ "csv", export_csv },
+	{ "jsonl", export_jsonl },
+	{ "raw", export_raw, .binary = true },
+	{ "perf", export_perf, .binary = true },
+	{ "dinero", export_accesses, put_dinero },
+	{ "ramulator", export_accesses, put_ramulator },
+	{ "ramulator2", export_accesses, put_ramulator2 },
+	{ "dramsim3", export_accesses, put_dramsim3 },
+	{ "lackey", export_accesses, put_lackey },
+};
+
+static const struct format *format;
+static const char *output = "-";
+static bool physical;
+
+static const char *format_name(unsigned int index)
+{
+	return index < G_N_ELEMENTS(formats) ? formats[index].name : NULL;
+}
+
+static const char *parse_format(const char *text, void *target)
+{
+	unsigned int index;
+	const char *problem = parse_choice(text, format_name, &index);
+
+	if (!problem)
+		*(const struct format **)target = &formats[index];
+	return problem;
+}
+
+static void check_options(void)
+{
+	g_autofree char *names = join_choices(format_name, ", ");
+	const char *extension = strrchr(output, '.');
+
+	if (!format && (!extension || parse_format(extension + 1, &format)))
+		die_usage("choose a --format: %s", names);
+	if (physical && !format->put_access)
+		die_usage("--phys chooses a simulator's addresses; %s has both kinds without it",
+			  format->name);
+	if (format->binary && !strcmp(output, "-") && isatty(STDOUT_FILENO))
+		die_usage("%s is a binary format: give -o FILE, or redirect it", format->name);
+}
+
+static bool status_of(const char *path, int standard_fd, struct stat *status)
+{
+	return !(strcmp(path, "-") ? stat(path, status) : fstat(standard_fd, status)) &&
+	       S_ISREG(status->st_mode);
+}
+
+static void protect_trace(const char *path)
+{
+	struct stat in, out;
+
+	if (status_of(path, STDIN_FILENO, &in) && status_of(output, STDOUT_FILENO, &out) &&
+	    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+		die("the output would overwrite the trace %s: choose another name", path);
+}
+
+/* The format has no place for it, and the export must not look complete. */
+static void mention_loss(const struct input *input)
+{
+	__u64 lost = input_books(input).lost;
+
+	if (lost)
+		cli_warn("%llu samples were lost in recording; 'addrtrace dump' shows where", lost);
+}
+
+static int run_export(int argc, char **argv)
+{
+	struct export export;
+
+	check_options();
+	for (int i = 0; i < MAX(argc, 1); i++)
+		protect_trace(argc ? argv[i] : DEFAULT_TRACE);
+	input_open(&export.input, argc, argv);
+	if (physical)
+		input_require(&export.input, ADDRTRACE_FIELD_PADDR, "--phys");
+	export.physical = physical;
+	export.put_access = format->put_access;
+	export.sink = sink_open(output);
+	export.input.streaming = export.sink->fd == STDOUT_FILENO;
+	format->write(&export);
+	sink_close(export.sink);
+	if (!format->binary)
+		mention_loss(&export.input);
+	return input_close(&export.input);
+}
+
+static const struct cli_option options[] = {
+	{ "format", 'f', "FORMAT", parse_format, &format,
+	  "What to write; by default the extension of FILE", format_name },
+	{ "output", 'o', "FILE", parse_text, &output, "Write here, not to standard output" },
+	{ "phys", 0, NULL, parse_flag, &physical, "Give a simulator physical addresses" },
+	{},
+};
+
+COMMAND(export) = {
+	.name = "export",
+	.rank = RANK_EXPORT,
+	.operands = "[FILE...]",
+	.summary = "Convert a trace for a spreadsheet, numpy, perf or a simulator",
+	.details =
+		"csv and jsonl have a line for each sample. raw is the records as one array. perf is for perf script, perf mem report and perf c2c report. The others are for simulators, which then see the samples, not every access.",
+	.example = "addrtrace export --format csv addrtrace.data > samples.csv\n"
+		   "addrtrace export --format perf -o perf.data addrtrace.data",
+	.options = { options, filter_options },
+	.run = run_export,
+};

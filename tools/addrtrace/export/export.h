@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ADDRTRACE_EXPORT_H
+#define ADDRTRACE_EXPORT_H
+
+#include "input.h"
+#include "sink.h"
+
+struct access;
+
+struct export
+{
+	struct input input;
+	struct sink *sink;
+	bool physical;
+	/* For a simulator: appends one access to a line. */
+	char *(*put_access)(char *at, const struct access *access);
+};
+
+/* Each makes one pass over the input. */
+void export_csv(struct export *export);
+void export_jsonl(struct export *export);
+void export_raw(struct export *export);
+void export_perf(struct export *export);
+void export_accesses(struct export *export);
+
+char *put_dinero(char *at, const struct access *access);
+char *put_ramulator(char *at, const struct access *access);
+char *put_ramulator2(char *at, const struct access *access);
+char *put_dramsim3(char *at, const struct access *access);
+char *put_lackey(char *at, const struct access *access);
+
+#endif

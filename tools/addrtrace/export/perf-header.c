@@ -1,0 +1,317 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "perf-header.h"
+#include "text.h"
+#include "topology.h"
+
+#define PERF_MAGIC	     0x32454c4946524550ULL /* "PERFILE2" */
+#define STRING_ALIGNMENT     8
+#define MEM_TOPOLOGY_VERSION 1
+#define MAX_TOPOLOGY_BITS    (1 << 24)
+
+/* perf refuses an attribute that is longer than its own, so this is not sizeof. */
+#define ATTR_SIZE PERF_ATTR_SIZE_VER7
+
+struct section {
+	__u64 offset;
+	__u64 size;
+};
+
+struct file_header {
+	__u64 magic;
+	__u64 size;
+	__u64 attr_size;
+	struct section attrs;
+	struct section data;
+	struct section unused;
+	__u64 features[4];
+};
+
+/* All that comes before the records. */
+struct file_start {
+	struct file_header header;
+	__u64 id;
+	__u8 attr[ATTR_SIZE];
+	struct section ids;
+};
+
+struct feature {
+	unsigned int bit;
+	void (*encode)(GByteArray *out, const struct input *input);
+	bool needs_machine;
+	bool in_pipe;
+};
+
+static struct addrtrace_start settings_of(const struct input *input)
+{
+	return input_settings(input) ? input_settings(input)->start : (struct addrtrace_start){};
+}
+
+static void describe_event(const struct input *input, __u8 out[ATTR_SIZE])
+{
+	struct addrtrace_start start = settings_of(input);
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_RAW,
+		.size = ATTR_SIZE,
+		.sample_period = start.weight,
+		.sample_type = PERF_SAMPLE_FIELDS,
+		.exclude_kernel = !(start.flags & ADDRTRACE_FLAG_KERNEL),
+		.exclude_hv = 1,
+		.precise_ip = 2,
+		.mmap = 1,
+		.mmap2 = 1,
+		.mmap_data = 1,
+		.comm = 1,
+		.comm_exec = 1,
+		.task = 1,
+		.sample_id_all = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC_RAW,
+	};
+
+	memcpy(out, &attr, ATTR_SIZE);
+}
+
+static void add_u32(GByteArray *out, __u32 value)
+{
+	g_byte_array_append(out, (const guint8 *)&value, sizeof(value));
+}
+
+static void add_u64(GByteArray *out, __u64 value)
+{
+	g_byte_array_append(out, (const guint8 *)&value, sizeof(value));
+}
+
+static void add_string(GByteArray *out, const char *text)
+{
+	static const guint8 zeros[STRING_ALIGNMENT];
+	g_autofree char *safe = text_printable(text);
+	size_t length = strlen(safe), padding = STRING_ALIGNMENT - length % STRING_ALIGNMENT;
+
+	add_u32(out, length + padding);
+	g_byte_array_append(out, (const guint8 *)safe, length);
+	g_byte_array_append(out, zeros, padding);
+}
+
+static void encode_host(GByteArray *out, const struct input *input)
+{
+	add_string(out, input->summary->machine->host);
+}
+
+static void encode_release(GByteArray *out, const struct input *input)
+{
+	add_string(out, input->summary->machine->kernel);
+}
+
+static void encode_arch(GByteArray *out, const struct input *input G_GNUC_UNUSED)
+{
+	add_string(out, "x86_64");
+}
+
+static void encode_cpu_model(GByteArray *out, const struct input *input)
+{
+	add_string(out, input->summary->machine->cpu_model);
+}
+
+static size_t count_cpus(const struct addrtrace_summary *summary)
+{
+	size_t count = summary->machine ? summary->machine->nr_cpus : 0;
+
+	if (summary->nr_streams)
+		count = MAX(count, summary->streams[summary->nr_streams - 1].start.cpu + 1);
+	return MAX(count, 1);
+}
+
+static void encode_nr_cpus(GByteArray *out, const struct input *input)
+{
+	add_u32(out, count_cpus(input->summary)); /* available */
+	add_u32(out, count_cpus(input->summary)); /* online */
+}
+
+static void encode_event(GByteArray *out, const struct input *input)
+{
+	__u8 attr[ATTR_SIZE];
+
+	describe_event(input, attr);
+	add_u32(out, 1); /* events */
+	add_u32(out, sizeof(attr));
+	g_byte_array_append(out, attr, sizeof(attr));
+	add_u32(out, 1); /* ids */
+	add_string(out, name_of(event_name, settings_of(input).event));
+	add_u64(out, PERF_EVENT_ID);
+}
+
+/* perf c2c indexes by a sample's node unchecked, so a CPU whose node is not known is in node 0. */
+static void encode_nodes(GByteArray *out, const struct input *input)
+{
+	static const struct addrtrace_machine unknown;
+	const struct addrtrace_machine *machine = input->summary->machine ?: &unknown;
+	size_t nr_nodes = MAX(topology_nr_nodes(machine), 1);
+
+	add_u32(out, nr_nodes);
+	for (size_t node = 0; node < nr_nodes; node++) {
+		struct cpus cpus = topology_cpus(machine, node);
+		g_autofree char *list = NULL;
+
+		for (size_t cpu = 0; !node && cpu < count_cpus(input->summary); cpu++) {
+			if (cpu >= machine->nr_cpus || machine->cpu_nodes[cpu] < 0)
+				cpus_add(&cpus, cpu);
+		}
+		list = cpus_format(&cpus);
+		add_u32(out, node);
+		add_u64(out, topology_bytes(machine, node) >> 10);
+		add_u64(out, 0); /* free */
+		add_string(out, list);
+	}
+}
+
+static void encode_node_memory(GByteArray *out, const struct addrtrace_machine *machine,
+			       size_t node, unsigned int shift, __u64 nr_blocks)
+{
+	size_t nr_words = (nr_blocks + 63) / 64;
+	g_autofree __u64 *bitmap = g_new0(__u64, nr_words);
+
+	for (size_t i = 0; i < machine->nr_memory; i++) {
+		const struct addrtrace_memory *range = &machine->memory[i];
+
+		for (__u64 n = range->from >> shift; range->node == node && n < range->to >> shift;
+		     n++)
+			bitmap[n / 64] |= 1ULL << n % 64;
+	}
+	add_u64(out, node);
+	add_u64(out, nr_blocks); /* once for the node, */
+	add_u64(out, nr_blocks); /* once for its bitmap */
+	g_byte_array_append(out, (const guint8 *)bitmap, nr_words * sizeof(*bitmap));
+}
+
+/* A bitmap for each node, of the largest blocks that its ranges are made of. */
+static void encode_memory(GByteArray *out, const struct input *input)
+{
+	const struct addrtrace_machine *machine = input->summary->machine;
+	size_t nr_nodes = topology_nr_nodes(machine);
+	__u64 edges = 0, top = 0;
+	unsigned int shift;
+
+	for (size_t i = 0; i < machine->nr_memory; i++) {
+		edges |= machine->memory[i].from | machine->memory[i].to;
+		top = MAX(top, machine->memory[i].to);
+	}
+	if (!top)
+		return;
+	shift = __builtin_ctzll(edges);
+	while (top >> shift > MAX_TOPOLOGY_BITS / MAX(nr_nodes, machine->nr_memory / 16))
+		shift++;
+	add_u64(out, MEM_TOPOLOGY_VERSION);
+	add_u64(out, 1ULL << shift);
+	add_u64(out, nr_nodes);
+	for (size_t node = 0; node < nr_nodes; node++)
+		encode_node_memory(out, machine, node, shift, top >> shift);
+}
+
+/* By rising bit. Only perf c2c wants the topology, and it reads no pipe. */
+static const struct feature features[] = {
+	{ 3, encode_host, .needs_machine = true },
+	{ 4, encode_release, .needs_machine = true },
+	{ 6, encode_arch, .in_pipe = true },
+	{ 7, encode_nr_cpus, .in_pipe = true },
+	{ 8, encode_cpu_model, .needs_machine = true },
+	{ 12, encode_event, .in_pipe = true },
+	{ 14, encode_nodes },
+	{ 22, encode_memory, .needs_machine = true },
+};
+
+bool perf_is_seekable(const struct sink *sink)
+{
+	struct stat status;
+
+	return !fstat(sink->fd, &status) && S_ISREG(status.st_mode) && !status.st_size &&
+	       !(fcntl(sink->fd, F_GETFL) & O_APPEND);
+}
+
+/* Writes @body as one record, and frees it. */
+static void write_record(struct sink *sink, __u32 type, GByteArray *body)
+{
+	struct perf_event_header header = { .type = type };
+
+	while (body->len % sizeof(__u64))
+		add_u32(body, 0);
+	header.size = sizeof(header) + body->len;
+	sink_write(sink, &header, sizeof(header));
+	sink_write(sink, body->data, body->len);
+	g_byte_array_unref(body);
+}
+
+static void begin_pipe(const struct export *export)
+{
+	__u64 header[2] = { PERF_MAGIC, sizeof(header) };
+	GByteArray *body = g_byte_array_set_size(g_byte_array_new(), ATTR_SIZE);
+
+	sink_write(export->sink, header, sizeof(header));
+	describe_event(&export->input, body->data);
+	add_u64(body, PERF_EVENT_ID);
+	write_record(export->sink, PERF_RECORD_HEADER_ATTR, body);
+	for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
+		if (!features[i].in_pipe)
+			continue;
+		body = g_byte_array_new();
+		add_u64(body, features[i].bit);
+		features[i].encode(body, &export->input);
+		write_record(export->sink, PERF_RECORD_HEADER_FEATURE, body);
+	}
+}
+
+void perf_begin(const struct export *export, bool seekable)
+{
+	if (seekable)
+		sink_write(export->sink, &(struct file_start){}, sizeof(struct file_start));
+	else
+		begin_pipe(export);
+}
+
+/* Writes a table of sections and then their bodies. Returns the bits of those that it wrote. */
+static __u64 write_features(const struct export *export, __u64 offset)
+{
+	g_autoptr(GByteArray) bodies = g_byte_array_new();
+	struct section table[G_N_ELEMENTS(features)];
+	size_t count = 0;
+	__u64 bits = 0;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
+		size_t begin = bodies->len;
+
+		if (!features[i].needs_machine || export->input.summary->machine)
+			features[i].encode(bodies, &export->input);
+		if (bodies->len == begin)
+			continue;
+		table[count++] = (struct section){ begin, bodies->len - begin };
+		bits |= 1ULL << features[i].bit;
+	}
+	for (size_t i = 0; i < count; i++)
+		table[i].offset += offset + count * sizeof(*table);
+	sink_write(export->sink, table, count * sizeof(*table));
+	sink_write(export->sink, bodies->data, bodies->len);
+	return bits;
+}
+
+void perf_finish_file(const struct export *export)
+{
+	__u64 end = export->sink->flushed + export->sink->used;
+	__u64 attr_size = ATTR_SIZE + sizeof(struct section);
+	struct file_start start = {
+		.header = { .magic = PERF_MAGIC,
+			    .size = sizeof(start.header),
+			    .attr_size = attr_size,
+			    .attrs = { offsetof(struct file_start, attr), attr_size },
+			    .data = { sizeof(start), end - sizeof(start) },
+			    .features = { write_features(export, end) } },
+		.id = PERF_EVENT_ID,
+		.ids = { offsetof(struct file_start, id), sizeof(start.id) },
+	};
+
+	describe_event(&export->input, start.attr);
+	sink_overwrite_start(export->sink, &start, sizeof(start));
+}

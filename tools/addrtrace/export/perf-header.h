@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What surrounds the records of a perf.data: the header, the event and the machine's features. */
+#ifndef ADDRTRACE_PERF_HEADER_H
+#define ADDRTRACE_PERF_HEADER_H
+
+#include <linux/perf_event.h>
+
+#include "export.h"
+
+#define PERF_EVENT_ID 1
+#define PERF_SAMPLE_FIELDS                                                              \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
+	 PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_WEIGHT | \
+	 PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE)
+
+/* Record types of the perf tool's own, which the kernel's header lacks. */
+#define PERF_RECORD_HEADER_ATTR	   64
+#define PERF_RECORD_FINISHED_ROUND 68
+#define PERF_RECORD_HEADER_FEATURE 80
+
+/* A file that can be rewound gets perf's file layout, anything else its pipe layout. */
+bool perf_is_seekable(const struct sink *sink);
+void perf_begin(const struct export *export, bool seekable);
+void perf_finish_file(const struct export *export);
+
+#endif

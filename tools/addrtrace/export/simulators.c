@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The address traces that cache and memory simulators read. */
+#include "export.h"
+
+struct access {
+	__u64 address;
+	__u64 time; /* nanoseconds since the first */
+	unsigned int size;
+	bool store;
+};
+
+/* Dinero IV's extended din, in which the size is hexadecimal too. */
+char *put_dinero(char *at, const struct access *access)
+{
+	*at++ = access->store ? 'w' : 'r';
+	at = put_hex(put_text(at, " "), access->address, 1);
+	return put_hex(put_text(at, " "), access->size, 1);
+}
+
+char *put_ramulator(char *at, const struct access *access)
+{
+	return mempcpy(put_address(at, access->address), access->store ? " W" : " R", 2);
+}
+
+char *put_ramulator2(char *at, const struct access *access)
+{
+	return put_address(mempcpy(at, access->store ? "ST " : "LD ", 3), access->address);
+}
+
+/* DRAMsim3 takes any word that it does not know, "W" included, for a read. */
+char *put_dramsim3(char *at, const struct access *access)
+{
+	static const struct word ops[] = { { " READ ", 6 }, { " WRITE ", 7 } };
+
+	at = put_word(put_address(at, access->address), &ops[access->store]);
+	return put_decimal(at, access->time);
+}
+
+char *put_lackey(char *at, const struct access *access)
+{
+	at = mempcpy(at, access->store ? " S " : " L ", 3);
+	return put_decimal(put_text(put_hex(at, access->address, 8), ","), access->size);
+}
+
+static void write_sample(const struct export *export, const struct addrtrace_sample *sample,
+			 __u64 first_time)
+{
+	struct access access = {
+		.address = export->physical ? sample->paddr : sample->vaddr,
+		.time = sample->time - first_time,
+		/* One byte cannot reach into a line that the access did not touch. */
+		.size = sample->size ?: 1,
+		.store = (sample->flags & OP_MASK) == ADDRTRACE_SAMPLE_STORE,
+	};
+	char *line = sink_reserve(export->sink);
+	char *at = put_text(export->put_access(line, &access), "\n");
+
+	/* Only lackey has a letter for a read-modify-write. */
+	if ((sample->flags & OP_MASK) == OP_MASK && export->put_access == put_lackey) {
+		line[1] = 'M';
+	} else if ((sample->flags & OP_MASK) == OP_MASK) {
+		access.store = true;
+		at = put_text(export->put_access(at, &access), "\n");
+	}
+	sink_commit(export->sink, at);
+}
+
+void export_accesses(struct export *export)
+{
+	__u64 first_time = 0, nr_written = 0, nr_without_paddr = 0, nr_without_op = 0;
+	struct addrtrace_batch batch;
+
+	input_start(&export->input, ADDRTRACE_ORDER_TIME);
+	while (input_next(&export->input, &batch)) {
+		for (size_t i = 0; i < batch.count; i++) {
+			const struct addrtrace_sample *sample = &batch.records[i].sample;
+
+			if (sample->type != ADDRTRACE_RECORD_SAMPLE)
+				continue;
+			if (export->physical && !(sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR)) {
+				nr_without_paddr++;
+				continue;
+			}
+			if (!nr_written++)
+				first_time = sample->time;
+			nr_without_op += !(sample->flags & OP_MASK);
+			write_sample(export, sample, first_time);
+		}
+	}
+	sink_flush(export->sink);
+	if (nr_written)
+		cli_warn(
+			"these are %llu samples, not every access: a simulator will see less reuse than the program had",
+			nr_written);
+	if (nr_without_paddr)
+		cli_warn("%llu samples have no physical address, and are left out",
+			 nr_without_paddr);
+	if (nr_without_op)
+		cli_warn(
+			"%llu samples do not say whether they load or store, and are written as loads",
+			nr_without_op);
+}

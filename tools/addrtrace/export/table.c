@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A line for each sample, as CSV or as JSON: the same columns in two syntaxes. */
+#include "export.h"
+
+#define MAX_PAGE_SHIFT 63
+
+/* With the syntax and the keys constant, a line compiles to straight code. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
+enum syntax {
+	CSV_HEADER,
+	CSV,
+	JSON
+};
+
+struct table {
+	struct word ops[G_MAXUINT8 + 1];
+	struct word levels[G_MAXUINT8 + 1];
+	__u32 weights[ADDRTRACE_MAX_CPUS];
+};
+
+struct line {
+	enum syntax syntax;
+	char *at;
+	bool begun;
+};
+
+/* Returns whether the value is to follow. JSON leaves out an absent one, key and all. */
+SPECIALISED bool begin_cell(struct line *line, const char *key, bool present)
+{
+	if (line->syntax == JSON && !present)
+		return false;
+	if (line->begun)
+		*line->at++ = ',';
+	line->begun = true;
+	if (line->syntax == CSV_HEADER)
+		line->at = put_text(line->at, key);
+	else if (line->syntax == JSON)
+		line->at = put_text(put_text(put_text(line->at, "\""), key), "\":");
+	return present && line->syntax != CSV_HEADER;
+}
+
+SPECIALISED char *put_quote(const struct line *line, char *at)
+{
+	return line->syntax == JSON ? put_text(at, "\"") : at;
+}
+
+SPECIALISED void number_cell(struct line *line, const char *key, bool present, __u64 value)
+{
+	if (begin_cell(line, key, present))
+		line->at = put_decimal(line->at, value);
+}
+
+SPECIALISED void address_cell(struct line *line, const char *key, bool present, __u64 address)
+{
+	if (begin_cell(line, key, present))
+		line->at = put_quote(line, put_address(put_quote(line, line->at), address));
+}
+
+SPECIALISED void word_cell(struct line *line, const char *key, const struct word *word)
+{
+	if (begin_cell(line, key, word->length))
+		line->at = put_quote(line, put_word(put_quote(line, line->at), word));
+}
+
+SPECIALISED void flag_cell(struct line *line, const char *key, bool present, bool value)
+{
+	static const struct word truth[] = { { "false", 5 }, { "true", 4 } };
+
+	if (!begin_cell(line, key, present))
+		return;
+	if (line->syntax == JSON)
+		line->at = put_word(line->at, &truth[value]);
+	else
+		*line->at++ = '0' + value;
+}
+
+SPECIALISED char *put_line(char *at, enum syntax syntax, const struct table *table, __u32 cpu,
+			   const struct addrtrace_sample *sample)
+{
+	struct line line = { syntax, syntax == JSON ? put_text(at, "{") : at };
+	unsigned int flags = sample->flags, shift = sample->page_shift;
+
+#define IS(flag) (flags & ADDRTRACE_SAMPLE_##flag)
+	number_cell(&line, "time_ns", true, sample->time);
+	number_cell(&line, "cpu", true, cpu);
+	number_cell(&line, "pid", true, sample->pid);
+	number_cell(&line, "tid", true, sample->tid);
+	address_cell(&line, "ip", true, sample->ip);
+	address_cell(&line, "vaddr", true, sample->vaddr);
+	address_cell(&line, "paddr", IS(HAS_PADDR), sample->paddr);
+	word_cell(&line, "op", &table->ops[flags & OP_MASK]);
+	word_cell(&line, "level", &table->levels[sample->level]);
+	number_cell(&line, "latency", IS(HAS_LATENCY), sample->latency);
+	number_cell(&line, "size", sample->size, sample->size);
+	number_cell(&line, "page_size", shift, 1ULL << MIN(shift, MAX_PAGE_SHIFT));
+	flag_cell(&line, "tlb_miss", IS(HAS_TLB), IS(TLB_MISS));
+	flag_cell(&line, "remote", IS(HAS_REMOTE), IS(REMOTE));
+	flag_cell(&line, "hitm", IS(HAS_HITM), IS(HITM));
+	flag_cell(&line, "locked", IS(HAS_LOCKED), IS(LOCKED));
+	flag_cell(&line, "paddr_lookup", IS(HAS_PADDR), IS(PADDR_LOOKUP));
+	flag_cell(&line, "ip_next", true, IS(IP_NEXT));
+	number_cell(&line, "weight", table->weights[cpu], table->weights[cpu]);
+#undef IS
+	return put_text(line.at, syntax == JSON ? "}\n" : "\n");
+}
+
+SPECIALISED void export_table(struct export *export, enum syntax syntax)
+{
+	struct sink *sink = export->sink;
+	struct addrtrace_batch batch;
+	struct table table = {};
+
+	words_init(table.ops, op_name, "");
+	words_init(table.levels, level_name, "");
+	input_weights(&export->input, table.weights);
+	if (syntax == CSV)
+		sink_commit(sink, put_line(sink_reserve(sink), CSV_HEADER, &table, 0,
+					   &(struct addrtrace_sample){}));
+
+	input_start(&export->input, ADDRTRACE_ORDER_TIME);
+	while (input_next(&export->input, &batch)) {
+		for (size_t i = 0; i < batch.count; i++) {
+			if (batch.records[i].type == ADDRTRACE_RECORD_SAMPLE)
+				sink_commit(sink,
+					    put_line(sink_reserve(sink), syntax, &table,
+						     batch.cpus[i], &batch.records[i].sample));
+		}
+	}
+}
+
+void export_csv(struct export *export)
+{
+	export_table(export, CSV);
+}
+
+void export_jsonl(struct export *export)
+{
+	export_table(export, JSON);
+}

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "books.h"
+#include "input.h"
+#include "names.h"
+
+#define PROGRESS_DELAY	  (500 * G_TIME_SPAN_MILLISECOND)
+#define PROGRESS_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
+#define CLEAR_LINE	  "\r\033[K"
+
+static const struct {
+	__u32 fields;
+	const char *what;
+	const char *option; /* the filter that looks at it */
+} needs[] = {
+	{ ADDRTRACE_FIELD_PADDR, "physical addresses" },
+	{ LEVEL_FIELDS, "cache levels", "--level" },
+	{ ADDRTRACE_FIELD_LATENCY, "latencies", "--latency" },
+	{ ADDRTRACE_FIELD_OP, "loads told from stores", "--op" },
+};
+
+static void note_interrupt(int signal G_GNUC_UNUSED)
+{
+}
+
+/*
+ * In "addrtrace record -o - | addrtrace dump -", Ctrl-C reaches both. It is meant for the recorder,
+ * and everything recorded would go with us; so only a second one ends the wait.
+ */
+static void open_patiently(struct input *input, const char *const *paths, size_t count)
+{
+	struct sigaction once = { .sa_handler = note_interrupt,
+				  .sa_flags = SA_RESETHAND | SA_RESTART };
+	struct addrtrace_error error;
+	struct sigaction before;
+	struct stat status;
+	bool piped = !strcmp(*paths, "-") && !fstat(STDIN_FILENO, &status) &&
+		     S_ISFIFO(status.st_mode);
+
+	sigaction(SIGINT, piped ? &once : NULL, &before);
+	if (addrtrace_trace_open(&input->trace, paths, count, &error))
+		die_error(&error);
+	sigaction(SIGINT, &before, NULL);
+}
+
+void input_open(struct input *input, int argc, char **argv)
+{
+	static const char *const fallback[] = { DEFAULT_TRACE };
+	const char *const *paths = argc ? (const char *const *)argv : fallback;
+
+	*input = (struct input){ .name = strcmp(*paths, "-") ? *paths : "standard input" };
+	if (!argc && access(DEFAULT_TRACE, F_OK))
+		die("there is no " DEFAULT_TRACE " here: name a trace, or - for standard input");
+	open_patiently(input, paths, MAX(argc, 1));
+	input->summary = addrtrace_trace_summary(input->trace);
+	for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
+		if (filter_fields() & needs[i].fields)
+			input_require(input, needs[i].fields, needs[i].option);
+	}
+}
+
+__u32 input_fields(const struct input *input)
+{
+	__u32 fields = 0;
+
+	for (size_t i = 0; i < input->summary->nr_streams; i++) {
+		const struct addrtrace_start *start = &input->summary->streams[i].start;
+		__u32 unasked = start->flags & ADDRTRACE_FLAG_PHYS ? 0 : ADDRTRACE_FIELD_PADDR;
+
+		fields |= start->fields & ~unasked;
+	}
+	return fields;
+}
+
+const struct addrtrace_stream *input_settings(const struct input *input)
+{
+	for (size_t i = 0; i < input->summary->nr_streams; i++) {
+		if (input->summary->streams[i].start.type)
+			return &input->summary->streams[i];
+	}
+	return NULL;
+}
+
+void input_weights(const struct input *input, __u32 weights[ADDRTRACE_MAX_CPUS])
+{
+	for (size_t i = 0; i < input->summary->nr_streams; i++) {
+		const struct addrtrace_start *start = &input->summary->streams[i].start;
+
+		weights[start->cpu] = start->weight;
+	}
+}
+
+void input_require(const struct input *input, __u32 fields, const char *purpose)
+{
+	const char *what = name_of(field_name, __builtin_ctz(fields));
+
+	if (input_fields(input) & fields || !input_settings(input))
+		return;
+	for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
+		if (fields & needs[i].fields)
+			what = needs[i].what;
+	}
+	die("%s needs %s, and %s has none: %s", purpose, what, input->name,
+	    fields & ADDRTRACE_FIELD_PADDR ?
+		    "record with --phys" :
+		    "record with an -e EVENT that fills them; 'addrtrace list' shows which do");
+}
+
+void input_start(struct input *input, enum addrtrace_order order)
+{
+	bool watched = isatty(STDERR_FILENO);
+	struct stat status;
+
+	/* What goes down a pipe may come out on the same terminal, from a pager. */
+	if (input->streaming &&
+	    (fstat(STDOUT_FILENO, &status) || S_ISFIFO(status.st_mode) || isatty(STDOUT_FILENO)))
+		watched = false;
+	input->nr_read = 0;
+	input->any_sample = false;
+	input->next_progress = watched ? g_get_monotonic_time() + PROGRESS_DELAY : 0;
+	addrtrace_trace_rewind(input->trace, order);
+}
+
+static void show_progress(struct input *input)
+{
+	gint64 now = g_get_monotonic_time();
+
+	if (now < input->next_progress)
+		return;
+	fprintf(stderr, CLEAR_LINE "Reading the trace: %.0f%%",
+		100.0 * input->nr_read / input->summary->nr_records);
+	input->progress_shown = true;
+	input->next_progress = now + PROGRESS_INTERVAL;
+}
+
+static void hide_progress(struct input *input)
+{
+	if (input->progress_shown)
+		fputs(CLEAR_LINE, stderr);
+	input->progress_shown = false;
+}
+
+bool input_next(struct input *input, struct addrtrace_batch *batch)
+{
+	do {
+		if (!addrtrace_trace_next(input->trace, batch)) {
+			hide_progress(input);
+			return false;
+		}
+		input->nr_read += batch->count;
+		if (input->next_progress)
+			show_progress(input);
+		filter_batch(input->summary, batch);
+	} while (!batch->count);
+	for (size_t i = 0; i < batch->count && !input->any_sample; i++)
+		input->any_sample = batch->records[i].type == ADDRTRACE_RECORD_SAMPLE;
+	return true;
+}
+
+struct addrtrace_books stream_books(const struct addrtrace_stream *stream)
+{
+	struct addrtrace_books seen = { .taken = stream->seen.samples + stream->seen.lost,
+					.written = stream->seen.samples,
+					.lost = stream->seen.lost };
+
+	return stream->has_totals ? stream->books : seen;
+}
+
+struct addrtrace_books input_books(const struct input *input)
+{
+	struct addrtrace_books sum = {};
+
+	for (size_t i = 0; i < input->summary->nr_streams; i++) {
+		const struct addrtrace_stream *stream = &input->summary->streams[i];
+		struct addrtrace_books books = stream_books(stream);
+
+		if (filter_keeps_cpu(stream->start.cpu))
+			books_add(&sum, &books);
+	}
+	return sum;
+}
+
+__u64 input_samples(const struct input *input)
+{
+	__u64 samples = 0;
+
+	for (size_t i = 0; i < input->summary->nr_streams; i++)
+		samples += input->summary->streams[i].seen.samples;
+	return samples;
+}
+
+static void explain_silence(const struct input *input, bool damaged)
+{
+	if (input_samples(input))
+		cli_warn("none of the %llu samples in %s passes the filters", input_samples(input),
+			 input->name);
+	else if (damaged)
+		cli_warn("%s holds no samples that can be read", input->name);
+	else
+		cli_warn(
+			"%s holds no samples: record for longer, with a shorter period (-c), or with a commoner event (-e mem)",
+			input->name);
+}
+
+int input_close(struct input *input)
+{
+	const char *problem;
+	size_t count;
+
+	hide_progress(input);
+	/* So that these come last where both go to one place. A failure stays for main() to see. */
+	fflush(stdout);
+	for (count = 0; (problem = addrtrace_trace_problem(input->trace, count)); count++)
+		cli_warn("%s", problem);
+	if (!input->any_sample)
+		explain_silence(input, count);
+	addrtrace_trace_close(input->trace);
+	return count ? EXIT_DAMAGED : EXIT_SUCCESS;
+}

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <emmintrin.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "sink.h"
+
+#define HEX_DIGITS   16
+#define GROUP_DIGITS 8
+#define GROUP	     100000000ULL
+#define EACH_BYTE    0x0101010101010101ULL
+
+static G_GNUC_NORETURN void die_writing(const struct sink *sink)
+{
+	die("cannot write to %s: %m", sink->name);
+}
+
+struct sink *sink_open(const char *path)
+{
+	struct sink *sink = g_new0(struct sink, 1);
+
+	sink->name = "standard output";
+	sink->fd = STDOUT_FILENO;
+	if (path && strcmp(path, "-") != 0) {
+		sink->name = path;
+		sink->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	}
+	if (sink->fd < 0)
+		die_writing(sink);
+	return sink;
+}
+
+void sink_flush(struct sink *sink)
+{
+	for (size_t done = 0; done < sink->used;) {
+		ssize_t size = write(sink->fd, sink->data + done, sink->used - done);
+
+		if (size < 0)
+			die_writing(sink);
+		done += size;
+	}
+	sink->flushed += sink->used;
+	sink->used = 0;
+}
+
+void sink_close(struct sink *sink)
+{
+	sink_flush(sink);
+	if (sink->fd != STDOUT_FILENO && close(sink->fd))
+		die_writing(sink);
+	g_free(sink);
+}
+
+void sink_write(struct sink *sink, const void *data, size_t size)
+{
+	while (size) {
+		char *at = sink_reserve(sink);
+		size_t part = MIN(size, SINK_SIZE - sink->used);
+
+		sink_commit(sink, mempcpy(at, data, part));
+		data += part;
+		size -= part;
+	}
+}
+
+void sink_printf(struct sink *sink, const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	sink_write(sink, text, strlen(text));
+}
+
+void sink_overwrite_start(struct sink *sink, const void *data, size_t size)
+{
+	sink_flush(sink);
+	if (pwrite(sink->fd, data, size, 0) != (ssize_t)size)
+		die_writing(sink);
+}
+
+void words_init(struct word words[G_MAXUINT8 + 1], namer *names, const char *absent)
+{
+	for (unsigned int value = 0; value <= G_MAXUINT8; value++) {
+		struct word *word = &words[value];
+
+		word->length = g_strlcpy(word->text, value ? name_of(names, value) : absent,
+					 sizeof(word->text));
+	}
+}
+
+/*
+ * The eight digits of a number below GROUP, one in each byte and the first lowest. The number is
+ * halved three times, in all the lanes of a word at once, dividing by multiplying.
+ */
+static __u64 digits_of(__u64 value)
+{
+	__u64 fours = value / 10000 | value % 10000 << 32;
+	__u64 hundreds = fours * 10486 >> 20 & 0x0000007f0000007fULL;
+	__u64 twos = hundreds | (fours - 100 * hundreds) << 16;
+	__u64 tens = twos * 103 >> 10 & 0x000f000f000f000fULL;
+
+	return tens | (twos - 10 * tens) << 8;
+}
+
+static char *put_group(char *at, __u64 digits, unsigned int skip)
+{
+	digits = (digits + '0' * EACH_BYTE) >> 8 * skip;
+	memcpy(at, &digits, sizeof(digits));
+	return at + GROUP_DIGITS - skip;
+}
+
+static unsigned int leading_zeros(__u64 digits)
+{
+	return __builtin_ctzll(digits | 1ULL << 8 * (GROUP_DIGITS - 1)) / 8;
+}
+
+static char *put_leading_group(char *at, __u64 value)
+{
+	__u64 digits = digits_of(value);
+
+	return put_group(at, digits, leading_zeros(digits));
+}
+
+char *put_decimal(char *at, __u64 value)
+{
+	if (value < GROUP)
+		return put_leading_group(at, value);
+	if (value < GROUP * GROUP) {
+		at = put_leading_group(at, value / GROUP);
+	} else {
+		at = put_leading_group(at, value / (GROUP * GROUP));
+		at = put_group(at, digits_of(value / GROUP % GROUP), 0);
+	}
+	return put_group(at, digits_of(value % GROUP), 0);
+}
+
+char *put_padded(char *at, __u64 value, unsigned int width, char fill)
+{
+	__u64 digits = digits_of(value % GROUP);
+	unsigned int skip = leading_zeros(digits), length = GROUP_DIGITS - skip;
+
+	if (value >= GROUP)
+		return put_decimal(at, value);
+	memset(at, fill, WORD_SIZE);
+	return put_group(at + MAX(width, length) - length, digits, skip);
+}
+
+char *put_hex(char *at, __u64 value, unsigned int digits)
+{
+	unsigned int length = MAX(HEX_DIGITS - __builtin_clzll(value | 1) / 4U, digits);
+	__m128i bytes = _mm_cvtsi64_si128(GUINT64_TO_BE(value << 4 * (HEX_DIGITS - length)));
+	__m128i nibbles = _mm_unpacklo_epi8(_mm_srli_epi64(bytes, 4), bytes) & _mm_set1_epi8(0xf);
+	__m128i letters = _mm_cmpgt_epi8(nibbles, _mm_set1_epi8(9)) & _mm_set1_epi8('a' - '0' - 10);
+
+	*(__m128i_u *)at = _mm_add_epi8(_mm_add_epi8(nibbles, _mm_set1_epi8('0')), letters);
+	return at + length;
+}
