@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Sourced by the tests of report and heatmap, after lib.sh.
+
+# answer JQ-FILTER REPORT-ARGUMENTS...: prints what the filter picks from the JSON report.
+answer() {
+	addrtrace report --json "${@:2}" | jq -cr "$1"
+}
+
+# check_answer NAME EXPECTED JQ-FILTER REPORT-ARGUMENTS...
+check_answer() {
+	check_equal "$1" "$2" "$(answer "${@:3}")"
+}
+
+# marked_line FILE MARK: prints "FILE:LINE", without the directory, for the comment "planted: MARK".
+marked_line() {
+	echo "${1##*/}:$(grep -n "planted: $2 " "$1" | cut -d: -f1)"
+}
+
+# mmap_lines [SETTING...]: turns the lines of a /proc/PID/maps on stdin into lines for scripted.
+mmap_lines() {
+	local range prot offset name id
+
+	while read -r range prot offset _ _ name; do
+		id=
+		[ ! -f "$name" ] || id=$(readelf -n "$name" 2>/dev/null | awk '/Build ID/ { print $3 }')
+		echo "mmap from=0x${range%-*} to=0x${range#*-} prot=$prot offset=0x$offset" \
+			"id=$id name='${name:-//anon}' $*"
+	done
+}

@@ -1,0 +1,106 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The verdicts of report --by sharing, on scripted traces.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=tests/analysis.sh
+. "$TOP/tests/analysis.sh"
+
+readonly HITM=0x300 LOCKED=0xc00
+
+# verdict NAME EXPECTED [STREAM-SETTINGS [REPORT-OPTION]], with the script's body on stdin.
+verdict() {
+	{
+		printf 'stream %s\n' "${3:-}" "${3:-}"
+		cat
+	} | scripted >trace
+	check_answer "$1" "$2" '[.rows[] | "\(.kind) \(.address)"] | join(", ")' --by sharing \
+		"${@:4}" trace
+}
+
+verdict 'two writers of different words' 'false 0x1000' <<'END'
+sample count=50 address=0x1000 op=store
+sample count=50 address=0x1008 op=store tid=101
+END
+check_answer 'with their offsets and threads' '[[0,100,50],[8,101,50]]' \
+	'[.rows[0].accesses[] | [.offset, .tid, .stores]]' --by sharing trace
+
+verdict 'two writers of one word' 'true 0x1000' <<<'sample count=50 threads=2 address=0x1010 op=rmw'
+verdict 'a writer and a reader of different words' 'false 0x1000' <<'END'
+sample count=50 address=0x1000 op=store
+sample count=50 address=0x1008 tid=101
+END
+verdict 'a wide read of a narrow write' 'true 0x1000' <<'END'
+sample count=50 address=0x1008 op=store
+sample count=50 address=0x1000 size=16 tid=101
+END
+verdict 'without sizes, neighbouring bytes are apart' 'false 0x1000' fields=0x1 <<'END'
+sample count=50 address=0x1000 op=store size=0
+sample count=50 address=0x1001 op=store size=0 tid=101
+sample count=50 address=0x1001 op=unknown size=0 tid=101
+END
+verdict 'a locked load is a write' 'true 0x1000' \
+	<<<"sample count=50 threads=2 address=0x1000 flags=$LOCKED"
+verdict 'a flag that all only read leaves false sharing false' 'false 0x1000' <<END
+sample count=50 address=0x1000 op=store
+sample count=50 address=0x1008 op=store tid=101
+sample count=400 threads=2 address=0x1020 flags=$HITM
+END
+verdict 'and true sharing true' 'true 0x1000' <<'END'
+sample count=50 threads=2 address=0x1000 op=store
+sample count=400 threads=2 address=0x1020
+END
+verdict 'one look at the counters leaves false sharing false' 'false 0x1000' <<'END'
+sample count=50 address=0x1000 op=store tid=101
+sample count=50 address=0x1008 op=store tid=102
+sample count=2 address=0x1000 step=8
+END
+verdict 'loads alone are judged by HitM' 'false 0x1000, true 0x2000' event=loads <<END
+sample count=50 address=0x1000 flags=$HITM
+sample count=50 address=0x1008 flags=$HITM tid=101
+sample count=20 threads=2 address=0x2000 flags=$HITM
+sample count=900 threads=2 address=0x3000
+END
+check_output 'which the report says' 'no stores' addrtrace report --by sharing trace
+
+verdict 'reading is no sharing' '' <<<'sample count=50 threads=2 address=0x1000'
+check_output 'which the report says too' 'No cache line' addrtrace report --by sharing trace
+verdict 'nor are lines of their own' '' <<'END'
+sample count=50 address=0x1038 op=store
+sample count=50 address=0x1040 op=store tid=101
+END
+verdict 'nor data that is set up before a thread starts' '' <<'END'
+sample count=50 address=0x1000 op=store
+fork tid=101
+sample count=50 address=0x1000 op=store tid=101
+exit tid=101
+END
+verdict 'nor a stack that the next thread inherits' '' <<'END'
+fork tid=101
+sample count=50 address=0x1000 op=store tid=101
+exit tid=101
+fork tid=102
+sample count=50 address=0x1000 op=store tid=102
+END
+
+processes='sample count=50 address=0x1000 op=store paddr=0x5000
+sample count=50 address=0x1008 op=store paddr=0x5008 pid=200'
+verdict 'nor one address in two processes' '' <<<"$processes"
+verdict 'unless --phys shows it to be one line' 'false 0x1000' '' --phys <<<"$processes"
+
+verdict 'conflicts rank a line, not samples' 'true 0x2000, true 0x1000' <<'END'
+sample count=9000 threads=2 address=0x1000
+sample count=2 address=0x1000 op=store
+sample count=40 threads=2 address=0x2000 op=store
+END
+verdict 'thousands of lines that change hands once do not hide it' 'true 0x2000' '' --top=1 <<'END'
+sample count=200000 address=0x100000 spread=0x40000 op=store
+fork tid=101
+sample count=200000 address=0x100000 spread=0x40000 op=store tid=101
+sample count=10 threads=2 address=0x2000 op=store
+END
+
+printf 'stream event=l3-miss fields=0x5\nsample address=1\n' | scripted >blind
+check_refused 'a trace that cannot show writes is refused' '-e mem' \
+	addrtrace report --by sharing blind

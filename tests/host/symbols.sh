@@ -1,0 +1,93 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Names from real binaries, as the real loader maps them, with scripted samples.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=tests/analysis.sh
+. "$TOP/tests/analysis.sh"
+
+readonly LOADER=$TOP/tests/fixtures/loader.cc PLUGIN=$TOP/tests/fixtures/plugin.c
+readonly VARIABLES='shop::in_data shop::in_bss shop::in_rodata shop::in_relro red_table'
+readonly NAMES='[.rows[].variable] | join(" ")'
+
+# plugin COLOUR [FLAG...]
+plugin() {
+	cc -O2 -g -shared -fPIC -Dvariable="$1_table" -Dfunction="$1_sum" "${@:2}" -o "$1.so" "$PLUGIN"
+}
+
+# Prints the script of one run of ./loader with a plugin.
+run() {
+	./loader "$PWD/$1.so" "$1_table" "$1_sum" >"$1.run"
+	sed '1,/^$/d' "$1.run" | mmap_lines
+	sed '/^$/,$d' "$1.run"
+}
+
+trace() {
+	{
+		echo stream "$@"
+		cat
+	} | scripted >trace
+}
+
+plugin red
+while read -ra flags; do
+	c++ -O2 -g "${flags[@]}" -o loader "$LOADER"
+	run red | trace
+	check_answer "variables: ${flags[*]}" "$VARIABLES" "$NAMES" --by symbol trace
+	check_answer "functions: ${flags[*]}" 'void shop::visit<int>(int),red_sum' \
+		'[.rows[].function] | join(",")' --by function trace
+done <<'END'
+-no-pie -fno-pie
+-pie -fuse-ld=gold
+-pie -Wl,-z,max-page-size=0x200000
+-pie -Wl,-z,noseparate-code
+-pie
+END
+
+lines="$(marked_line "$LOADER" inlined) $(marked_line "$PLUGIN" plugin)"
+readonly LINES_SHOWN='[.rows[].source | sub(".*/"; "")] | join(" ")'
+check_answer 'source lines, out of inlined system headers' "$lines" "$LINES_SHOWN" --by line trace
+check_answer 'the .bss belongs to its program' "[[\"$PWD/loader\",18],[\"$PWD/red.so\",2]]" \
+	'[.rows[] | [.mapping, .samples]]' --by mapping trace
+check_answer 'a cache line names its variable' true \
+	'.rows[1].variable | test("^shop::in_bss\\+4[78]")' --by cacheline trace
+
+objcopy --remove-section .debug_aranges loader
+check_answer 'lines without .debug_aranges' "$lines" "$LINES_SHOWN" --by line trace
+objcopy --only-keep-debug loader loader.debug
+objcopy --strip-all --add-gnu-debuglink loader.debug loader
+check_answer 'a separate debugging file' "$VARIABLES" "$NAMES" --by symbol trace
+
+# The second plugin takes the place of the first.
+plugin tan
+id() {
+	readelf -n "$1" | awk '/Build ID/ { print $3 }'
+}
+run red >script
+sed "s/red\\.so/tan.so/; s/$(id red.so)/$(id tan.so)/; s/count=2/count=1/" script |
+	grep -E 'tan\.so|//anon|count=1' | cat script - | trace
+check_answer 'a library loaded where another was' "$VARIABLES tan_table" "$NAMES" --by symbol trace
+
+mkdir -p "elsewhere$PWD"
+cp -p red.so "elsewhere$PWD"
+plugin red -O0
+check_output 'a changed build id is reported' 'red.so.*build id has changed' \
+	addrtrace report --by symbol trace
+check_answer 'and the file is not used' '[false,1]' \
+	'[any(.rows[]; .variable == "red_table"), (.notes | map(select(test("red.so"))) | length)]' \
+	--by symbol trace 2>/dev/null
+check_answer '--root finds the traced file' red_table "$NAMES" --by symbol --root elsewhere trace \
+	2>/dev/null
+rm red.so
+check_output 'a missing file is reported' 'red.so: No such file' addrtrace report trace
+mkfifo red.so
+check_output 'a FIFO in its place is not waited for' 'red.so: it is no longer' \
+	timeout 10 addrtrace report trace
+
+run tan | sed 's/id=[0-9a-f]*//' >script
+trace realtime="$(date +%s%N)" <script
+check_answer 'without a build id, an unchanged file is used' tan_table '.rows[-1].variable' \
+	--by symbol trace
+touch -d '+1 hour' tan.so
+check_output 'and one modified since is not' 'tan.so.*modified since' addrtrace report trace

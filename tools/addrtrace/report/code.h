@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Accesses by the instruction that made them, in a table of struct counted. */
+#ifndef ADDRTRACE_CODE_H
+#define ADDRTRACE_CODE_H
+
+#include "report.h"
+
+static inline struct key code_key(struct code code, __u32 detail)
+{
+	return (struct key){ code.offset, code.binary->id, detail };
+}
+
+static inline struct code key_code(struct key key)
+{
+	return (struct code){ binary_by_id(key.owner), key.value };
+}
+
+static inline void instructions_add(struct table *instructions, struct code code,
+				    const struct access *access)
+{
+	struct counted *entry = table_entry(instructions, code_key(code, 0));
+
+	tally_add(&entry->tally, access);
+}
+
+/* Returns the number of functions, shown or not. */
+size_t functions_print(const struct table *instructions, struct report *report, const char *name,
+		       const char *title);
+
+#endif

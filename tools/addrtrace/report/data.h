@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Accesses by the global variable or the mapping that they fall in. */
+#ifndef ADDRTRACE_DATA_H
+#define ADDRTRACE_DATA_H
+
+#include "report.h"
+
+enum data_kinds {
+	DATA_VARIABLES = 1,
+	DATA_MAPPINGS = 2, /* with both, a mapping gets what is in no variable */
+};
+
+struct data {
+	enum data_kinds kinds;
+	struct table objects;
+	struct table users; /* the weight of each instruction on each object */
+};
+
+void data_init(struct data *data, enum data_kinds kinds);
+void data_clear(struct data *data);
+void data_add(struct data *data, const struct scan *scan, const struct access *access,
+	      struct code code);
+void data_print(const struct data *data, struct report *report, const char *name,
+		const char *title);
+
+#endif

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "describe.h"
+
+#include "text.h"
+
+#define MAX_VARIABLES_NAMED 3
+
+void row_text(json_t *row, const char *member, const char *text)
+{
+	json_object_set_new(row, member, text ? text_json(text) : json_null());
+}
+
+void row_count(json_t *row, const char *member, __u64 count)
+{
+	json_object_set_new(row, member, json_integer((json_int_t)count));
+}
+
+void describe_process(json_t *row, const struct process *process)
+{
+	row_count(row, "pid", process->pid);
+	row_text(row, "process", process->name);
+}
+
+void describe_thread(json_t *row, const struct thread *thread)
+{
+	row_count(row, "tid", thread->tid);
+	row_text(row, "thread", thread->name);
+}
+
+void describe_function(json_t *row, struct code code)
+{
+	const struct symbol *function = code_function(code);
+	g_autofree char *name = function ? symbol_name(function) : NULL;
+
+	row_text(row, "function", name ?: "[unknown]");
+	row_text(row, "binary", code.binary->name);
+}
+
+void describe_source(json_t *row, struct code code)
+{
+	struct source_line line = code_line(code);
+	g_autofree char *source = NULL;
+
+	if (line.path)
+		source = g_strdup_printf("%s:%u", g_quark_to_string(line.path), line.number);
+	row_text(row, "source", source);
+}
+
+static char *name_variables(struct image *image, struct span bytes)
+{
+	const GArray *variables = image_symbols(image, SYMBOL_VARIABLE);
+	size_t first = span_search(variables, sizeof(struct symbol), bytes.from);
+	GString *names = g_string_new(NULL);
+
+	for (size_t i = first; i < variables->len; i++) {
+		const struct symbol *variable = &g_array_index(variables, struct symbol, i);
+		g_autofree char *name = NULL;
+
+		if (variable->span.from >= bytes.to)
+			break;
+		if (i - first == MAX_VARIABLES_NAMED) {
+			g_string_append(names, ", ...");
+			break;
+		}
+		name = symbol_name(variable);
+		g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
+		if (variable->span.from < bytes.from)
+			g_string_append_printf(names, "+%llu", bytes.from - variable->span.from);
+	}
+	return g_string_free(names, !names->len);
+}
+
+void describe_memory(json_t *row, struct mapping *mapping, struct span bytes)
+{
+	struct binary *program = program_at(mapping, bytes.from);
+	g_autofree char *names = NULL;
+
+	if (program)
+		names = name_variables(program->image, (struct span){ bytes.from - mapping->bias,
+								      bytes.to - mapping->bias });
+	row_text(row, "variable", names);
+	row_text(row, "mapping", binary_at(mapping, bytes.from)->name);
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "levels.h"
+
+#include <stdio.h>
+
+static const struct column columns[] = {
+	{ "Level", "level", FORMAT_TEXT },
+	COUNT_COLUMNS,
+	{ "Stores", "store_percent", FORMAT_PERCENT },
+	{ "Remote", "remote_percent", FORMAT_PERCENT },
+	{ "HitM", "hitm_percent", FORMAT_PERCENT },
+	{ "TLB miss", "tlb_miss_percent", FORMAT_PERCENT },
+	{ "Latency", "mean_latency", FORMAT_AVERAGE },
+	{ "", "percent", FORMAT_BAR },
+	{},
+};
+
+static const struct {
+	const char *name;
+	unsigned int per_mille;
+} percentiles[] = {
+	{ "p50", 500 }, { "p90", 900 }, { "p99", 990 }, { "p99.9", 999 }, { "max", 1000 },
+};
+
+/* The least latency that at least so many of the accesses stayed within; null if none has one. */
+static json_t *find_percentiles(const struct levels *levels)
+{
+	unsigned __int128 total = 0, below = 0;
+	unsigned int next = 0;
+	json_t *found;
+
+	for (unsigned int level = 0; level < ADDRTRACE_LEVEL_COUNT; level++)
+		total += levels->rows[level].tally.latency.whole;
+	if (!total)
+		return json_null();
+
+	found = json_object();
+	for (unsigned int cycles = 0; next < G_N_ELEMENTS(percentiles); cycles++) {
+		below += levels->latencies[cycles];
+		while (next < G_N_ELEMENTS(percentiles) &&
+		       below * 1000 >= total * percentiles[next].per_mille)
+			row_count(found, percentiles[next++].name, cycles);
+	}
+	return found;
+}
+
+static void print_latency(const struct levels *levels, struct report *report)
+{
+	bool misses_only = scan_settings(&report->scan)->backend == ADDRTRACE_BACKEND_IBS;
+	json_auto_t *found = find_percentiles(levels);
+	const char *name;
+	json_t *cycles;
+
+	if (report->json) {
+		print_members(json_pack("{sO}", "latency", found), false);
+	} else if (!json_is_null(found)) {
+		printf("\nLatency of %s, in cycles:",
+		       misses_only ? "loads that missed L1" : "loads");
+		json_object_foreach(found, name, cycles)
+			printf("  %s %lld", name, json_integer_value(cycles));
+		putchar('\n');
+	}
+}
+
+static void note_absent_fields(struct report *report)
+{
+	unsigned int event = scan_settings(&report->scan)->event;
+	__u32 fields = input_fields(&report->scan.input);
+	bool level = fields & ADDRTRACE_FIELD_LOAD_LEVEL;
+	bool latency = fields & ADDRTRACE_FIELD_LATENCY;
+
+	if (event == ADDRTRACE_EVENT_STORES || (level && latency))
+		return;
+	report_note(report, "This trace has no %s for loads; 'record -e loads' records %s.",
+		    level   ? "latency" :
+		    latency ? "level" :
+			      "level or latency",
+		    level || latency ? "it" : "them");
+}
+
+void levels_print(const struct levels *levels, struct report *report, const char *name,
+		  const char *title)
+{
+	struct sheet sheet;
+
+	report_section(report, &sheet, name, title, columns);
+	/* From near to far, and "unknown", which is 0, last. */
+	for (unsigned int i = 1; i <= ADDRTRACE_LEVEL_COUNT; i++) {
+		const struct level_row *level = &levels->rows[i % ADDRTRACE_LEVEL_COUNT];
+		json_t *row;
+
+		if (!level->tally.samples)
+			continue;
+		row = tally_row(&level->tally, &report->scan);
+		row_text(row, "level", level_name(i % ADDRTRACE_LEVEL_COUNT));
+		json_object_set_new(row, "remote_percent", rate_percent(level->remote));
+		json_object_set_new(row, "hitm_percent", rate_percent(level->hitm));
+		sheet_add(&sheet, row);
+	}
+	sheet_close(&sheet);
+	print_latency(levels, report);
+	note_absent_fields(report);
+}
+
+void report_level(struct report *report)
+{
+	g_autofree struct levels *levels = g_new0(struct levels, 1);
+	struct access access;
+
+	input_require(&report->scan.input, LEVEL_FIELDS, "--by level");
+	scan_start(&report->scan, SCAN_SAMPLES);
+	while (scan_next(&report->scan, &access))
+		levels_add(levels, &access);
+	report_begin(report);
+	levels_print(levels, report, "rows", NULL);
+}

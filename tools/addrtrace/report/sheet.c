@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "sheet.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "analysis/words.h"
+
+#define JSON_STYLE JSON_REAL_PRECISION(6)
+/* The first rows of a table decide its columns and their widths. */
+#define HELD_ROWS 1000
+/* One long name should not push every row's last columns off the screen. */
+#define MAX_WIDTH 44
+#define BAR_WIDTH 20
+
+void print_members(json_t *object, bool first)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(object, name, value) {
+		printf("%s\n  \"%s\": ", first ? "{" : ",", name);
+		json_dumpf(value, stdout, JSON_STYLE | JSON_ENCODE_ANY);
+		first = false;
+	}
+	json_decref(object);
+}
+
+static char *format_cell(const struct column *column, const json_t *row)
+{
+	const json_t *value = json_object_get(row, column->member);
+
+	if (!value || json_is_null(value))
+		return g_strdup("");
+	switch (column->format) {
+	case FORMAT_COUNT:
+		return g_strdup(count_words(json_integer_value(value)).text);
+	case FORMAT_ROUNDED:
+		return g_strdup(rounded_words(json_integer_value(value)).text);
+	case FORMAT_SIZE:
+		return g_strdup(size_words(json_integer_value(value)).text);
+	case FORMAT_ID:
+		return g_strdup_printf("%lld", json_integer_value(value));
+	case FORMAT_PERCENT:
+		return g_strdup_printf("%.1f%%", json_number_value(value));
+	case FORMAT_AVERAGE:
+		return g_strdup_printf("%.0f", json_number_value(value));
+	case FORMAT_BAR:
+		return g_strnfill(lround(json_number_value(value) * BAR_WIDTH / 100), '#');
+	case FORMAT_PATH:
+		return g_path_get_basename(json_string_value(value));
+	default:
+		return g_strdup(json_string_value(value));
+	}
+}
+
+/* The titles if @row is NULL. */
+static void print_line(const struct sheet *sheet, const json_t *row)
+{
+	g_autoptr(GString) line = g_string_new(sheet->indent);
+
+	for (size_t i = 0; sheet->columns[i].title; i++) {
+		const struct column *column = &sheet->columns[i];
+		g_autofree char *cell = row ? format_cell(column, row) : g_strdup(column->title);
+		int padding = (int)(sheet->widths[i] - MIN(sheet->widths[i], display_width(cell)));
+
+		if (!sheet->widths[i])
+			continue;
+		if (column->format < FORMAT_BAR)
+			g_string_append_printf(line, "%*s%s  ", padding, "", cell);
+		else
+			g_string_append_printf(line, "%s%*s  ", cell, padding, "");
+	}
+	puts(g_strchomp(line->str));
+}
+
+static void print_held(struct sheet *sheet)
+{
+	size_t index;
+	json_t *row;
+
+	for (size_t i = 0; sheet->columns[i].title; i++) {
+		size_t width = 0;
+
+		json_array_foreach(sheet->held, index, row) {
+			g_autofree char *cell = format_cell(&sheet->columns[i], row);
+
+			width = MAX(width, display_width(cell));
+		}
+		if (width)
+			sheet->widths[i] = CLAMP(width, strlen(sheet->columns[i].title), MAX_WIDTH);
+	}
+	if (sheet->count)
+		print_line(sheet, NULL);
+	json_array_foreach(sheet->held, index, row)
+		print_line(sheet, row);
+	g_clear_pointer(&sheet->held, json_decref);
+}
+
+void sheet_open_table(struct sheet *sheet, const struct column *columns, const char *indent)
+{
+	*sheet = (struct sheet){ .columns = columns, .indent = indent, .held = json_array() };
+}
+
+void sheet_open_json(struct sheet *sheet, const char *name)
+{
+	*sheet = (struct sheet){};
+	printf(",\n  \"%s\": [", name);
+}
+
+void sheet_add(struct sheet *sheet, json_t *row)
+{
+	sheet->count++;
+	if (sheet->held) {
+		json_array_append(sheet->held, row);
+		if (sheet->count == HELD_ROWS)
+			print_held(sheet);
+	} else if (sheet->columns) {
+		print_line(sheet, row);
+	} else {
+		printf("%s\n    ", sheet->count > 1 ? "," : "");
+		json_dumpf(row, stdout, JSON_STYLE);
+	}
+	json_decref(row);
+}
+
+void sheet_close(struct sheet *sheet)
+{
+	if (sheet->held)
+		print_held(sheet);
+	else if (!sheet->columns)
+		printf("%s]", sheet->count ? "\n  " : "");
+}

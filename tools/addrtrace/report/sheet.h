@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A report's rows are JSON objects. A sheet prints them as they are, or as a table of some of their
+ * members, so the two forms cannot disagree. It holds only a few rows at a time.
+ */
+#ifndef ADDRTRACE_SHEET_H
+#define ADDRTRACE_SHEET_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#define MAX_COLUMNS 20
+
+enum format {
+	FORMAT_COUNT,
+	FORMAT_ROUNDED,
+	FORMAT_SIZE,
+	FORMAT_ID,
+	FORMAT_PERCENT,
+	FORMAT_AVERAGE,
+	/* The rest are aligned to the left. */
+	FORMAT_BAR, /* of a percentage */
+	FORMAT_TEXT,
+	FORMAT_PATH, /* without its directory */
+};
+
+/* A column in which no row has a value is left out. */
+struct column {
+	const char *title; /* NULL ends a list */
+	const char *member;
+	enum format format;
+};
+
+struct sheet {
+	const struct column *columns; /* NULL for JSON */
+	const char *indent;
+	json_t *held;
+	size_t count;
+	size_t widths[MAX_COLUMNS];
+};
+
+void sheet_open_table(struct sheet *sheet, const struct column *columns, const char *indent);
+/* Continues an object on stdout with an array called @name. */
+void sheet_open_json(struct sheet *sheet, const char *name);
+/* Takes over the reference. */
+void sheet_add(struct sheet *sheet, json_t *row);
+void sheet_close(struct sheet *sheet);
+
+/* Continues an object on stdout with the members of @object, and releases it. */
+void print_members(json_t *object, bool first);
+
+#endif

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --by thread */
+#include "report.h"
+
+static const struct column columns[] = {
+	COUNT_COLUMNS,
+	COST_COLUMNS,
+	{ "PID", "pid", FORMAT_ID },
+	{ "TID", "tid", FORMAT_ID },
+	{ "Thread", "thread", FORMAT_TEXT },
+	{},
+};
+
+void report_thread(struct report *report)
+{
+	g_autoptr(GPtrArray) best = NULL;
+	g_auto(Table) threads = {};
+	struct access access;
+	struct sheet sheet;
+
+	table_init(&threads, sizeof(struct counted));
+	scan_start(&report->scan, SCAN_TASKS);
+	while (scan_next(&report->scan, &access)) {
+		struct counted *entry = table_entry(&threads,
+						    (struct key){ .owner = access.thread->id });
+
+		tally_add(&entry->tally, &access);
+	}
+
+	report_begin(report);
+	best = table_best(&threads, counted_weight, report->top);
+	report_section(report, &sheet, "rows", NULL, columns);
+	for (unsigned int i = 0; i < best->len; i++) {
+		const struct counted *entry = best->pdata[i];
+		const struct thread *thread = tasks_thread_by_id(report->scan.tasks,
+								 entry->key.owner);
+		json_t *row = tally_row(&entry->tally, &report->scan);
+
+		describe_process(row, thread->process);
+		describe_thread(row, thread);
+		sheet_add(&sheet, row);
+	}
+	sheet_close(&sheet);
+	report_rows_total(report, threads.count, "threads");
+}

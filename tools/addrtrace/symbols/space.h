@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One address space at one moment. The kernel reports mappings but not their removal, so each one
+ * stays until another is put over it.
+ */
+#ifndef ADDRTRACE_SPACE_H
+#define ADDRTRACE_SPACE_H
+
+#include "binary.h"
+#include "span.h"
+
+/* It outlives its place in the address space, so that results can point to it. */
+struct mapping {
+	struct span span;
+	__u64 offset; /* into the file */
+	struct binary *binary;
+	__u32 id; /* from 1 */
+	__u32 prot;
+	/* For a file: where the run of its mappings that this one belongs to begins. */
+	__u64 origin;
+	/* For memory that follows a file's mapping, and so may be its .bss. */
+	struct mapping *follows;
+	/* locate.c works these out on first use. */
+	bool placed;
+	struct binary *program; /* the executable or library that is loaded here, or NULL */
+	__u64 bias; /* run-time address minus the linker's */
+};
+
+/* What is left of a mapping. */
+struct piece {
+	struct span span;
+	struct mapping *mapping;
+};
+
+struct space {
+	GArray *pieces;
+	bool borrowed; /* since a fork: to be copied before it is changed */
+};
+
+/* Adds a mapping to @all, which owns it and gives it its id. */
+struct mapping *mapping_new(GPtrArray *all, struct binary *binary, struct span span);
+
+void space_init(struct space *space);
+void space_fork(struct space *child, struct space *parent);
+void space_clear(struct space *space);
+void space_map(struct space *space, const struct addrtrace_sideband *entry, GPtrArray *all);
+
+static inline const struct piece *space_find(const struct space *space, __u64 address)
+{
+	return span_find(space->pieces, sizeof(struct piece), address);
+}
+
+#endif
