@@ -66,7 +66,7 @@ int main(int argc, char **argv)
 		errx(1, "%s", error.message);
 	work(arrays[2]);
 
-	/* A phase this short fits in the rings. A longer one needs a thread that reads meanwhile. */
+	/* A phase this short fits in the rings. A longer one needs a reading thread. */
 	if (addrtrace_session_stop(session, &error))
 		errx(1, "%s", error.message);
 	do {

@@ -81,6 +81,10 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
+/* The linker gathers the dispatch table from each file's COMMAND(). */
+extern const struct command *const commands_begin[] __asm__("__start_commands");
+extern const struct command *const commands_end[] __asm__("__stop_commands");
+
 #define COMMAND(id)                                                            \
 	static const struct command id##_subcommand;                           \
 	static const struct command *const id##_entry                          \

@@ -4,6 +4,8 @@
 #include "cli.h"
 #include "text.h"
 
+const struct command *current_command;
+
 static void G_GNUC_PRINTF(1, 0) say(const char *format, va_list arguments)
 {
 	g_autofree char *text = g_strdup_vprintf(format, arguments);

@@ -129,7 +129,7 @@ static const char *parse_quantity(const char *text, const struct quantity *quant
 	if (number > G_MAXUINT64)
 		return too_large;
 	*value = number < G_MAXINT64 ? number + 0.5L : number;
-	if (quantity->whole && ABS(number - *value) > 1e-6L)
+	if (quantity->whole && ABS(number - (long double)*value) > 1e-6L)
 		return quantity->expected;
 	return NULL;
 }

@@ -47,7 +47,7 @@ static int call(struct addrtrace_session *session, unsigned long request, void *
 	const struct addrtrace_refusal *why = refusal ? refusal : &wordless;
 
 	if (session->fd < 0)
-		return addrtrace_fail(error, EINVAL, "this call is not available by netlink");
+		return addrtrace_fail(error, EINVAL, "only an ioctl connection can ask this");
 	if (refusal)
 		*refusal = wordless;
 	if (!ioctl(session->fd, request, argument))

@@ -54,12 +54,12 @@ int module_explain(const char *complaint, struct addrtrace_error *error)
 static int run_modprobe(struct addrtrace_error *error)
 {
 	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
-	char *arguments[] = { "/sbin/modprobe", "addrtrace", NULL };
+	static const char *const arguments[] = { "/sbin/modprobe", "addrtrace", NULL };
 	g_autofree char *complaint = NULL;
 	g_autoptr(GError) failure = NULL;
 
-	if (!g_spawn_sync(NULL, arguments, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
-			  NULL, &complaint, NULL, &failure))
+	if (!g_spawn_sync(NULL, (char **)arguments, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
+			  NULL, NULL, &complaint, NULL, &failure))
 		return addrtrace_fail(error, ENOENT, "cannot load the module: %s",
 				      failure->message);
 	return module_is_loaded() ? 0 : module_explain(g_strstrip(complaint), error);

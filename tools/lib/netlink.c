@@ -15,11 +15,11 @@ struct field {
 	size_t size;
 };
 
-#define FIELD(type, name, member)                                                                 \
-	{                                                                                         \
-		ADDRTRACE_ATTR_##name, offsetof(struct type, member), sizeof_member(type, member) \
+#define FIELD(type, name, member)                                     \
+	{                                                             \
+		ADDRTRACE_ATTR_##name, offsetof(struct type, member), \
+			G_SIZEOF_MEMBER(struct type, member)          \
 	}
-#define sizeof_member(type, member) sizeof(((struct type *)NULL)->member)
 
 static const struct field config_fields[] = {
 	FIELD(addrtrace_config, EVENT, event),

@@ -55,7 +55,7 @@ static void examine(struct findings *findings)
 	processor_read_brand(findings->brand);
 	findings->types = processor_core_types();
 	if (!findings->types->len)
-		die("cannot move to any CPU to examine it");
+		die("cannot move to any CPU to ask it");
 	findings->module = "not-loaded";
 	if (module_is_loaded())
 		ask_module(findings);

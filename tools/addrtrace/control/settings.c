@@ -9,6 +9,7 @@
 
 #include "cpus.h"
 #include "events.h"
+#include "machine.h"
 #include "settings.h"
 
 #define DESCRIPTORS_PER_CPU 3 /* its stream, its sideband, and at worst a reader of its own */
@@ -29,9 +30,17 @@ static const char *parse_all(const char *text G_GNUC_UNUSED, void *target G_GNUC
 	return choose_target(ADDRTRACE_TARGET_ALL);
 }
 
-static const char *parse_process(const char *text, void *pid)
+/* A thread's id, as top -H shows it, stands for its process. */
+static const char *parse_process(const char *text, void *target)
 {
-	return choose_target(ADDRTRACE_TARGET_PROCESS) ?: parse_pid(text, pid);
+	const char *problem = choose_target(ADDRTRACE_TARGET_PROCESS) ?: parse_pid(text, target);
+	__u32 *pid = target;
+	g_autofree char *status = file_text("/proc/%u/status", *pid);
+	const char *line = strstr(status, "\nTgid:");
+
+	if (line)
+		*pid = g_ascii_strtoull(line + strlen("\nTgid:"), NULL, 10);
+	return problem;
 }
 
 /* Takes a directory, or a name as /proc/PID/cgroup and systemd give it. */

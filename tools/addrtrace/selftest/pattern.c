@@ -16,27 +16,30 @@
 #define PAGEMAP_PRESENT (1ULL << 63)
 #define PAGEMAP_FRAME	((1ULL << 55) - 1)
 
-/* In assembly, so that the access is the loop's only one and its address is known. */
-#define REPEAT(access, pointer, count, loop)                                         \
-	asm volatile("lea 1f(%%rip), %[first]; lea 2f(%%rip), %[end]\n"              \
-		     "1: " access "; dec %[n]; jnz 1b\n"                             \
-		     "2:"                                                            \
-		     : [p] "+r"(pointer), [n] "+r"(count), [first] "=&r"((loop)[0]), \
-		       [end] "=&r"((loop)[1])                                        \
-		     :                                                               \
-		     : "memory", "cc")
-
-/* There must be just one copy of each loop. */
-static __attribute__((noipa)) struct loop run_loop(bool stores, void *pointer, __u64 count)
+/*
+ * In assembly, so that each access is its loop's only one and its address is known. There must be
+ * just one copy of the loops, hence the call through a pointer that the compiler cannot follow.
+ */
+static struct loop loops(bool stores, void *pointer, __u64 count)
 {
-	__u64 bounds[2];
+	struct loop loop;
 
 	if (stores)
-		REPEAT("mov %[n], (%[p])", pointer, count, bounds);
+		asm volatile("1: mov %1, (%0); dec %1; jnz 1b\n"
+			     "2: lea 1b(%%rip), %2; lea 2b(%%rip), %3\n"
+			     : "+r"(pointer), "+r"(count), "=r"(loop.access), "=r"(loop.end)
+			     :
+			     : "memory", "cc");
 	else
-		REPEAT("mov (%[p]), %[p]", pointer, count, bounds);
-	return (struct loop){ bounds[0], bounds[1] };
+		asm volatile("1: mov (%0), %0; dec %1; jnz 1b\n"
+			     "2: lea 1b(%%rip), %2; lea 2b(%%rip), %3\n"
+			     : "+r"(pointer), "+r"(count), "=r"(loop.access), "=r"(loop.end)
+			     :
+			     : "memory", "cc");
+	return loop;
 }
+
+static struct loop (*volatile const run_loop)(bool stores, void *pointer, __u64 count) = loops;
 
 /*
  * One word is used in each page. The cold ones share a line's offset, and so a cache set, but

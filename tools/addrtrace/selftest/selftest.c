@@ -128,12 +128,12 @@ static int conclude(const struct verdict *verdict)
 	g_autofree char *tested = cpus_format(&verdict->tested);
 
 	if (!*tested) {
-		puts("Selftest FAILED: no CPU can sample a named event; 'addrtrace probe' says why.");
+		puts("Selftest FAILED: no CPU has a named event; 'addrtrace probe' says why.");
 		return EXIT_FAILURE;
 	}
 	if (*failed) {
-		printf("Selftest FAILED: %s.\nDo not trust this machine's traces, and please report the block above.\n",
-		       failed);
+		printf("Selftest FAILED: %s.\n", failed);
+		puts("Do not trust this machine's traces, and please report the block above.");
 		return EXIT_FAILURE;
 	}
 	if (*skipped)

@@ -106,7 +106,6 @@ static void *run_reader(void *context)
 		if (limit_is_reached(reader->drain))
 			eventfd_write(reader->drain->alert, 1);
 	} while (unfinished > 0);
-	encoder_free(reader->encoder);
 	eventfd_write(reader->drain->alert, 1);
 	return NULL;
 }
@@ -210,6 +209,7 @@ int drain_fd(const struct drain *drain)
 
 int drain_finish(struct drain *drain, struct drain_outcome *outcome, struct addrtrace_error *error)
 {
+	unsigned int lost_causes = 0;
 	int err = 0;
 
 	for (unsigned int i = 0; i < drain->count; i++) {
@@ -217,11 +217,14 @@ int drain_finish(struct drain *drain, struct drain_outcome *outcome, struct addr
 		const struct addrtrace_error *failure;
 
 		g_thread_join(reader->thread);
+		lost_causes |= encoder_lost_causes(reader->encoder);
+		encoder_free(reader->encoder);
 		failure = reader->write_error.code ? &reader->write_error : &reader->read_error;
 		if (failure->code)
 			err = addrtrace_fail(error, failure->code, "%s", failure->message);
 	}
 	*outcome = drain->outcome;
+	outcome->lost_causes = lost_causes;
 	drain_free(drain);
 	return err;
 }

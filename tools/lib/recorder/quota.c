@@ -63,25 +63,24 @@ static int by_value(const void *a, const void *b)
 static struct cut find_cut(const struct quota *quota)
 {
 	const union addrtrace_record *records = (void *)quota->records->data;
-	g_autofree __u64 *times = NULL;
-	struct cut cut = {};
+	struct cut cut = { quota->left ? G_MAXUINT64 : 0 };
 	size_t count = 0;
+	__u64 *times;
 
-	if (!quota->left)
+	if (!quota->left || quota->records->len <= quota->left)
 		return cut;
-	if (quota->records->len <= quota->left)
-		return (struct cut){ G_MAXUINT64 };
 	times = g_new(__u64, quota->records->len);
 	for (guint i = 0; i < quota->records->len; i++) {
 		if (records[i].type == ADDRTRACE_RECORD_SAMPLE)
 			times[count++] = records[i].sample.time;
 	}
-	if (count <= quota->left)
-		return (struct cut){ G_MAXUINT64 };
-	qsort(times, count, sizeof(*times), by_value);
-	cut.time = times[quota->left - 1];
-	for (size_t i = 0; i < quota->left; i++)
-		cut.ties += times[i] == cut.time;
+	if (count > quota->left) {
+		qsort(times, count, sizeof(*times), by_value);
+		cut.time = times[quota->left - 1];
+		for (size_t i = 0; i < quota->left; i++)
+			cut.ties += times[i] == cut.time;
+	}
+	g_free(times);
 	return cut;
 }
 

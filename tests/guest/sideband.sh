@@ -1,0 +1,106 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# A trace holds the mappings, names and build ids of its target, and of no other process.
+# shellcheck source=tests/recording.sh
+. "$(dirname "$0")/../recording.sh"
+
+# Each copy of the workload has a name of its own.
+for name in early late stranger; do
+	cp "$(command -v known-array)" $name
+done
+build_id=$(readelf -n early | awk '/Build ID/ { print $3 }')
+
+# maps_are NAME EXPECTED: which of the copies the trace maps, with the right build id.
+maps_are() {
+	check_equal "$1" "$2" "$(print-sideband addrtrace.data | awk -v id="$build_id" '
+		$1 == "mmap" && $5 ~ /\/(early|late|stranger)$/ {
+			sub(/.*\//, "", $5)
+			print $5 ($4 == id ? "" : "-without-build-id")
+		}' | sort -u | xargs)"
+}
+
+# A target with one child that runs already, and another to come when "go" is written.
+start_family() {
+	(
+		[ -z "${1-}" ] || echo $BASHPID >"$1/cgroup.procs"
+		./early 1000000000000 &
+		read -r <go
+		./late 1
+		kill $!
+	) >/dev/null &
+	family=$!
+	wait_until 30 pgrep -x -P $family early >/dev/null
+}
+
+finish_family() {
+	./stranger 1 >/dev/null
+	echo >go
+	wait $family
+}
+
+mkfifo go
+record_behind sh -c 'read -r line <go; (./late 1 >/dev/null); true'
+./stranger 1 >/dev/null
+echo >go
+wait "$recorder"
+maps_are "a command's descendants, and no stranger" late
+check_output "execs have names" '^exec [0-9]+ [0-9]+ - late$' print-sideband addrtrace.data
+
+start_family
+record_behind -p $family
+finish_family
+wait "$recorder"
+maps_are "a process's descendants, old and new, and no stranger" "early late"
+check_output "running threads have names" '^comm [0-9]+ [0-9]+ - early$' \
+	print-sideband addrtrace.data
+
+group=/sys/fs/cgroup/sideband
+mkdir -p $group/inner
+start_family $group/inner
+record_behind -G sideband
+finish_family
+end_job "$recorder"
+maps_are "a cgroup's processes, and no stranger" "early late"
+./early 1000000000000 >/dev/null &
+mover=$!
+record_behind -G $group
+echo $mover >$group/cgroup.procs
+wait_until 30 status_is '.written > 0'
+end_job "$recorder"
+end_job $mover
+maps_are "a process that moves into the cgroup" early
+rmdir $group/inner $group
+
+start_family
+record_behind -a
+finish_family
+end_job "$recorder"
+maps_are "with -a, everyone" "early late stranger"
+
+online=/sys/devices/system/cpu/cpu1/online
+record -q sh -c "echo 0 >$online; echo 1 >$online; taskset -c 1 ./late 100000" >/dev/null
+maps_are "a CPU that went offline and came back" late
+echo 0 >$online
+record -q sh -c "echo 1 >$online; taskset -c 1 ./late 100000" >/dev/null
+maps_are "a CPU that was offline at the start" late
+check_output "which is sampled too" 1 column cpu
+
+# Debian's perf_event_paranoid of 3 keeps even a dummy event from CAP_PERFMON.
+perfmon_only() {
+	setpriv --bounding-set=-all,+perfmon --inh-caps=-all "$(command -v addrtrace)" record "$@"
+}
+
+paranoid=$(</proc/sys/kernel/perf_event_paranoid)
+if [ "$paranoid" -ge 3 ]; then
+	check_output "CAP_PERFMON alone is told what is missing, and the remedy" \
+		'mappings and names .* missing.*perf_event_paranoid=2' \
+		perfmon_only sh -c './early 1000000000000 & sleep 2; kill $!'
+	maps_are "and gets what /proc shows" early
+else
+	skip "CAP_PERFMON alone is told what is missing" "this kernel does not restrict perf"
+fi
+echo 2 >/proc/sys/kernel/perf_event_paranoid
+perfmon_only -q ./late 1 &>log
+maps_are "the remedy works" late
+echo "$paranoid" >/proc/sys/kernel/perf_event_paranoid

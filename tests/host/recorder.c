@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The parts of the recorder that need no module. */
+#include <errno.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "loader.h"
+#include "recorder/drain.h"
+#include "recorder/quota.h"
+
+#define SAMPLE(when)                                                \
+	{                                                           \
+		.sample = { ADDRTRACE_RECORD_SAMPLE, .time = when } \
+	}
+#define RAW                                  \
+	{                                    \
+		.type = ADDRTRACE_RECORD_RAW \
+	}
+#define TOTALS(n)                                                        \
+	{                                                                \
+		.totals = { ADDRTRACE_RECORD_TOTALS, .books = { n, n } } \
+	}
+#define HOLD(quota, cpu, ...)                                             \
+	do {                                                              \
+		const union addrtrace_record records[] = { __VA_ARGS__ }; \
+		quota_hold(quota, cpu, records, G_N_ELEMENTS(records));   \
+	} while (0)
+
+static int spell_out(void *text, unsigned int cpu, const union addrtrace_record *record,
+		     size_t count)
+{
+	g_string_append_printf(text, " cpu%u", cpu);
+	for (; count--; record++) {
+		if (record->type == ADDRTRACE_RECORD_SAMPLE)
+			g_string_append_printf(text, " %llu", record->sample.time);
+		else if (record->type == ADDRTRACE_RECORD_RAW)
+			g_string_append(text, "r");
+		else
+			g_string_append_printf(text, " %llu=%llu+%llu", record->totals.books.taken,
+					       record->totals.books.written,
+					       record->totals.books.filtered);
+	}
+	return 0;
+}
+
+static void expect_release(struct quota *quota, const char *expected)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	assert_int_equal(quota_release(quota, spell_out, text), 0);
+	assert_string_equal(text->str, expected);
+}
+
+static void quota_keeps_the_earliest_samples_of_all_cpus(void **state G_GNUC_UNUSED)
+{
+	struct quota *quota = quota_new(5);
+
+	HOLD(quota, 0, SAMPLE(1));
+	expect_release(quota, " cpu0 1");
+	assert_false(quota_is_spent(quota));
+	HOLD(quota, 0, RAW, SAMPLE(3), RAW, SAMPLE(5), RAW, SAMPLE(7), RAW, SAMPLE(9));
+	HOLD(quota, 1, SAMPLE(2), RAW, SAMPLE(4), RAW, SAMPLE(6), RAW);
+	expect_release(quota, " cpu0r 3r 5r cpu1 2r 4r");
+	assert_true(quota_is_spent(quota));
+	HOLD(quota, 0, RAW, SAMPLE(11), RAW, TOTALS(6));
+	HOLD(quota, 1, TOTALS(3));
+	expect_release(quota, " cpu0 6=3+3 cpu1 3=2+1");
+	quota_free(quota);
+}
+
+static void quota_is_exact_among_equal_times(void **state G_GNUC_UNUSED)
+{
+	struct quota *quota = quota_new(3);
+
+	HOLD(quota, 0, SAMPLE(8), SAMPLE(8), SAMPLE(8));
+	HOLD(quota, 1, SAMPLE(7), SAMPLE(8));
+	expect_release(quota, " cpu0 8 8 cpu1 7");
+	quota_free(quota);
+}
+
+static void few_cpus_get_one_reader(void **state G_GNUC_UNUSED)
+{
+	struct addrtrace_machine machine = {};
+	struct cpus cpus = { { 0xff } };
+	g_autoptr(GArray) shares = drain_plan(&cpus, &machine);
+
+	assert_int_equal(shares->len, 1);
+	assert_memory_equal(shares->data, &cpus, sizeof(cpus));
+}
+
+static void many_cpus_are_shared_out_by_node(void **state G_GNUC_UNUSED)
+{
+	__s32 nodes[1024];
+	struct addrtrace_machine machine = { .cpu_nodes = nodes, .nr_cpus = G_N_ELEMENTS(nodes) };
+	struct cpus cpus = {}, covered = {};
+	g_autoptr(GArray) shares = NULL;
+
+	for (size_t cpu = 0; cpu < machine.nr_cpus; cpu++) {
+		nodes[cpu] = cpu % 4;
+		cpus_add(&cpus, cpu);
+	}
+	shares = drain_plan(&cpus, &machine);
+	assert_int_equal(shares->len, 64);
+	for (guint i = 0; i < shares->len; i++) {
+		const struct cpus *share = &g_array_index(shares, struct cpus, i);
+
+		for_each_cpu(cpu, share) {
+			assert_int_equal(nodes[cpu], nodes[cpus_next(share, 0)]);
+			assert_false(cpus_has(&covered, cpu));
+			cpus_add(&covered, cpu);
+		}
+	}
+	assert_memory_equal(&covered, &cpus, sizeof(cpus));
+}
+
+static void failures_to_load_are_explained(void **state G_GNUC_UNUSED)
+{
+	static const struct {
+		int code;
+		const char *remedy;
+	} cases[] = {
+		{ EKEYREJECTED, "mokutil" }, { ENOKEY, "mokutil" }, { ENOEXEC, "another kernel" },
+		{ EPERM, "locked down" },    { ENOMEM, "dmesg" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autofree char *complaint =
+			g_strconcat("modprobe: ERROR: could not insert 'addrtrace': ",
+				    strerror(cases[i].code), NULL);
+		struct addrtrace_error error;
+
+		assert_true(module_explain(complaint, &error) < 0);
+		assert_non_null(strstr(error.message, cases[i].remedy));
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(quota_keeps_the_earliest_samples_of_all_cpus),
+		cmocka_unit_test(quota_is_exact_among_equal_times),
+		cmocka_unit_test(few_cpus_get_one_reader),
+		cmocka_unit_test(many_cpus_are_shared_out_by_node),
+		cmocka_unit_test(failures_to_load_are_explained),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Where a recording goes. A file is written under another name until the recording is under way,
+ * so an earlier trace survives a failed start, and nobody who had that one open can read this one.
+ * A symbolic link is followed. A pipe or a device is written to, and otherwise left as it is.
+ */
+#ifndef ADDRTRACE_OUTPUT_H
+#define ADDRTRACE_OUTPUT_H
+
+#include "account.h"
+
+struct output {
+	const char *name; /* for messages */
+	int fd;
+	bool is_stdout;
+};
+
+/* There is one per process. Dies if it fails. Exiting before the commit undoes this. */
+struct output output_open(const char *path, const struct account *owner);
+void output_commit(void);
+/* Returns false, with errno set, if the file system reports a late failure to write. */
+bool output_close(const struct output *output);
+
+#endif
