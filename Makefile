@@ -22,8 +22,10 @@ all: module tools
 include mk/module.mk mk/tools.mk mk/install.mk
 -include tools/emulator/build.mk
 
+# The guest writes to a pipe, so it has to be told about the terminal.
 demo: setup
-	@scripts/vm --cpu $(CPU) -- scripts/demo
+	@[ ! -t 1 ] || set -- --color always --width "$$(tput cols)"; \
+		scripts/vm --cpu $(CPU) -- scripts/demo "$$@"
 
 test: setup
 	@tests/run

@@ -28,7 +28,8 @@ check_equal "a test that never ran fails" "1 1 0" "$(totals_of 'echo ok - a' 2)"
 
 awkward="it's \"a\" \$b & \\c"$'\n'd
 # shellcheck disable=SC2016 # The guest expands this.
-vm -- sh -c 'sleep 1000 & echo "$0"; echo complaint >/dev/stderr; exit 3' "$awkward" >out 2>err
+vm -- sh -c 'sleep 1000 & printf %s "$0"; echo complaint >/dev/stderr; exit 3' \
+	"$awkward" >out 2>err
 check_equal "the VM exits as its command did" 3 $?
 check_equal "arguments and stdout pass through unchanged" "$awkward" "$(<out)"
 check_equal "stderr stays apart" complaint "$(tail -n1 err)"
