@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "../module/amd/plan.c"
+#include "fixtures.h"
+
+#define FILTER_BITS (CTL_L3_MISS_ONLY | CTL_LATENCY_FILTER | CTL_LATENCY_STEPS)
+
+static u64 filter_bits(struct kunit *test, const struct cpu_facts *cpu, enum addrtrace_event event,
+		       u32 min_latency)
+{
+	struct addrtrace_config *config = new_config(test, event);
+
+	config->min_latency = min_latency;
+	return ibs_program(ibs_model(cpu), config, 4096).control & FILTER_BITS;
+}
+
+/* The same two control words from real processors as in ibs_decode.c, less their state. */
+static void periods_encode_as_on_real_processors(struct kunit *test)
+{
+	u64 period_bits = CTL_PERIOD_LOW | CTL_PERIOD_HIGH;
+
+	KUNIT_EXPECT_EQ(test, encode_period(100000), 0x000002c30006186a & period_bits);
+	KUNIT_EXPECT_EQ(test, encode_period(10000000), 0x0000009e009e8968 & period_bits);
+}
+
+static void the_jitter_is_centred_on_the_period(struct kunit *test)
+{
+	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_MEM);
+	struct ibs_program program = ibs_program(ibs_model(ZEN4), config, 4096);
+
+	KUNIT_EXPECT_EQ(test, program.control, CTL_ENABLE | CTL_COUNT_OPS | (4096 + 64) / 16);
+	KUNIT_EXPECT_EQ(test, program.jitter_mask, 0x7fULL << 32);
+	KUNIT_EXPECT_LT(test, program.last_count >> 32, 4096 + 64);
+}
+
+static void the_first_cores_get_no_bit_that_they_lack(struct kunit *test)
+{
+	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_L3_MISS);
+	struct ibs_program program = ibs_program(ibs_model(BARCELONA), config, 4096);
+
+	KUNIT_EXPECT_EQ(test, program.control, CTL_ENABLE | 4096 / 16);
+	KUNIT_EXPECT_EQ(test, program.jitter_mask, 7);
+	KUNIT_EXPECT_EQ(test, program.count_mask | program.control2, 0);
+}
+
+static void hardware_filters_never_drop_a_wanted_load(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, filter_bits(test, MILAN, ADDRTRACE_EVENT_L3_MISS, 0), 0);
+	KUNIT_EXPECT_EQ(test, filter_bits(test, ZEN4, ADDRTRACE_EVENT_L2_MISS, 0), 0);
+	KUNIT_EXPECT_EQ(test, filter_bits(test, ZEN4, ADDRTRACE_EVENT_L3_MISS, 300), BIT(16));
+	KUNIT_EXPECT_EQ(test, filter_bits(test, ZEN5, ADDRTRACE_EVENT_LOADS, 300), 0);
+	KUNIT_EXPECT_EQ(test, filter_bits(test, ZEN5, ADDRTRACE_EVENT_L3_MISS, 300),
+			0x8800000000010000);
+	KUNIT_EXPECT_EQ(test, filter_bits(test, ZEN6, ADDRTRACE_EVENT_LOADS, 128), 0);
+	KUNIT_EXPECT_EQ(test, filter_bits(test, ZEN6, ADDRTRACE_EVENT_LOADS, 256),
+			0x8000000000000000);
+	KUNIT_EXPECT_EQ(test, filter_bits(test, ZEN6, ADDRTRACE_EVENT_LOADS, 257),
+			0x8800000000000000);
+	KUNIT_EXPECT_EQ(test, filter_bits(test, ZEN6, ADDRTRACE_EVENT_LOADS, 9999),
+			0xf800000000000000);
+}
+
+static void zen_6_drops_kernel_ops_unless_asked(struct kunit *test)
+{
+	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_MEM);
+
+	KUNIT_EXPECT_EQ(test, ibs_program(ibs_model(ZEN6), config, 4096).control2, BIT(2));
+	config->flags = ADDRTRACE_FLAG_KERNEL;
+	KUNIT_EXPECT_EQ(test, ibs_program(ibs_model(ZEN6), config, 4096).control2, 0);
+}
+
+static void the_plan_states_the_rounded_period(struct kunit *test)
+{
+	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_MEM);
+	struct refusal refusal;
+	struct plan plan;
+
+	config->period = 5003;
+	KUNIT_ASSERT_EQ(test, ibs_plan(ZEN4, config, &plan, &refusal), 0);
+	KUNIT_EXPECT_EQ(test, plan.period, 5008);
+	KUNIT_EXPECT_EQ(test, plan.weight, 5008);
+	KUNIT_EXPECT_EQ(test, plan.unit, ADDRTRACE_UNIT_OPS);
+	KUNIT_ASSERT_EQ(test, ibs_plan(BARCELONA, config, &plan, &refusal), 0);
+	KUNIT_EXPECT_EQ(test, plan.unit, ADDRTRACE_UNIT_CYCLES);
+	KUNIT_EXPECT_LT(test, plan.limits->max + JITTER, BIT(20));
+}
+
+static void missing_events_are_refused(struct kunit *test)
+{
+	struct refusal refusal;
+	struct plan plan;
+
+	KUNIT_EXPECT_EQ(test,
+			ibs_plan(ZEN4, new_config(test, ADDRTRACE_EVENT_RAW), &plan, &refusal),
+			-EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test,
+			ibs_plan(BULLDOZER, new_config(test, ADDRTRACE_EVENT_L2_HIT), &plan,
+				 &refusal),
+			-EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test, refusal.attribute, ADDRTRACE_ATTR_EVENT);
+}
+
+static struct kunit_case cases[] = { KUNIT_CASE(periods_encode_as_on_real_processors),
+				     KUNIT_CASE(the_jitter_is_centred_on_the_period),
+				     KUNIT_CASE(the_first_cores_get_no_bit_that_they_lack),
+				     KUNIT_CASE(hardware_filters_never_drop_a_wanted_load),
+				     KUNIT_CASE(zen_6_drops_kernel_ops_unless_asked),
+				     KUNIT_CASE(the_plan_states_the_rounded_period),
+				     KUNIT_CASE(missing_events_are_refused),
+				     {} };
+
+static struct kunit_suite suite = { .name = "addrtrace_ibs_plan", .test_cases = cases };
+kunit_test_suite(suite);
