@@ -177,7 +177,7 @@ static void the_totals_arrive_even_if_the_ring_is_full(struct kunit *test)
 
 	offer_many(stream, 3000);
 	KUNIT_EXPECT_FALSE(test, stream_has_ended(stream));
-	stream_finish(stream, ADDRTRACE_END_STOPPED);
+	stream_finish(stream, ADDRTRACE_END_STOPPED, stream_now(stream));
 	KUNIT_EXPECT_TRUE(test, stream_has_ended(stream));
 	KUNIT_ASSERT_EQ(test, stream->closing.count, 3);
 	KUNIT_EXPECT_EQ(test, closing[0].lost.count, closing[2].totals.books.lost);

@@ -93,7 +93,7 @@ static int check_costs(struct addrtrace_config *config, u64 memory, struct refus
 	    memory / 2)
 		return invalid(
 			refusal, BUFFER_SIZE,
-			"the buffers would take over half of RAM; choose smaller ones or fewer CPUs");
+			"the buffers would take over half of the free memory; choose smaller ones or fewer CPUs");
 	return 0;
 }
 

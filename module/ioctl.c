@@ -67,8 +67,8 @@ static long control_ioctl(struct file *file, unsigned int command, unsigned long
 	argument = kzalloc(sizeof(*argument), GFP_KERNEL);
 	if (!argument)
 		return -ENOMEM;
-	/* Output-only arguments too, so that a bad pointer fails before anything has happened. */
-	if (!copy_from_user(argument, user, size)) {
+	/* Both ways for every call, so that a bad pointer fails before anything has happened. */
+	if (!copy_from_user(argument, user, size) && !copy_to_user(user, argument, size)) {
 		error = dispatch(file, command, argument);
 		if (error != -ENOTTY && copy_to_user(user, argument, size))
 			error = -EFAULT;

@@ -156,15 +156,6 @@ static int handle_request(struct sk_buff *request, struct genl_info *info)
 	return error;
 }
 
-static int begin_dump(struct netlink_callback *dump)
-{
-	struct refusal refusal = {};
-	int error = permit_opener(dump->skb, &refusal);
-
-	dump->extack->_msg = refusal.message;
-	return error;
-}
-
 static int put_cpu_status(struct sk_buff *reply, struct netlink_callback *dump,
 			  const struct addrtrace_cpu_status *status)
 {
@@ -187,13 +178,16 @@ static int dump_cpus(struct sk_buff *reply, struct netlink_callback *dump)
 
 	for (; *next_cpu < nr_cpu_ids; ++*next_cpu) {
 		struct addrtrace_cpu_status status = { .cpu = *next_cpu };
-		struct refusal refusal;
-		int error = session_cpu_status(&status, &refusal);
+		struct refusal refusal = {};
+		int error = permit_opener(dump->skb, &refusal) ?:
+				    session_cpu_status(&status, &refusal);
 
 		if (error == -ENODATA)
 			continue;
-		if (error)
+		if (error) {
+			dump->extack->_msg = refusal.message;
 			return error;
+		}
 		if (put_cpu_status(reply, dump, &status))
 			break;
 	}
@@ -230,7 +224,7 @@ static const struct genl_ops operations[] = {
 	{ .cmd = ADDRTRACE_CMD_RESUME, .doit = handle_request },
 	{ .cmd = ADDRTRACE_CMD_STOP, .doit = handle_request },
 	{ .cmd = ADDRTRACE_CMD_STATUS, .doit = handle_request },
-	{ .cmd = ADDRTRACE_CMD_CPU_STATUS, .start = begin_dump, .dumpit = dump_cpus },
+	{ .cmd = ADDRTRACE_CMD_CPU_STATUS, .dumpit = dump_cpus },
 };
 
 static const struct genl_multicast_group groups[] = { { .name = ADDRTRACE_GENL_GROUP } };

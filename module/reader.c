@@ -200,8 +200,6 @@ static ssize_t try_read(struct reader *reader, char __user *buffer, size_t room)
 
 	if (IS_ERR(stream))
 		return PTR_ERR(stream);
-	if (room < ADDRTRACE_RECORD_SIZE)
-		return -EINVAL;
 	if (mutex_lock_interruptible(&reader->lock))
 		return -ERESTARTSYS;
 	count = read_records(reader, stream, buffer, room);
@@ -227,6 +225,8 @@ static ssize_t reader_read(struct file *file, char __user *buffer, size_t room, 
 	struct reader *reader = file->private_data;
 	ssize_t bytes;
 
+	if (room < ADDRTRACE_RECORD_SIZE)
+		return -EINVAL;
 	while ((bytes = try_read(reader, buffer, room)) == -EAGAIN && !(file->f_flags & O_NONBLOCK))
 		if (wait_event_interruptible(reader->port->wait, readiness(reader)))
 			return -ERESTARTSYS;
@@ -268,7 +268,9 @@ static long reader_ioctl(struct file *file, unsigned int command, unsigned long 
 		return -ENOTTY;
 	if (IS_ERR(stream))
 		return PTR_ERR(stream);
-	if (copy_from_user(&window, user, sizeof(window)))
+	/* A bad pointer must fail before any record is released. */
+	if (copy_from_user(&window, user, sizeof(window)) ||
+	    copy_to_user(user, &window, sizeof(window)))
 		return -EFAULT;
 	if (mutex_lock_interruptible(&reader->lock))
 		return -ERESTARTSYS;

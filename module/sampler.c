@@ -213,6 +213,9 @@ static void update(struct sampler *sampler, u8 clear, u8 set)
 {
 	unsigned long flags = enter(sampler);
 
+	/* perf can meddle with a stopped unit too. */
+	if (sampler->attached && !sampler->enabled)
+		collect(sampler, true);
 	sampler->halted = (sampler->halted & ~clear) | set;
 	settle(sampler, current);
 	if (sampler->live)
@@ -248,14 +251,23 @@ void sampler_report(struct sampler *sampler, struct addrtrace_cpu_status *status
 	leave(sampler, flags);
 }
 
+/* An NMI that throttles makes a new claim, so it must be kept out. */
+static void age_late_nmis(struct sampler *sampler)
+{
+	unsigned long flags = enter(sampler);
+
+	if (!sampler->late_nmis_are_recent)
+		WRITE_ONCE(sampler->late_nmis, 0);
+	sampler->late_nmis_are_recent = false;
+	leave(sampler, flags);
+}
+
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct sampler *sampler = container_of(timer, struct sampler, timer);
 	u8 over = sampler->resting ? ADDRTRACE_HALTED_THROTTLED : 0;
 
-	if (!sampler->late_nmis_are_recent)
-		WRITE_ONCE(sampler->late_nmis, 0);
-	sampler->late_nmis_are_recent = false;
+	age_late_nmis(sampler);
 	if (over)
 		throttle_refill(&sampler->throttle, rdtsc());
 	sampler->resting = false;
@@ -330,18 +342,15 @@ void sampler_detach(struct sampler *sampler)
 	sampler->backend->release(sampler);
 }
 
-static struct addrtrace_start start_record(unsigned int cpu, const struct assignment *assignment,
+static struct addrtrace_start start_record(unsigned int cpu, const struct addrtrace_config *config,
 					   const struct survey *survey)
 {
-	const struct addrtrace_config *config = &assignment->config;
-
 	return (struct addrtrace_start){
 		.type = ADDRTRACE_RECORD_START,
 		.version = ADDRTRACE_ABI_VERSION,
 		.record_size = ADDRTRACE_RECORD_SIZE,
 		.backend = survey->identity.backend,
 		.magic = ADDRTRACE_MAGIC,
-		.time = assignment->start_time,
 		.cpu = cpu,
 		.period = survey->plan.period,
 		.weight = survey->plan.weight,
@@ -360,7 +369,7 @@ static struct addrtrace_start start_record(unsigned int cpu, const struct assign
 struct sampler *sampler_create(unsigned int cpu, struct assignment *assignment,
 			       const struct survey *survey, wait_queue_head_t *readers)
 {
-	struct addrtrace_start start = start_record(cpu, assignment, survey);
+	struct addrtrace_start start = start_record(cpu, &assignment->config, survey);
 	struct sampler *sampler;
 
 	sampler = kzalloc(size_add(sizeof(*sampler), survey->backend->unit_size), GFP_KERNEL);
@@ -380,7 +389,7 @@ struct sampler *sampler_create(unsigned int cpu, struct assignment *assignment,
 	sampler->nmi_cycles = throttle_cycles(&sampler->throttle, NMI_COST_NS);
 	sampler->sample_cycles = throttle_cycles(&sampler->throttle, survey->plan.sample_cost_ns);
 	hrtimer_setup(&sampler->timer, tick, CLOCK_MONOTONIC, TICK_MODE);
-	init_irq_work(&sampler->service, service);
+	sampler->service = IRQ_WORK_INIT_HARD(service);
 	return sampler;
 }
 

@@ -19,7 +19,6 @@
 struct assignment {
 	struct addrtrace_config config;
 	struct target target;
-	u64 start_time;
 	bool unit_lost;
 	struct work_struct *on_unit_lost;
 };

@@ -14,6 +14,7 @@
 struct session {
 	struct assignment assignment;
 	struct sampler_set *cpus;
+	u64 start_time;
 	const struct file *owner; /* NULL if it lasts until it is stopped */
 	u8 halted; /* ADDRTRACE_HALTED_PAUSED and ADDRTRACE_HALTED_SUSPENDED */
 	enum addrtrace_end end;
@@ -72,7 +73,6 @@ static int take_hardware(struct session *new, struct refusal *refusal)
 	struct target *target = &new->assignment.target;
 	int error;
 
-	new->assignment.start_time = ktime_get_raw_ns();
 	new->cpus = cpus_create(&new->assignment, refusal);
 	if (IS_ERR(new->cpus))
 		return PTR_ERR(new->cpus);
@@ -95,7 +95,7 @@ destroy_cpus:
 
 static int prepare(struct session *new, struct refusal *refusal)
 {
-	struct machine machine = { device_cpus(), (u64)totalram_pages() << PAGE_SHIFT };
+	struct machine machine = { device_cpus(), (u64)si_mem_available() << PAGE_SHIFT };
 	struct assignment *assignment = &new->assignment;
 	int error;
 
@@ -133,9 +133,13 @@ static void launch(struct session *new)
 
 	discard();
 	session = new;
-	for (i = 0; i < session->cpus->count; i++)
-		reader_offer_stream(session->cpus->samplers[i]->cpu,
-				    session->cpus->samplers[i]->stream);
+	session->start_time = ktime_get_raw_ns();
+	for (i = 0; i < session->cpus->count; i++) {
+		struct sampler *sampler = session->cpus->samplers[i];
+
+		stream_begin(sampler->stream, session->start_time);
+		reader_offer_stream(sampler->cpu, sampler->stream);
+	}
 	reader_set_running(true);
 	cpus_command(session->cpus, true, session->halted);
 	notify();
@@ -174,16 +178,18 @@ int session_start(const struct addrtrace_config *config, const struct file *owne
 static void finish(enum addrtrace_end end)
 {
 	unsigned int i;
+	u64 time;
 
 	if (!is_running())
 		return;
 	cpus_command(session->cpus, false, session->halted);
+	time = ktime_get_raw_ns();
 	cpus_detach();
 	cpus_unhook(&session->assignment.target);
 	target_destroy(&session->assignment.target);
-	for (i = 0; i < session->cpus->count; i++)
-		stream_finish(session->cpus->samplers[i]->stream, end);
 	reader_set_running(false);
+	for (i = 0; i < session->cpus->count; i++)
+		stream_finish(session->cpus->samplers[i]->stream, end, time);
 	session->end = end;
 	notify();
 }
@@ -240,7 +246,7 @@ int session_status(struct addrtrace_status *status, struct refusal *refusal)
 	status->state = state();
 	if (session) {
 		status->end = session->end;
-		status->start_time = session->assignment.start_time;
+		status->start_time = session->start_time;
 		status->config = session->assignment.config;
 	}
 	mutex_unlock(&session_lock);

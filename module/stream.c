@@ -21,7 +21,6 @@ static void frame_opening(struct frame *frame, const struct addrtrace_config *co
 	if (config->range_from || config->range_to)
 		frame->records[frame->count++].range = (struct addrtrace_range){
 			.type = ADDRTRACE_RECORD_RANGE,
-			.time = start->time,
 			.from = config->range_from,
 			.to = config->range_to,
 		};
@@ -41,9 +40,7 @@ struct stream *stream_create(const struct addrtrace_config *config,
 	}
 	filter_init(&stream->filter, config);
 	frame_opening(&stream->opening, config, start);
-	stream->clock = start->time;
 	stream->state.type = ADDRTRACE_RECORD_STATE;
-	stream->state.time = start->time;
 	stream->readers = readers;
 	init_irq_work(&stream->wake_readers, wake_readers);
 	kref_init(&stream->users);
@@ -62,6 +59,15 @@ static void stream_free(struct kref *users)
 void stream_put(struct stream *stream)
 {
 	kref_put(&stream->users, stream_free);
+}
+
+/* Dates the stream, before any reader or sample gets to it. */
+void stream_begin(struct stream *stream, u64 time)
+{
+	stream->opening.records[0].start.time = time;
+	stream->opening.records[1].range.time = time;
+	stream->state.time = time;
+	stream->clock = time;
 }
 
 /* Moves the waiting notes to @notes, oldest first, and returns how many there were. */
@@ -140,10 +146,9 @@ void stream_note_loss(struct stream *stream, u8 cause, u64 from, u64 until, u64 
 	write_notes(stream);
 }
 
-static void change_state(struct stream *stream, u8 halted)
+static void change_state(struct stream *stream, u8 halted, u64 now)
 {
 	struct addrtrace_state *state = &stream->state;
-	u64 now = stream_now(stream);
 
 	if (state->halted == ADDRTRACE_HALTED_THROTTLED)
 		state->throttled_ns += now - state->time;
@@ -158,7 +163,7 @@ void stream_note_state(struct stream *stream, u8 halted)
 {
 	if (halted == stream->state.halted)
 		return;
-	change_state(stream, halted);
+	change_state(stream, halted, stream_now(stream));
 	write_notes(stream);
 }
 
@@ -188,12 +193,12 @@ void stream_flush(struct stream *stream)
 		stream_announce(stream);
 }
 
-/* The writer is gone for good. */
-void stream_finish(struct stream *stream, enum addrtrace_end end)
+/* Sampling ended at @time, and the writer is now gone for good. */
+void stream_finish(struct stream *stream, enum addrtrace_end end, u64 time)
 {
 	struct frame *closing = &stream->closing;
 
-	change_state(stream, ADDRTRACE_HALTED_ENDED);
+	change_state(stream, ADDRTRACE_HALTED_ENDED, max(time, stream->clock));
 	stream->state.end = end;
 	closing->count = take_notes(stream, closing->records);
 	closing->records[closing->count++].totals = (struct addrtrace_totals){

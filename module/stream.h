@@ -44,6 +44,7 @@ struct stream {
 struct stream *stream_create(const struct addrtrace_config *config,
 			     const struct addrtrace_start *start, wait_queue_head_t *readers);
 void stream_put(struct stream *stream);
+void stream_begin(struct stream *stream, u64 time);
 
 static inline u64 stream_now(struct stream *stream)
 {
@@ -72,7 +73,7 @@ void stream_note_state(struct stream *stream, u8 halted);
 u64 stream_throttled_ns(struct stream *stream);
 void stream_announce(struct stream *stream);
 void stream_flush(struct stream *stream);
-void stream_finish(struct stream *stream, enum addrtrace_end end);
+void stream_finish(struct stream *stream, enum addrtrace_end end, u64 time);
 
 /* Shows the reader what has been written, but wakes it only once per sub-buffer. */
 static inline void stream_publish(struct stream *stream)

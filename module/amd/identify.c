@@ -53,7 +53,7 @@ __u32 amd_capabilities(const struct cpu_facts *facts)
 	return 0;
 }
 
-static enum addrtrace_verdict judge(const struct cpu_facts *facts)
+static enum addrtrace_verdict judge_ibs(const struct cpu_facts *facts)
 {
 	bool has_unit = amd_capabilities(facts) & CAP_OP_SAMPLING;
 
@@ -69,7 +69,7 @@ static enum addrtrace_verdict judge(const struct cpu_facts *facts)
 struct identity amd_identify(const struct cpu_facts *facts)
 {
 	return (struct identity){
-		.verdict = judge(facts),
+		.verdict = judge_ibs(facts),
 		.backend = ADDRTRACE_BACKEND_IBS,
 		.core = amd_core(facts)->name,
 		.capabilities = amd_capabilities(facts),

@@ -34,7 +34,7 @@ static enum addrtrace_verdict judge_format(__u64 capabilities)
 	return ADDRTRACE_VERDICT_OK;
 }
 
-static enum addrtrace_verdict judge(const struct cpu_facts *facts, bool listed)
+static enum addrtrace_verdict judge_pebs(const struct cpu_facts *facts, bool listed)
 {
 	/* First, because these parts may report the debug store's PEBS as missing. */
 	if (has_arch_pebs(facts))
@@ -57,7 +57,7 @@ static enum addrtrace_verdict judge(const struct cpu_facts *facts, bool listed)
 struct identity intel_identify(const struct cpu_facts *facts)
 {
 	const struct intel_core *core = intel_core(facts);
-	enum addrtrace_verdict verdict = judge(facts, core);
+	enum addrtrace_verdict verdict = judge_pebs(facts, core);
 
 	/* What a guest lacks says nothing about the processor beneath it. */
 	if (verdict != ADDRTRACE_VERDICT_OK && cpu_is_virtual(facts))

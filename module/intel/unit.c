@@ -5,7 +5,6 @@
  * are real precise events: perf maps its buffer, programs the counters, applies errata and tells
  * KVM. We then own the buffer's index and threshold, and empty it before perf looks.
  */
-#include <linux/delay.h>
 #include <asm/cpu_entry_area.h>
 #include <asm/tsc.h>
 
@@ -17,9 +16,6 @@
 
 /* Room for the records that arrive while the interrupt is on its way. */
 #define SKID_RECORDS 32
-
-/* Time for an interrupt that is on its way to arrive while perf still listens. */
-#define SETTLE_US 50
 
 /* Every core can count instructions precisely. */
 #define EVENT_INSTRUCTIONS 0x00c0
@@ -68,8 +64,9 @@ bool pebs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu)
 						   PEBS_FORMAT(facts->perf_capabilities));
 	struct perf_event *scout = type < 0 ? ERR_PTR(type) : lease_create(&attr, cpu, NULL);
 
+	/* A lack of memory says nothing against the kernel. */
 	if (IS_ERR(scout))
-		return false;
+		return PTR_ERR(scout) == -ENOMEM;
 	lease_release(&scout);
 	return true;
 }
@@ -311,8 +308,15 @@ int pebs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct 
 	return lease_refuse(refusal, error);
 }
 
+/* An interrupt may still be on its way, and perf stops listening when its last event goes. */
 void pebs_release(struct sampler *sampler)
 {
-	udelay(SETTLE_US);
+	local_irq_disable();
+	if (!(sampler->halted & ADDRTRACE_HALTED_UNAVAILABLE) &&
+	    (native_rdmsrq(MSR_CORE_PERF_GLOBAL_STATUS) & STATUS_BUFFER_THRESHOLD)) {
+		sampler_expect_late_nmi(sampler);
+		native_wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, STATUS_BUFFER_THRESHOLD);
+	}
+	local_irq_enable();
 	release_leases(pebs_unit(sampler));
 }

@@ -222,7 +222,7 @@ struct addrtrace_raw {
 
 /*
  * Samples are missing between time and until. count is how many of them the hardware took; a unit
- * that stood still took none, so it may be 0.
+ * that stood still took none, so it may be 0. With ADDRTRACE_LOST_TO_PERF it is a lower bound.
  */
 struct addrtrace_lost {
 	__u8 type;
@@ -324,7 +324,7 @@ enum addrtrace_target {
  * @target_id: see there
  * @flags: ADDRTRACE_FLAG_*
  * @max_overhead: percent of each CPU's time that sampling may take
- * @buffer_size: bytes of ring per CPU, rounded up; all rings together get half of RAM at most
+ * @buffer_size: bytes of ring per CPU, rounded up; together at most half of the free memory
  * @range_from: first virtual address to keep
  * @range_to: first virtual address past the range; 0 for no end
  * @reserved: must be zero
