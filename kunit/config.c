@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/sizes.h>
+
 #include "../module/config.c"
 #include "fixtures.h"
 
