@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#define ZSTD_STATIC_LINKING_ONLY /* for the number of one parameter; no unstable function is called */
+
 #include <xxhash.h>
 #include <zstd.h>
 
@@ -8,6 +10,22 @@
 /* A part has a frame and a Huffman table to pay for. */
 #define MIN_PART 256
 
+/*
+ * Nearly all the gain on a byte plane is the Huffman stage's. Short matches cost more than half the
+ * work and save nothing, so the match finder strides, and catches only long runs. zstd would drop
+ * the Huffman stage at such a stride unless told to keep it.
+ */
+static const struct {
+	ZSTD_cParameter parameter;
+	int value;
+} tuning[] = {
+	{ ZSTD_c_compressionLevel, 1 },
+	{ ZSTD_c_minMatch, 7 },
+	{ ZSTD_c_hashLog, 10 },
+	{ ZSTD_c_targetLength, 64 },
+	{ ZSTD_c_literalCompressionMode, 1 },
+};
+
 struct packer {
 	ZSTD_CCtx *zstd; /* NULL for no compression */
 	__u8 stored[MAX_PAYLOAD];
@@ -15,8 +33,9 @@ struct packer {
 
 struct unpacker {
 	ZSTD_DCtx *zstd;
-	__u8 stored[MAX_PAYLOAD + PLANES_BLOCK];
-	__u8 payload[MAX_PAYLOAD + PLANES_BLOCK];
+	size_t room; /* in each of these */
+	__u8 *stored;
+	__u8 *payload;
 };
 
 void payload_extend(struct payload *payload, size_t size)
@@ -35,10 +54,8 @@ struct packer *packer_new(bool compress)
 	struct packer *packer = g_new(struct packer, 1);
 
 	packer->zstd = compress ? ZSTD_createCCtx() : NULL;
-	if (packer->zstd) {
-		ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, 1);
-		ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_minMatch, 7);
-	}
+	for (size_t i = 0; packer->zstd && i < G_N_ELEMENTS(tuning); i++)
+		ZSTD_CCtx_setParameter(packer->zstd, tuning[i].parameter, tuning[i].value);
 	return packer;
 }
 
@@ -113,11 +130,18 @@ struct unpacker *unpacker_new(void)
 void unpacker_free(struct unpacker *unpacker)
 {
 	ZSTD_freeDCtx(unpacker->zstd);
+	g_free(unpacker->stored);
+	g_free(unpacker->payload);
 	g_free(unpacker);
 }
 
-void *unpacker_input(struct unpacker *unpacker)
+void *unpacker_input(struct unpacker *unpacker, const struct chunk_header *header)
 {
+	if (unpacker->room < header->size + PLANES_BLOCK) {
+		unpacker->room = header->size + PLANES_BLOCK;
+		unpacker->stored = g_realloc(unpacker->stored, unpacker->room);
+		unpacker->payload = g_realloc(unpacker->payload, unpacker->room);
+	}
 	return unpacker->stored;
 }
 

@@ -39,7 +39,7 @@ struct unpacker;
 struct unpacker *unpacker_new(void);
 void unpacker_free(struct unpacker *unpacker);
 /* Where to put the stored payload of a valid header. */
-void *unpacker_input(struct unpacker *unpacker);
+void *unpacker_input(struct unpacker *unpacker, const struct chunk_header *header);
 /* Returns the payload, which lasts until the next call, or NULL if it is damaged. */
 const __u8 *chunk_unpack(struct unpacker *unpacker, const struct chunk_header *header);
 

@@ -14,6 +14,7 @@
 
 #define ROOM		(MAX_CHUNK_RECORDS + PLANES_BLOCK)
 #define NEW_SITE	0
+#define NO_KEY		1
 #define SITE_HASH_BITS	14
 #define PAGE_SLOTS	8192
 #define BASE_PAGE_SHIFT 12
@@ -32,7 +33,7 @@ struct words {
 	__u64 task;
 } __attribute__((may_alias));
 
-/* A site's columns, each a difference from the previous site's. */
+/* A site's columns, each XORed with the previous site's. */
 enum site_column {
 	SITE_KIND,
 	SITE_IP,
@@ -48,11 +49,13 @@ enum site_column {
 struct site {
 	__u64 value[SITE_COLUMNS]; /* vaddr and frame are those of its latest record */
 	__u64 page_shift; /* 0 if it has no physical address */
-	__u64 padding[2]; /* to a power of two */
+	__u64 key; /* for the encoder: key_of() its records, or NO_KEY */
+	__u64 padding; /* to a power of two */
 };
 
 struct preamble {
 	__u64 time; /* of the first record */
+	__u64 site[SITE_COLUMNS]; /* stands before the first site, and equals it */
 	__u16 nr_sites;
 	__u8 masks[NR_COLUMNS];
 } __attribute__((packed));
@@ -105,6 +108,11 @@ static __u64 unzigzag(__u64 code)
 	return code >> 1 ^ -(code & 1);
 }
 
+static __u64 key_of(const struct words *record)
+{
+	return record->head << (64 - LATENCY_SHIFT);
+}
+
 static __u64 page_shift_of(__u64 kind)
 {
 	struct addrtrace_sample sample;
@@ -141,61 +149,64 @@ static inline __u64 predict_frame(struct codec *codec, const struct words *recor
 	return site->value[SITE_FRAME];
 }
 
-static G_GNUC_NO_INLINE void add_site(struct codec *codec, size_t number,
-				      const struct words *record)
+static G_GNUC_NO_INLINE struct site *add_site(struct codec *codec, const struct words *record,
+					      size_t hash)
 {
-	struct site *site = &codec->sites[number];
+	struct site *site = &codec->sites[++codec->nr_sites];
 
+	codec->site_by_hash[hash] = codec->nr_sites;
+	site->key = key_of(record);
+	site->page_shift = page_shift_of(record->head);
 	site->value[SITE_KIND] = record->head & KIND_MASK;
 	site->value[SITE_IP] = record->ip;
 	site->value[SITE_TASK] = record->task;
 	site->value[SITE_VADDR] = record->vaddr;
-	site->page_shift = page_shift_of(record->head);
-	site->value[SITE_FRAME] = site->page_shift ? frame_of(record) : record->paddr;
+	site->value[SITE_FRAME] = site->page_shift ? frame_of(record) : 0;
 	for (size_t i = 0; i < SITE_COLUMNS; i++)
-		codec->site_columns[i][number - 1] = site->value[i];
+		codec->site_columns[i][codec->nr_sites - 1] = site->value[i];
+	return site;
 }
 
-/* Fills the columns, and returns the number of sites. */
-static G_GNUC_NO_INLINE size_t take_apart(struct codec *codec, const struct words *records,
-					  size_t count)
+static void forget_sites(struct codec *codec)
+{
+	for (size_t n = 0; n <= codec->nr_sites; n++)
+		codec->sites[n].key = NO_KEY;
+	codec->nr_sites = 0;
+}
+
+/* Every instruction in this loop is paid for each sample that is recorded. */
+static G_GNUC_NO_INLINE void take_apart(struct codec *restrict codec,
+					const struct words *restrict records, size_t count)
 {
 	__u64 time = records->time;
-	size_t nr_sites = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct words *record = &records[i];
-		__u64 kind = record->head & KIND_MASK, frame, expected;
-		size_t hash = ((kind << 16) + record->ip + record->task) * GOLDEN_RATIO >>
+		size_t hash = (key_of(record) + record->ip + record->task) * GOLDEN_RATIO >>
 			      (64 - SITE_HASH_BITS);
 		size_t number = codec->site_by_hash[hash];
 		struct site *site = &codec->sites[number];
+		__u64 frame;
 
 		codec->site[i] = number;
-		if (G_UNLIKELY(number - 1 >= nr_sites || site->value[SITE_KIND] != kind ||
-			       site->value[SITE_IP] != record->ip ||
+		if (G_UNLIKELY(site->key != key_of(record) || site->value[SITE_IP] != record->ip ||
 			       site->value[SITE_TASK] != record->task)) {
 			codec->site[i] = NEW_SITE;
-			codec->site_by_hash[hash] = ++nr_sites;
-			add_site(codec, nr_sites, record);
-			site = &codec->sites[nr_sites];
+			site = add_site(codec, record, hash);
 		}
 		codec->latency[i] = record->head >> LATENCY_SHIFT;
 		codec->time[i] = record->time - time;
 		time = record->time;
 		codec->vaddr[i] = zigzag(record->vaddr - site->value[SITE_VADDR]);
 		site->value[SITE_VADDR] = record->vaddr;
-		if (site->page_shift) {
-			frame = frame_of(record);
-			expected = predict_frame(codec, records, i, site);
-		} else {
-			frame = record->paddr;
-			expected = site->value[SITE_FRAME];
+		if (!site->page_shift) {
+			codec->frame[i] = record->paddr;
+			continue;
 		}
-		codec->frame[i] = zigzag(frame - expected);
+		frame = frame_of(record);
+		codec->frame[i] = zigzag(frame - predict_frame(codec, records, i, site));
 		site->value[SITE_FRAME] = frame;
 	}
-	return nr_sites;
 }
 
 void codec_encode(struct codec *codec, const union addrtrace_record *records, size_t count,
@@ -204,23 +215,31 @@ void codec_encode(struct codec *codec, const union addrtrace_record *records, si
 	struct preamble preamble = { .time = records->sample.time };
 	struct column columns[NR_COLUMNS];
 
+	forget_sites(codec);
 	memset(codec->record_by_page, 0, sizeof(codec->record_by_page));
-	codec->nr_sites = take_apart(codec, (const struct words *)records, count);
+	take_apart(codec, (const struct words *)records, count);
 	preamble.nr_sites = codec->nr_sites;
 	for (size_t i = 0; i < SITE_COLUMNS; i++) {
 		__u64 *column = codec->site_columns[i];
 
-		for (size_t n = preamble.nr_sites; n--;)
-			column[n] = zigzag(column[n] - (n ? column[n - 1] : 0));
+		preamble.site[i] = column[0];
+		for (size_t n = codec->nr_sites - 1; n; n--)
+			column[n] ^= column[n - 1];
+		column[0] = 0;
 	}
 
 	*payload = (struct payload){ .data = codec->data, .size = sizeof(preamble) };
 	list_columns(codec, preamble.nr_sites, count, columns);
 	for (size_t i = 0; i < NR_COLUMNS; i++) {
+		size_t size, part;
+
 		preamble.masks[i] = planes_split(codec->data + payload->size, columns[i].values,
 						 columns[i].width, columns[i].count);
-		for (int n = __builtin_popcount(preamble.masks[i]); n; n--)
-			payload_extend(payload, columns[i].count);
+		size = planes_size(preamble.masks[i], columns[i].count);
+		/* The sites' planes are too short to pay for a Huffman table each. */
+		part = i < SITE_COLUMNS ? size : count;
+		for (; size; size -= part)
+			payload_extend(payload, part);
 	}
 	memcpy(codec->data, &preamble, sizeof(preamble));
 }
@@ -238,19 +257,22 @@ __u8 codec_lost_causes(const struct codec *codec)
 	return causes;
 }
 
-static void restore_sites(struct codec *codec, size_t nr_sites)
+static void restore_sites(struct codec *codec, const struct preamble *preamble)
 {
-	for (size_t n = 0; n < nr_sites; n++) {
+	for (size_t i = 0; i < SITE_COLUMNS; i++)
+		codec->sites->value[i] = preamble->site[i];
+	for (size_t n = 0; n < preamble->nr_sites; n++) {
 		struct site *site = &codec->sites[n + 1];
 
 		for (size_t i = 0; i < SITE_COLUMNS; i++)
-			site->value[i] = site[-1].value[i] + unzigzag(codec->site_columns[i][n]);
+			site->value[i] = site[-1].value[i] ^ codec->site_columns[i][n];
 		site->page_shift = page_shift_of(site->value[SITE_KIND]);
 	}
 }
 
-static bool put_together(struct codec *codec, const struct preamble *preamble,
-			 struct words *records, size_t count)
+static G_GNUC_NO_INLINE bool put_together(struct codec *restrict codec,
+					  const struct preamble *preamble,
+					  struct words *restrict records, size_t count)
 {
 	size_t nr_sites = preamble->nr_sites, newest = 0;
 	__u64 time = preamble->time;
@@ -258,7 +280,6 @@ static bool put_together(struct codec *codec, const struct preamble *preamble,
 	for (size_t i = 0; i < count; i++) {
 		size_t number = codec->site[i] == NEW_SITE ? ++newest : codec->site[i];
 		struct words *record = &records[i];
-		__u64 frame = unzigzag(codec->frame[i]);
 		struct site *site;
 
 		if (number > nr_sites)
@@ -271,14 +292,12 @@ static bool put_together(struct codec *codec, const struct preamble *preamble,
 		record->ip = site->value[SITE_IP];
 		record->vaddr = site->value[SITE_VADDR];
 		record->task = site->value[SITE_TASK];
+		record->paddr = codec->frame[i];
 		if (site->page_shift) {
-			frame += predict_frame(codec, records, i, site);
-			record->paddr = paddr_of(frame, record->vaddr);
-		} else {
-			frame += site->value[SITE_FRAME];
-			record->paddr = frame;
+			site->value[SITE_FRAME] = predict_frame(codec, records, i, site) +
+						  unzigzag(codec->frame[i]);
+			record->paddr = paddr_of(site->value[SITE_FRAME], record->vaddr);
 		}
-		site->value[SITE_FRAME] = frame;
 	}
 	return newest == nr_sites;
 }
@@ -306,7 +325,7 @@ bool codec_decode(struct codec *codec, const __u8 *data, size_t size,
 			    mask);
 		used += length;
 	}
-	restore_sites(codec, preamble.nr_sites);
+	restore_sites(codec, &preamble);
 	memset(codec->record_by_page, 0, sizeof(codec->record_by_page));
 	return used == size && put_together(codec, &preamble, (struct words *)records, count);
 }

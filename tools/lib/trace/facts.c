@@ -36,7 +36,8 @@ static bool take(struct remainder *rest, void *data, size_t size)
 {
 	if (size > rest->size)
 		return false;
-	memcpy(data, rest->data, size);
+	if (size)
+		memcpy(data, rest->data, size);
 	rest->data += size;
 	rest->size -= size;
 	return true;
@@ -90,8 +91,11 @@ bool machine_decode(struct remainder rest, struct machine_copy *copy, GStringChu
 	struct machine_numbers numbers;
 
 	if (!take(&rest, &numbers, sizeof(numbers)) || numbers.nr_cpus > ADDRTRACE_MAX_CPUS ||
-	    numbers.nr_memory > MAX_MEMORY_RANGES ||
-	    !take(&rest, copy->cpu_nodes, numbers.nr_cpus * sizeof(*copy->cpu_nodes)) ||
+	    numbers.nr_memory > MAX_MEMORY_RANGES)
+		return false;
+	copy->cpu_nodes = g_renew(__s32, copy->cpu_nodes, numbers.nr_cpus);
+	copy->memory = g_renew(struct addrtrace_memory, copy->memory, numbers.nr_memory);
+	if (!take(&rest, copy->cpu_nodes, numbers.nr_cpus * sizeof(*copy->cpu_nodes)) ||
 	    !take(&rest, copy->memory, numbers.nr_memory * sizeof(*copy->memory)))
 		return false;
 	copy->machine = (struct addrtrace_machine){

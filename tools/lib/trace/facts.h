@@ -5,11 +5,11 @@
 
 #include "format.h"
 
-/* A machine as read, with the storage behind its arrays. */
+/* A machine as read, with the storage behind its arrays, which its owner frees. */
 struct machine_copy {
 	struct addrtrace_machine machine;
-	__s32 cpu_nodes[ADDRTRACE_MAX_CPUS];
-	struct addrtrace_memory memory[MAX_MEMORY_RANGES];
+	__s32 *cpu_nodes;
+	struct addrtrace_memory *memory;
 };
 
 void machine_encode(GByteArray *out, const struct addrtrace_machine *machine);

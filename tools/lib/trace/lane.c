@@ -12,18 +12,21 @@
 int lane_add_piece(struct addrtrace_trace *trace, __u32 cpu, struct piece piece,
 		   struct addrtrace_error *error)
 {
-	struct lane *lane = trace->lanes[cpu];
+	struct lane *lane;
 
 	if (!piece.count)
 		return 0;
+	g_ptr_array_set_size(trace->lanes, MAX(trace->lanes->len, cpu + 1));
+	lane = trace->lanes->pdata[cpu];
 	if (!lane) {
 		lane = g_new0(struct lane, 1);
 		lane->cpu = cpu;
-		trace->lanes[cpu] = lane;
+		trace->lanes->pdata[cpu] = lane;
 		trace->summary.nr_streams++;
 	}
 	lane->closing[0] = lane->closing[1];
 	lane->closing[1] = piece;
+	trace->longest_piece = MAX(trace->longest_piece, piece.count);
 	trace->summary.nr_records += piece.count;
 	return index_append(&trace->index, &lane->pieces, piece, error);
 }
@@ -94,11 +97,13 @@ void lanes_survey(struct addrtrace_trace *trace)
 	summary->streams = trace->streams;
 	summary->start_time = G_MAXUINT64;
 	stream = trace->streams;
-	for (size_t cpu = 0; cpu < ADDRTRACE_MAX_CPUS; cpu++) {
-		if (!trace->lanes[cpu])
+	for (size_t cpu = 0; cpu < trace->lanes->len; cpu++) {
+		struct lane *lane = trace->lanes->pdata[cpu];
+
+		if (!lane)
 			continue;
-		trace->lanes[cpu]->stream = stream;
-		survey_lane(trace, trace->lanes[cpu]);
+		lane->stream = stream;
+		survey_lane(trace, lane);
 		if (!stream++->has_totals)
 			cpus_add(&cut, cpu);
 	}

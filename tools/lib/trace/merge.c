@@ -32,7 +32,7 @@ static void fill_heap(struct addrtrace_trace *trace)
 	struct merge *merge = &trace->merge;
 
 	for (size_t i = 0; i < trace->summary.nr_streams; i++) {
-		struct lane *lane = trace->lanes[trace->streams[i].start.cpu];
+		struct lane *lane = trace->lanes->pdata[trace->streams[i].start.cpu];
 
 		if (lane_refill(trace, lane))
 			merge->heap[merge->nr_left++] = (struct contender){ due_time(lane), lane };
@@ -51,12 +51,13 @@ static void start(struct addrtrace_trace *trace, enum addrtrace_order order)
 	g_free(merge->heap);
 	merge->started = true;
 	merge->nr_left = 0;
-	merge->window_size = MIN(MERGE_RECORDS / nr_windows, MAX_CHUNK_RECORDS);
+	merge->window_size = MIN(trace->longest_piece, MAX_CHUNK_RECORDS);
+	merge->window_size = MIN(merge->window_size, MERGE_RECORDS / nr_windows);
 	merge->windows = g_new(union addrtrace_record, nr_windows * merge->window_size);
 	merge->heap = g_new(struct contender, nr_lanes);
 	merge->order = order;
 	for (size_t i = 0; i < nr_lanes; i++) {
-		struct lane *lane = trace->lanes[trace->streams[i].start.cpu];
+		struct lane *lane = trace->lanes->pdata[trace->streams[i].start.cpu];
 
 		lane_rewind(lane, merge->windows + i % nr_windows * merge->window_size);
 		lane->next = lane->end;

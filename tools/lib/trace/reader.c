@@ -82,6 +82,7 @@ int addrtrace_trace_open(struct addrtrace_trace **result, const char *const *pat
 	int err;
 
 	trace->problems = g_ptr_array_new_with_free_func(g_free);
+	trace->lanes = g_ptr_array_new_with_free_func(g_free);
 	trace->strings = g_string_chunk_new(STRING_BLOCK);
 	index_init(&trace->index);
 	sideband_init(&trace->sideband);
@@ -101,11 +102,12 @@ void addrtrace_trace_close(struct addrtrace_trace *trace)
 {
 	if (!trace)
 		return;
-	for (size_t cpu = 0; cpu < ADDRTRACE_MAX_CPUS; cpu++)
-		g_free(trace->lanes[cpu]);
+	g_ptr_array_unref(trace->lanes);
 	g_free(trace->streams);
 	g_free(trace->merge.windows);
 	g_free(trace->merge.heap);
+	g_free(trace->machine.cpu_nodes);
+	g_free(trace->machine.memory);
 	g_free(trace->codec);
 	g_clear_pointer(&trace->unpacker, unpacker_free);
 	sideband_clear(&trace->sideband);

@@ -73,7 +73,8 @@ struct addrtrace_trace {
 	struct sources sources;
 	struct index index;
 	piece_loader *load;
-	struct lane *lanes[ADDRTRACE_MAX_CPUS];
+	GPtrArray *lanes; /* by CPU, with gaps */
+	__u32 longest_piece;
 	struct addrtrace_stream *streams;
 	struct merge merge;
 	GPtrArray *problems;

@@ -27,7 +27,7 @@ struct remainder recorded_payload(struct addrtrace_trace *trace, __u64 offset)
 
 	if (!read_header(trace, offset, &header) ||
 	    !source_read(&trace->sources, 0, offset + sizeof(header),
-			 unpacker_input(trace->unpacker), header.stored_size))
+			 unpacker_input(trace->unpacker, &header), header.stored_size))
 		return (struct remainder){};
 	return (struct remainder){ chunk_unpack(trace->unpacker, &header), header.size };
 }
