@@ -108,7 +108,7 @@ void input_require(const struct input *input, __u32 fields, const char *purpose)
 	die("%s needs %s, and %s has none: %s", purpose, what, input->name,
 	    fields & ADDRTRACE_FIELD_PADDR ?
 		    "record with --phys" :
-		    "record with an -e EVENT that fills them; 'addrtrace list' shows which do");
+		    "record with -e loads, or see what each event fills in 'addrtrace list'");
 }
 
 void input_start(struct input *input, enum addrtrace_order order)

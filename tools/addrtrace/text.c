@@ -33,12 +33,16 @@ char *text_printable(const char *text)
 char *text_csv(const char *text)
 {
 	g_autofree char *printable = text_printable(text);
-	GString *cell = g_string_new(printable);
-	char first = printable[strspn(printable, " ")];
+	GString *cell = g_string_new(NULL);
 
-	if (first && strchr("=+-@", first))
-		g_string_prepend_c(cell, '\'');
-	/* Spreadsheets in many locales split at a semicolon too. */
+	for (const char *c = printable; *c; c++) {
+		char lead = c[strspn(c, " \"")];
+
+		/* Spreadsheets in many locales begin a cell at a semicolon, even within our quotes. */
+		if ((c == printable || c[-1] == ';') && lead && strchr("=+-@", lead))
+			g_string_append_c(cell, '\'');
+		g_string_append_c(cell, *c);
+	}
 	if (strpbrk(cell->str, "\",;")) {
 		g_string_replace(cell, "\"", "\"\"", 0);
 		g_string_prepend_c(cell, '"');

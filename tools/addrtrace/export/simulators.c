@@ -22,9 +22,11 @@ char *put_ramulator(char *at, const struct access *access)
 	return mempcpy(put_address(at, access->address), access->store ? " W" : " R", 2);
 }
 
+/* Ramulator 2 reads a signed number, and aborts on a kernel address that still has bit 63. */
 char *put_ramulator2(char *at, const struct access *access)
 {
-	return put_address(mempcpy(at, access->store ? "ST " : "LD ", 3), access->address);
+	return put_address(mempcpy(at, access->store ? "ST " : "LD ", 3),
+			   access->address & G_MAXINT64);
 }
 
 /* DRAMsim3 takes any word that it does not know, "W" included, for a read. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A line for each sample, as CSV or as JSON: the same columns in two syntaxes. */
+#include "comms.h"
 #include "export.h"
+#include "text.h"
 
 #define MAX_PAGE_SHIFT 63
 
@@ -17,6 +19,7 @@ struct table {
 	struct word ops[G_MAXUINT8 + 1];
 	struct word levels[G_MAXUINT8 + 1];
 	__u32 weights[ADDRTRACE_MAX_CPUS];
+	struct comms *comms;
 };
 
 struct line {
@@ -79,6 +82,7 @@ SPECIALISED char *put_line(char *at, enum syntax syntax, const struct table *tab
 			   const struct addrtrace_sample *sample)
 {
 	struct line line = { syntax, syntax == JSON ? put_text(at, "{") : at };
+	const GString *comm = syntax == CSV_HEADER ? NULL : comm_of(table->comms, cpu, sample);
 	unsigned int flags = sample->flags, shift = sample->page_shift;
 
 #define IS(flag) (flags & ADDRTRACE_SAMPLE_##flag)
@@ -102,7 +106,16 @@ SPECIALISED char *put_line(char *at, enum syntax syntax, const struct table *tab
 	flag_cell(&line, "ip_next", true, IS(IP_NEXT));
 	number_cell(&line, "weight", table->weights[cpu], table->weights[cpu]);
 #undef IS
+	if (begin_cell(&line, "comm", comm))
+		line.at = mempcpy(line.at, comm->str, comm->len);
 	return put_text(line.at, syntax == JSON ? "}\n" : "\n");
+}
+
+static char *quote_json(const char *name)
+{
+	json_auto_t *string = text_json(name);
+
+	return json_dumps(string, JSON_ENCODE_ANY);
 }
 
 SPECIALISED void export_table(struct export *export, enum syntax syntax)
@@ -114,6 +127,7 @@ SPECIALISED void export_table(struct export *export, enum syntax syntax)
 	words_init(table.ops, op_name, "");
 	words_init(table.levels, level_name, "");
 	input_weights(&export->input, table.weights);
+	table.comms = comms_new(export->input.trace, syntax == CSV ? text_csv : quote_json);
 	if (syntax == CSV)
 		sink_commit(sink, put_line(sink_reserve(sink), CSV_HEADER, &table, 0,
 					   &(struct addrtrace_sample){}));
@@ -127,6 +141,7 @@ SPECIALISED void export_table(struct export *export, enum syntax syntax)
 						     batch.cpus[i], &batch.records[i].sample));
 		}
 	}
+	comms_free(table.comms);
 }
 
 void export_csv(struct export *export)
