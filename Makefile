@@ -20,7 +20,7 @@ CPU ?= zen4
 all: module tools
 
 include mk/module.mk mk/tools.mk mk/install.mk
--include tools/emulator/build.mk
+-include tools/emulator/build.mk tests/fuzz/build.mk
 
 # The guest writes to a pipe, so it has to be told about the terminal.
 demo: setup

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A libFuzzer target for everything that reads a trace verbatim. The input is a file, but for its
+ * last byte, which picks a subcommand and says whether to repair the checksums first: without that,
+ * no mutation would get past them.
+ */
+#include <getopt.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "trace/codec.h"
+
+/* More than this from a small input is only zstd at work, and slow to print. */
+#define MAX_PRINTED 20000
+
+static const char *const commands[] = {
+	"info",
+	"info --json",
+	"dump --sideband",
+	"export --format csv",
+	"export --format jsonl",
+	"export --format raw",
+	"export --format perf",
+	"export --format perf -o",
+	"export --format dramsim3",
+	"export --format lackey",
+};
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void repair_checksums(__u8 *file, size_t size)
+{
+	struct chunk_header header;
+
+	for (size_t at = sizeof(struct file_header); at + sizeof(header) <= size;) {
+		memcpy(&header, file + at, sizeof(header));
+		if (header.magic != CHUNK_MAGIC ||
+		    header.stored_size > size - at - sizeof(header)) {
+			at++;
+			continue;
+		}
+		chunk_seal(&header, file + at + sizeof(header));
+		memcpy(file + at, &header, sizeof(header));
+		at += sizeof(header) + header.stored_size;
+	}
+}
+
+/* Any bytes at all, taken as records, must survive the codec. */
+static void check_round_trip(const __u8 *data, size_t size)
+{
+	static union addrtrace_record in[MAX_CHUNK_RECORDS], out[MAX_CHUNK_RECORDS];
+	size_t count = MIN(size / sizeof(*in), MAX_CHUNK_RECORDS);
+	static struct codec *encoder, *decoder;
+	struct payload payload;
+
+	if (!count)
+		return;
+	encoder = encoder ?: codec_new();
+	decoder = decoder ?: codec_new();
+	memcpy(in, data, count * sizeof(*in));
+	codec_encode(encoder, in, count, &payload);
+	if (!codec_decode(decoder, payload.data, payload.size, out, count) ||
+	    memcmp(in, out, count * sizeof(*in)) != 0)
+		abort();
+}
+
+static __u64 count_records(struct addrtrace_trace *trace, enum addrtrace_order order)
+{
+	struct addrtrace_batch batch;
+	__u64 count = 0;
+
+	addrtrace_trace_rewind(trace, order);
+	while (addrtrace_trace_next(trace, &batch))
+		count += batch.count;
+	return count;
+}
+
+static void check_reader(struct addrtrace_trace *trace)
+{
+	const struct addrtrace_summary *summary = addrtrace_trace_summary(trace);
+	__u64 count = count_records(trace, ADDRTRACE_ORDER_TIME);
+	const struct addrtrace_sideband *entries;
+	size_t nr_entries = addrtrace_trace_sideband(trace, &entries);
+
+	if (count != count_records(trace, ADDRTRACE_ORDER_CPU) ||
+	    nr_entries != summary->nr_sideband)
+		abort();
+	/* Nothing is dropped in silence. */
+	if (count != summary->nr_records && !addrtrace_trace_problem(trace, 0))
+		abort();
+	for (size_t i = 1; i < nr_entries; i++) {
+		if (entries[i].time < entries[i - 1].time)
+			abort();
+	}
+}
+
+static void run_command(const char *command, const char *input, const char *output)
+{
+	bool to_file = g_str_has_suffix(command, "-o");
+	bool exports = g_str_has_prefix(command, "export");
+	/* Options outlast a run, so every export says where it writes. */
+	g_autofree char *line = g_strjoin(" ", command,
+					  to_file ? output :
+					  exports ? "-o-" :
+						    "--",
+					  input, NULL);
+	g_auto(GStrv) argv = g_strsplit(line, " ", -1);
+	int argc = g_strv_length(argv), first;
+
+	optind = 0;
+	current_command = command_named(argv[0]);
+	first = options_parse(current_command, argc, argv);
+	current_command->run(argc - first, argv + first);
+}
+
+static char *memory_file(void)
+{
+	return g_strdup_printf("/proc/self/fd/%d", memfd_create("fuzz", 0));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	g_autofree __u8 *file = g_memdup2(data, size);
+	static char *input, *output;
+	struct addrtrace_trace *trace;
+	bool worth_printing;
+	FILE *stream;
+	__u8 choice;
+
+	if (!size)
+		return 0;
+	choice = data[--size];
+	input = input ?: memory_file();
+	output = output ?: memory_file();
+	check_round_trip(data, size);
+	if (choice & 1)
+		repair_checksums(file, size);
+	stream = fopen(input, "w");
+	if (!stream || fwrite(file, 1, size, stream) != size || fclose(stream))
+		abort();
+	if (addrtrace_trace_open(&trace, (const char *const *)&input, 1, NULL))
+		return 0;
+	check_reader(trace);
+	worth_printing = addrtrace_trace_summary(trace)->nr_records < MAX_PRINTED;
+	addrtrace_trace_close(trace);
+	if (worth_printing)
+		run_command(commands[choice / 2 % G_N_ELEMENTS(commands)], input, output);
+	return 0;
+}
