@@ -59,7 +59,7 @@ build_example() {
 check_equal "$way: the guest starts clean" "" "$(installed_files)"
 check "$way: it installs" add || exit
 check "$way: selftest loads the module and passes" addrtrace selftest
-check "$way: it records" addrtrace record -- sort /usr/share/common-licenses/GPL-3
+check "$way: it records" addrtrace record -c 5000 -- sort /usr/share/common-licenses/GPL-3
 check_output "$way: the report finds the program's code" 'sort|libc' addrtrace report addrtrace.data
 examples=("$clone"/examples/*.c)
 check_output "$way: an example builds against the installed library" \
