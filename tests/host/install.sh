@@ -41,5 +41,6 @@ if [ "${TEST_TIER-}" = full ]; then
 	# Only downloaded: the guest installs it.
 	check "dkms downloads" env -C "$SCRATCH" apt-get download dkms
 	trial packages
+	trial dkms
 	trial git
 fi

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: trial.sh built|git|packages DIRECTORY
+# Usage: trial.sh built|git|dkms|packages DIRECTORY
 #
 # The guest's half of tests/host/install.sh: install, selftest, record, report, remove.
 # shellcheck source=tests/lib.sh
@@ -11,6 +11,7 @@ way=$1
 clone=$2/addrtrace
 : "${VM_KERNEL_DIR:?this installs into /, so it runs only in scripts/vm --root overlay}"
 modules=/lib/modules/$(uname -r)
+dkms_name=addrtrace/$(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$clone/dkms.conf")
 
 # Nothing of the checkout is at hand, and the kernel's headers are where a user has them.
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
@@ -30,6 +31,10 @@ add() {
 		git clone "file://$clone" && clone=$PWD/addrtrace &&
 			make -C "$clone" -j2 && make -C "$clone" install
 		;;
+	dkms)
+		dpkg -i "$clone"/../dkms_*.deb && dkms add "$clone" && dkms install "$dkms_name" &&
+			make -C "$clone" install-tools
+		;;
 	packages)
 		dpkg -i "$clone"/../dkms_*.deb && dpkg -i "$clone"/build/deb/*.deb
 		;;
@@ -37,11 +42,14 @@ add() {
 }
 
 remove() {
-	if [ "$way" = packages ]; then
-		dpkg --purge addrtrace addrtrace-dkms libaddrtrace-dev libaddrtrace0
-	else
-		make -C "$clone" uninstall
-	fi
+	case $way in
+	packages) dpkg --purge addrtrace addrtrace-dkms libaddrtrace-dev libaddrtrace0 ;;
+	dkms)
+		dkms remove "$dkms_name" && rm -r "/usr/src/${dkms_name/\//-}" &&
+			make -C "$clone" uninstall-tools
+		;;
+	*) make -C "$clone" uninstall ;;
+	esac
 }
 
 installed_files() {
