@@ -351,10 +351,10 @@ static enum x86_hook_result ibs_rdmsr(struct cpu *cpu, uint32_t msr, uint64_t *v
 
 	ibs_settle(cpu);
 	update_count(cpu, ibs);
-	if (msr == MSR_OP_CTL && (ibs->ctl & CTL_VALID)) {
-		seal_fate(cpu, ibs, STAT_IBS_READ);
+	if (msr == MSR_OP_CTL && (ibs->ctl & CTL_VALID))
 		nmi_justify(cpu);
-	}
+	else if (msr >= MSR_OP_RIP && msr <= MSR_DC_PHYSICAL)
+		seal_fate(cpu, ibs, STAT_IBS_READ);
 	*value = *storage;
 	return X86_HOOK_DONE;
 }
