@@ -62,7 +62,10 @@ build/tool.a: $(filter-out %/main.o,$(TOOL_OBJECTS))
 $(WORKLOADS): build/%: build/obj/tests/%.o
 	$(link) -pthread -lm
 
-$(SUPPORT): build/%: build/obj/tests/%.o build/tool.a build/libaddrtrace.a
+# A directory of the same name holds a program's other sources.
+.SECONDEXPANSION:
+$(SUPPORT): build/%: $$(call objects,$$(wildcard tests/$$*.c tests/$$*/*.c)) build/tool.a \
+		build/libaddrtrace.a
 	$(link) $(TOOL_LIBS)
 
 $(HOST_TESTS): build/%: build/obj/tests/%.o build/tool.a build/libaddrtrace.a

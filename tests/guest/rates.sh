@@ -1,0 +1,88 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# How often samples come, and what they cost. Needs --icount, under which the guest's
+# time does not depend on the host's load.
+# shellcheck source=tests/accuracy.sh
+. "$(dirname "$0")/../accuracy.sh"
+
+ROUNDS=1000000
+LOADS_PER_ROUND=14
+LOADS_PER_SLICE=$((16 * LOADS_PER_ROUND))
+
+info() {
+	addrtrace info --json addrtrace.data | jq "$1"
+}
+
+# estimate ARRAY TRUTH: samples times weight, in thousandths of the truth.
+estimate() {
+	echo $(($(count "array == \"$1\"") * $(info '.cpus[0].weight') * 1000 / $2))
+}
+
+# The commonest distance from one sample's byte to the next one's, as a percentage.
+commonest_step() {
+	each_sample 'array == "loop" {
+		byte = index("0123456789abcdef", substr(vaddr, 13))
+		if (++steps[(byte - previous + 16) % 16] > most)
+			most++
+		previous = byte
+		all++
+	} END { print (all >= 200 ? int(100 * most / all) : "too few") }'
+}
+
+on_cpu0() {
+	traces "$1" : -C 0 "${@:3}" -- taskset -c 0 sh -c "$2"
+}
+
+# IBS counts the end of its own handler too, so its period must be long beside that.
+if is_ibs; then
+	check "a loop of known length matches the log" \
+		on_cpu0 500 "accesses loop $((4 * ROUNDS))" -c 65536
+	check_between "samples times weight is the number of loads" 950 1050 \
+		"$(estimate loop $((4 * ROUNDS * LOADS_PER_ROUND)))"
+else
+	check "a loop of known length matches the log" on_cpu0 500 "accesses loop 20000" -c 100
+	check_between "samples times weight is the number of loads" 998 1001 \
+		"$(estimate loop $((20000 * LOADS_PER_ROUND)))"
+fi
+
+emuctl mode no-jitter
+if is_ibs; then
+	check "a period that is a multiple of the loop matches the log" \
+		on_cpu0 500 "accesses loop 150000" -c 4096
+	check_between "successive samples are no fixed distance apart" 0 20 "$(commonest_step)"
+else
+	check "the default period matches the log" \
+		eval "logged addrtrace record -- accesses loop $ROUNDS && matches 500 addrtrace.data"
+fi
+check_equal "every load of the loop is sampled" $LOADS_PER_ROUND "$(distinct vaddr 'array == "loop"')"
+emuctl mode none
+
+taskset -c 0 bystander slices 0 &
+bystander=$!
+is_ibs && period=16384 || period=4000
+check "slices far shorter than the period match the log" \
+	on_cpu0 100 "accesses slices 20000" -c "$period"
+check_between "they get their share of samples" 750 1150 \
+	"$(estimate parent $((20000 * LOADS_PER_SLICE)))"
+end_jobs $bystander
+
+if is_ibs; then
+	check "a loop without accesses matches the log" on_cpu0 0 "accesses no-memory 1000000" -c 8192
+	samples=$(emuctl counter samples)
+	check_between "dropping an op takes two MSR reads" 200 215 \
+		$((100 * $(emuctl counter msr_reads) / samples))
+	check_between "and one write" 100 110 $((100 * $(emuctl counter msr_writes) / samples))
+fi
+
+# The time in NMIs is a lower bound of the cost, since the emulator counts nothing else.
+within_budget() {
+	emuctl reset
+	addrtrace record --quiet -c "$FLOOR" -C 0 "${@:2}" -- taskset -c 0 accesses loop "$1" || return
+	in_nmis=$((1000 * $(emuctl counter nmi_instructions 0) / $(emuctl counter instructions 0)))
+}
+check "the shortest period runs under the default budget" within_budget $((10 * ROUNDS))
+check_between "NMIs take under 5% of the time" 1 50 "${in_nmis-}"
+check_between "the trace tells of the throttling" 1 "" "$(info '.cpus[0].throttled_ns')"
+check_equal "nothing is lost" 0 "$(info .lost)"
+info '.written, .duration_ns, .cpus[0].throttled_ns'; echo "# $in_nmis"
