@@ -21,7 +21,12 @@
 #define CODE_INSTRUCTIONS 0xc0
 #define CODE_UOPS	  0xc2
 
-#define CYCLES_PER_NS	 2
+/*
+ * Far faster than the TSC, so that the watchdog's ten seconds pass in one or two and short tests
+ * meet its NMIs. Linux sees no false lockup while ten of those outlast its four-second timer.
+ */
+#define CYCLES_PER_NS 16
+
 #define LATENCY_TAG_ODDS 2
 
 /* Instructions, core cycles, reference cycles and slots. */
