@@ -18,7 +18,7 @@ marked_line() {
 	echo "${1##*/}:$(grep -n "planted: $2 " "$1" | cut -d: -f1)"
 }
 
-# mmap_lines [SETTING...]: turns the lines of a /proc/PID/maps on stdin into lines for scripted.
+# Turns the lines of a /proc/PID/maps on stdin into lines for scripted.
 mmap_lines() {
 	local range prot offset name id
 
@@ -26,6 +26,6 @@ mmap_lines() {
 		id=
 		[ ! -f "$name" ] || id=$(readelf -n "$name" 2>/dev/null | awk '/Build ID/ { print $3 }')
 		echo "mmap from=0x${range%-*} to=0x${range#*-} prot=$prot offset=0x$offset" \
-			"id=$id name='${name:-//anon}' $*"
+			"id=$id name='${name:-//anon}'"
 	done
 }

@@ -148,8 +148,8 @@ check_output 'a file saved by cat has no names, and the report says so' 'saved b
 	addrtrace report saved
 check_answer 'it has pages all the same' '[50,15,5]' '[.rows[].samples]' --by page saved
 check_refused 'and no nodes' 'memory map' addrtrace report --by node saved
-head -c -40 basic >cut
-check_status 'a cut file is reported by the exit status' 3 addrtrace report cut
+head -c -40 basic >short
+check_status 'a cut file is reported by the exit status' 3 addrtrace report short
 
 scripted >hostile <<'END'
 stream

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Writes the trace that a script on stdin describes to stdout, so that a test knows every answer.
- * A line is a verb and KEY=VALUE settings, quoted as for a shell; see the tables below. "stream" and
- * "memory" come first. The clock advances by a microsecond with each record.
+ * A line is a verb and KEY=VALUE settings, quoted as for a shell; see the tables below. "stream"
+ * and "memory" come first. The clock advances by a microsecond with each record.
  *
  *	stream weight=100
  *	mmap from=0x1000 to=0x9000 name=[heap]

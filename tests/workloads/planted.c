@@ -90,7 +90,7 @@ static void *run_thread(void *index)
 	return NULL;
 }
 
-static int run_threads(void)
+static int race(void)
 {
 	pthread_t threads[THREADS];
 	long indices[THREADS];
@@ -118,7 +118,7 @@ int main(int argc, char **argv)
 	if (argc > 2)
 		rounds = strtol(argv[2], NULL, 0);
 	if (fault->in_threads)
-		return run_threads();
+		return race();
 	fault->alone();
 	return EXIT_SUCCESS;
 }

@@ -67,7 +67,8 @@ const struct addrtrace_start *scan_settings(const struct scan *scan);
 /* Why samples may lack a mapping or a name, or NULL. Free the result with g_free(). */
 char *scan_sideband_problem(const struct scan *scan);
 
-static inline bool scan_next(struct scan *scan, struct access *access)
+/* For SCAN_SAMPLES: it leaves the thread unset. */
+static inline bool scan_next_sample(struct scan *scan, struct access *access)
 {
 	for (;;) {
 		const union addrtrace_record *record;
@@ -83,9 +84,16 @@ static inline bool scan_next(struct scan *scan, struct access *access)
 		scan_note(scan, access->cpu, record);
 	}
 	access->weight = scan->weights[access->cpu];
-	access->thread = scan->tasks ? tasks_thread(scan->tasks, access->sample) : NULL;
 	scan->samples++;
 	scan->weight += access->weight;
+	return true;
+}
+
+static inline bool scan_next(struct scan *scan, struct access *access)
+{
+	if (!scan_next_sample(scan, access))
+		return false;
+	access->thread = tasks_thread(scan->tasks, access->sample);
 	return true;
 }
 

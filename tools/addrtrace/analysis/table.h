@@ -78,7 +78,7 @@ static inline unsigned int table_shard_index(__u64 hash)
 static inline struct key *table_home(const struct table *table, __u64 hash)
 {
 	const struct table_shard *shard = &table->shards[table_shard_index(hash)];
-	size_t slot = (unsigned __int128)(hash << TABLE_SHARD_BITS) * shard->capacity >> 64;
+	size_t slot = (__uint128_t)(hash << TABLE_SHARD_BITS) * shard->capacity >> 64;
 
 	return (struct key *)(shard->slots + slot * table->entry_size);
 }

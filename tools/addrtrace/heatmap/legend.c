@@ -25,7 +25,7 @@ unsigned int map_shade(const struct map *map, unsigned int row, unsigned int col
 
 static const struct process *busiest_process(const struct map *map)
 {
-	g_autofree __u64 *weights = g_new0(__u64, map->tasks->processes->len + 1);
+	__u64 *weights = g_new0(__u64, map->tasks->processes->len + 1);
 	struct table_cursor cursor = {};
 	const struct page *page;
 	__u32 busiest = 0;
@@ -35,6 +35,7 @@ static const struct process *busiest_process(const struct map *map)
 		if (weights[page->key.owner] > weights[busiest])
 			busiest = page->key.owner;
 	}
+	g_free(weights);
 	return tasks_process_by_id(map->tasks, busiest);
 }
 

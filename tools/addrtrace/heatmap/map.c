@@ -129,7 +129,7 @@ void map_fill(struct map *map, const struct shape *shape)
 	struct scan *scan = &map->scan;
 	struct access access;
 
-	/* A batch of samples can share one time, and finer columns would show gaps between batches. */
+	/* A batch of samples can share one time; finer columns would show false gaps. */
 	map->columns = CLAMP(map->distinct_times / 2, 1, shape->columns);
 	map_lay_out(map, shape);
 	map->cells = g_new0(__u32, (size_t)map->rows * map->columns);

@@ -277,8 +277,8 @@ static int cell_size(__u64 samples)
 
 GString *map_draw(struct map *map)
 {
-	struct canvas canvas = { g_string_new(NULL), map, cell_size(map->scan.samples) };
 	int y = PLOT_TOP - BAND_SPACING, set_top, axis_top, legend;
+	struct canvas canvas = { g_string_new(NULL), map, cell_size(map->scan.samples) };
 
 	map_fill(map, &(struct shape){ PLOT_WIDTH / canvas.cell, PLOT_HEIGHT / canvas.cell, 1,
 				       (LINE_HEIGHT + canvas.cell - 1) / canvas.cell, MAX_BANDS });

@@ -17,7 +17,7 @@ struct block {
 };
 
 static const struct column columns[] = {
-	COUNT_COLUMNS,
+	{ .group = count_columns },
 	{ "Stores", "store_percent", FORMAT_PERCENT },
 	{ "L3 miss", "l3_miss_percent", FORMAT_PERCENT },
 	{ "TLB miss", "tlb_miss_percent", FORMAT_PERCENT },

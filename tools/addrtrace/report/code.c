@@ -31,16 +31,16 @@ static struct key line_key(struct code code)
 }
 
 static const struct column function_columns[] = {
-	COUNT_COLUMNS,
-	COST_COLUMNS,
+	{ .group = count_columns },
+	{ .group = cost_columns },
 	{ "Binary", "binary", FORMAT_PATH },
 	{ "Function", "function", FORMAT_TEXT },
 	{},
 };
 
 static const struct column line_columns[] = {
-	COUNT_COLUMNS,
-	COST_COLUMNS,
+	{ .group = count_columns },
+	{ .group = cost_columns },
 	{ "Source", "source", FORMAT_PATH },
 	{ "Binary", "binary", FORMAT_PATH },
 	{ "Function", "function", FORMAT_TEXT },

@@ -74,7 +74,7 @@ static GArray *gather_parties(GPtrArray *touches)
  */
 static bool used_during_life(const struct party *user, const struct party *other)
 {
-	/* A batch of PEBS samples is timed when it is collected, which can be just after an exit. */
+	/* Some PEBS samples are timed when they are collected, which can be after an exit. */
 	return user->last_time >= other->thread->born &&
 	       user->first_time <= MAX(other->thread->died, other->last_time);
 }
@@ -133,7 +133,7 @@ struct verdict contention_judge(GPtrArray *touches)
 		}
 	}
 	verdict.contended = verdict.conflicts || verdict.hitm;
-	/* HitM shows that the line was written but not where, so it decides only if nothing else can. */
+	/* HitM shows that the line was written but not where, so it is the last resort. */
 	verdict.same_bytes = verdict.conflicts ? 2 * true_writes > verdict.conflicts :
 						 2 * true_hitm > verdict.hitm;
 	return verdict;

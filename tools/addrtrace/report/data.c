@@ -21,8 +21,8 @@ struct user {
 };
 
 static const struct column variable_columns[] = {
-	COUNT_COLUMNS,
-	COST_COLUMNS,
+	{ .group = count_columns },
+	{ .group = cost_columns },
 	{ "Size", "size", FORMAT_SIZE },
 	{ "Variable", "variable", FORMAT_TEXT },
 	{ "Binary", "mapping", FORMAT_PATH },
@@ -32,8 +32,8 @@ static const struct column variable_columns[] = {
 };
 
 static const struct column mapping_columns[] = {
-	COUNT_COLUMNS,
-	COST_COLUMNS,
+	{ .group = count_columns },
+	{ .group = cost_columns },
 	{ "Size", "size", FORMAT_SIZE },
 	{ "Mapping", "mapping", FORMAT_PATH },
 	{ "Address", "address", FORMAT_TEXT },
@@ -45,8 +45,8 @@ static const struct column mapping_columns[] = {
 };
 
 static const struct column mixed_columns[] = {
-	COUNT_COLUMNS,
-	COST_COLUMNS,
+	{ .group = count_columns },
+	{ .group = cost_columns },
 	{ "Size", "size", FORMAT_SIZE },
 	{ "Data", "name", FORMAT_TEXT },
 	{},
@@ -177,7 +177,7 @@ static void describe_mapping(json_t *row, const struct object *object)
 void data_print(const struct data *data, struct report *report, const char *name, const char *title)
 {
 	g_autoptr(GPtrArray) best = table_best(&data->objects, counted_weight, report->top);
-	g_autofree const struct user **busiest = find_busiest_users(data);
+	const struct user **busiest = find_busiest_users(data);
 	/* Reading a binary's lines takes longer than the rest of a summary. */
 	bool with_code = report->json || columns[data->kinds] != mixed_columns;
 	struct sheet sheet;
@@ -199,6 +199,7 @@ void data_print(const struct data *data, struct report *report, const char *name
 		sheet_add(&sheet, row);
 	}
 	sheet_close(&sheet);
+	g_free(busiest);
 }
 
 static void note_samples_elsewhere(const struct data *data, struct report *report)

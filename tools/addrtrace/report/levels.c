@@ -5,7 +5,7 @@
 
 static const struct column columns[] = {
 	{ "Level", "level", FORMAT_TEXT },
-	COUNT_COLUMNS,
+	{ .group = count_columns },
 	{ "Stores", "store_percent", FORMAT_PERCENT },
 	{ "Remote", "remote_percent", FORMAT_PERCENT },
 	{ "HitM", "hitm_percent", FORMAT_PERCENT },
@@ -25,7 +25,7 @@ static const struct {
 /* The least latency that at least so many of the accesses stayed within; null if none has one. */
 static json_t *find_percentiles(const struct levels *levels)
 {
-	unsigned __int128 total = 0, below = 0;
+	__uint128_t total = 0, below = 0;
 	unsigned int next = 0;
 	json_t *found;
 
@@ -104,13 +104,13 @@ void levels_print(const struct levels *levels, struct report *report, const char
 
 void report_level(struct report *report)
 {
-	g_autofree struct levels *levels = g_new0(struct levels, 1);
+	static struct levels levels;
 	struct access access;
 
 	input_require(&report->scan.input, LEVEL_FIELDS, "--by level");
 	scan_start(&report->scan, SCAN_SAMPLES);
-	while (scan_next(&report->scan, &access))
-		levels_add(levels, &access);
+	while (scan_next_sample(&report->scan, &access))
+		levels_add(&levels, &access);
 	report_begin(report);
-	levels_print(levels, report, "rows", NULL);
+	levels_print(&levels, report, "rows", NULL);
 }

@@ -18,8 +18,8 @@ struct node {
 static const struct column columns[] = {
 	{ "Node", "name", FORMAT_TEXT },
 	{ "Memory", "size", FORMAT_SIZE },
-	COUNT_COLUMNS,
-	COST_COLUMNS,
+	{ .group = count_columns },
+	{ .group = cost_columns },
 	{ "From other nodes", "foreign_percent", FORMAT_PERCENT },
 	{ "CPUs", "cpus", FORMAT_TEXT },
 	{},
@@ -46,7 +46,7 @@ static void count_nodes(struct node *nodes, struct scan *scan)
 	struct access access;
 
 	scan_start(scan, SCAN_SAMPLES);
-	while (scan_next(scan, &access)) {
+	while (scan_next_sample(scan, &access)) {
 		int home = access.cpu < machine->nr_cpus ? machine->cpu_nodes[access.cpu] : -1;
 		const struct bank *bank = NULL;
 		struct node *node;
@@ -73,14 +73,16 @@ static void describe_node(json_t *row, const struct addrtrace_machine *machine, 
 void report_node(struct report *report)
 {
 	const struct addrtrace_machine *machine = report->scan.input.summary->machine;
-	g_autofree struct node *nodes = g_new0(struct node, NO_NODE + 1);
+	static struct node nodes[NO_NODE + 1];
 	struct sheet sheet;
 
 	input_require(&report->scan.input, ADDRTRACE_FIELD_PADDR, "--by node");
 	if (!machine)
-		die("--by node needs the machine's memory map, which files saved by cat lack; 'addrtrace record --phys' records it");
+		die("--by node needs the machine's memory map, which this trace lacks; "
+		    "'addrtrace record --phys' records it");
 	if (!machine->nr_memory)
-		die("--by node needs the machine's memory map, which the traced kernel did not show in /sys/devices/system/node");
+		die("--by node needs the machine's memory map, which the traced kernel "
+		    "did not show in /sys/devices/system/node");
 	count_nodes(nodes, &report->scan);
 
 	report_begin(report);

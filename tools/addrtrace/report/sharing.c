@@ -316,7 +316,8 @@ void report_sharing(struct report *report)
 	struct line *line;
 
 	if (!has_stores(report) && !(input_fields(&report->scan.input) & ADDRTRACE_FIELD_HITM))
-		die("--by sharing needs stores or HitM, and this trace has neither; 'addrtrace record -e mem' records stores");
+		die("--by sharing needs stores or HitM, and this trace has neither; "
+		    "'addrtrace record -e mem' records stores");
 	table_init(&lines, sizeof(struct line));
 	table_init(&touches, sizeof(struct touch));
 	candidates = shortlist(report, &most_handed_over, CACHE_LINE_BYTES, limit, &lines);

@@ -101,7 +101,15 @@ static void print_held(struct sheet *sheet)
 
 void sheet_open_table(struct sheet *sheet, const struct column *columns, const char *indent)
 {
-	*sheet = (struct sheet){ .columns = columns, .indent = indent, .held = json_array() };
+	struct column *next = sheet->columns;
+
+	*sheet = (struct sheet){ .indent = indent, .held = json_array() };
+	for (; columns->title || columns->group; columns++) {
+		if (columns->title)
+			*next++ = *columns;
+		for (const struct column *part = columns->group; part && part->title; part++)
+			*next++ = *part;
+	}
 }
 
 void sheet_open_json(struct sheet *sheet, const char *name)
@@ -117,7 +125,7 @@ void sheet_add(struct sheet *sheet, json_t *row)
 		json_array_append(sheet->held, row);
 		if (sheet->count == HELD_ROWS)
 			print_held(sheet);
-	} else if (sheet->columns) {
+	} else if (sheet->columns->title) {
 		print_line(sheet, row);
 	} else {
 		printf("%s\n    ", sheet->count > 1 ? "," : "");
@@ -130,6 +138,6 @@ void sheet_close(struct sheet *sheet)
 {
 	if (sheet->held)
 		print_held(sheet);
-	else if (!sheet->columns)
+	else if (!sheet->columns->title)
 		printf("%s]", sheet->count ? "\n  " : "");
 }

@@ -24,15 +24,16 @@ enum format {
 	FORMAT_PATH, /* without its directory */
 };
 
-/* A column in which no row has a value is left out. */
+/* A column in which no row has a value is left out. An empty one ends a list. */
 struct column {
-	const char *title; /* NULL ends a list */
+	const char *title;
 	const char *member;
 	enum format format;
+	const struct column *group; /* instead of the above: a list to put here */
 };
 
 struct sheet {
-	const struct column *columns; /* NULL for JSON */
+	struct column columns[MAX_COLUMNS + 1]; /* none for JSON */
 	const char *indent;
 	json_t *held;
 	size_t count;

@@ -6,7 +6,7 @@
 
 void report_summary(struct report *report)
 {
-	g_autofree struct levels *levels = g_new0(struct levels, 1);
+	static struct levels levels;
 	g_auto(Table) instructions = {};
 	struct access access;
 	struct data data;
@@ -17,13 +17,13 @@ void report_summary(struct report *report)
 	while (scan_next(&report->scan, &access)) {
 		struct code code = access_code(&report->scan, &access);
 
-		levels_add(levels, &access);
+		levels_add(&levels, &access);
 		instructions_add(&instructions, code, &access);
 		data_add(&data, &report->scan, &access, code);
 	}
 
 	report_begin(report);
-	levels_print(levels, report, "levels", "Served from");
+	levels_print(&levels, report, "levels", "Served from");
 	functions_print(&instructions, report, "functions", "Top functions");
 	data_print(&data, report, "data", "Top data");
 	data_clear(&data);

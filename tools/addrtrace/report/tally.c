@@ -3,6 +3,21 @@
 
 #include "analysis/words.h"
 
+const struct column count_columns[] = {
+	{ "Share", "percent", FORMAT_PERCENT },
+	{ "Samples", "samples", FORMAT_COUNT },
+	{ "Estimate", "estimate", FORMAT_ROUNDED },
+	{},
+};
+
+const struct column cost_columns[] = {
+	{ "Stores", "store_percent", FORMAT_PERCENT },
+	{ "L1 miss", "l1_miss_percent", FORMAT_PERCENT },
+	{ "L3 miss", "l3_miss_percent", FORMAT_PERCENT },
+	{ "Latency", "mean_latency", FORMAT_AVERAGE },
+	{},
+};
+
 static void rate_merge(struct rate *sum, struct rate part)
 {
 	sum->part += part.part;

@@ -8,6 +8,7 @@
 #include "analysis/scan.h"
 #include "analysis/table.h"
 #include "names.h"
+#include "sheet.h"
 
 #define LEVEL_BIT(name) (1U << ADDRTRACE_LEVEL_##name)
 #define LEVELS_KNOWN	((1U << ADDRTRACE_LEVEL_COUNT) - 1 - LEVEL_BIT(ABSENT))
@@ -40,17 +41,9 @@ struct counted {
 	struct tally tally;
 };
 
-/* clang-format off */
-#define COUNT_COLUMNS                                \
-	{ "Share", "percent", FORMAT_PERCENT },      \
-	{ "Samples", "samples", FORMAT_COUNT },      \
-	{ "Estimate", "estimate", FORMAT_ROUNDED }
-#define COST_COLUMNS                                       \
-	{ "Stores", "store_percent", FORMAT_PERCENT },     \
-	{ "L1 miss", "l1_miss_percent", FORMAT_PERCENT },  \
-	{ "L3 miss", "l3_miss_percent", FORMAT_PERCENT },  \
-	{ "Latency", "mean_latency", FORMAT_AVERAGE }
-/* clang-format on */
+/* Groups of columns for the members of tally_row(). */
+extern const struct column count_columns[];
+extern const struct column cost_columns[];
 
 /* Multiplies where it could branch: what the next sample holds is a coin toss. */
 static inline void rate_add(struct rate *rate, __u64 value, bool known, __u64 weight)

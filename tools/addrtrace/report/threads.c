@@ -3,12 +3,9 @@
 #include "report.h"
 
 static const struct column columns[] = {
-	COUNT_COLUMNS,
-	COST_COLUMNS,
-	{ "PID", "pid", FORMAT_ID },
-	{ "TID", "tid", FORMAT_ID },
-	{ "Thread", "thread", FORMAT_TEXT },
-	{},
+	{ .group = count_columns },	     { .group = cost_columns },
+	{ "PID", "pid", FORMAT_ID },	     { "TID", "tid", FORMAT_ID },
+	{ "Thread", "thread", FORMAT_TEXT }, {},
 };
 
 void report_thread(struct report *report)

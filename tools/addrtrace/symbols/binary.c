@@ -90,7 +90,7 @@ void binaries_start(const struct addrtrace_summary *summary,
 
 		recorded_at = (start->realtime + summary->end_time - start->raw) / NS_PER_SECOND;
 	}
-	/* Backwards, so that a path's first mappings get the first build id that it is seen with. */
+	/* Backwards, so that each path starts with the first build id that it has. */
 	while (count--)
 		if (entries[count].type == ADDRTRACE_SIDEBAND_MMAP && entries[count].build_id_size)
 			binary_of(&entries[count]);

@@ -86,7 +86,9 @@ struct source_line image_line_at(struct image *image, __u64 address)
 	if (!image->units)
 		read_units(image);
 	unit = span_find(image->units, sizeof(*unit), address);
-	line = unit ? dwarf_getsrc_die(&unit->die, address - unit->bias) : NULL;
+	if (!unit)
+		return (struct source_line){};
+	line = dwarf_getsrc_die(&unit->die, address - unit->bias);
 	path = dwarf_linesrc(line, NULL, NULL);
 	if (!path || dwarf_lineno(line, &number))
 		return (struct source_line){};
