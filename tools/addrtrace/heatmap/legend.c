@@ -19,8 +19,7 @@ unsigned int map_shade(const struct map *map, unsigned int row, unsigned int col
 
 	if (!samples)
 		return 0;
-	return map->hottest == 1 ? shades :
-				   1 + lround((shades - 1) * log(samples) / log(map->hottest));
+	return 1 + lround((shades - 1) * log(samples) / log(map->hottest));
 }
 
 static const struct process *busiest_process(const struct map *map)

@@ -2,6 +2,9 @@
 /* The two passes. */
 #include "map.h"
 
+/* So that two samples in a cell of a sparse map do not look white-hot. */
+#define MIN_HOTTEST 8
+
 /* Where a CPU has stood since its latest STATE record. */
 struct halt {
 	__u64 since;
@@ -134,6 +137,7 @@ void map_fill(struct map *map, const struct shape *shape)
 	map_lay_out(map, shape);
 	map->cells = g_new0(__u32, (size_t)map->rows * map->columns);
 	map->slices = g_new0(struct slice, map->columns);
+	map->hottest = MIN_HOTTEST;
 	filling->map = map;
 	filling->columns_per_ns = map->columns / ((double)(map->last_time - map->first_time) + 1);
 

@@ -67,7 +67,7 @@ struct map {
 	unsigned int columns;
 	unsigned int rows;
 	__u32 *cells; /* samples, row by row; saturating */
-	__u32 hottest;
+	__u32 hottest; /* the top of the scale */
 	struct slice *slices; /* one per column */
 };
 

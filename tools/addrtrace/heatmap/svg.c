@@ -277,11 +277,12 @@ static int cell_size(__u64 samples)
 
 GString *map_draw(struct map *map)
 {
-	int y = PLOT_TOP - BAND_SPACING, set_top, axis_top, legend;
 	struct canvas canvas = { g_string_new(NULL), map, cell_size(map->scan.samples) };
+	unsigned int cell = canvas.cell;
+	struct shape shape = { PLOT_WIDTH / cell, PLOT_HEIGHT / cell, 1, (LINE_HEIGHT + cell - 1) / cell, MAX_BANDS };
+	int y = PLOT_TOP - BAND_SPACING, set_top, axis_top, legend;
 
-	map_fill(map, &(struct shape){ PLOT_WIDTH / canvas.cell, PLOT_HEIGHT / canvas.cell, 1,
-				       (LINE_HEIGHT + canvas.cell - 1) / canvas.cell, MAX_BANDS });
+	map_fill(map, &shape);
 	canvas.column_width = (double)PLOT_WIDTH / map->columns;
 	set_top = y + (int)map->rows * canvas.cell + (int)map->bands->len * BAND_SPACING + MARGIN;
 	axis_top = set_top + SET_HEIGHT;

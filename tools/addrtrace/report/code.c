@@ -21,8 +21,7 @@ static struct key function_key(struct code code)
 	return (struct key){ function ? function->span.from : G_MAXUINT64, code.binary->id };
 }
 
-/* A line that is inlined into several functions is one row. Code without lines goes by function. */
-static struct key line_key(struct code code)
+struct key line_key(struct code code)
 {
 	struct source_line line = code_line(code);
 

@@ -23,6 +23,8 @@ static inline void instructions_add(struct table *instructions, struct code code
 	tally_add(&entry->tally, access);
 }
 
+/* One key for a line, wherever it is inlined. Code without lines goes by function. */
+struct key line_key(struct code code);
 /* Returns the number of functions, shown or not. */
 size_t functions_print(const struct table *instructions, struct report *report, const char *name,
 		       const char *title);

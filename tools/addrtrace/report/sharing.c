@@ -23,8 +23,7 @@ struct line {
 	struct verdict verdict;
 };
 
-/* Numbers instructions, so that one fits in a touch's key. */
-struct instruction {
+struct numbered {
 	struct key key;
 	__u32 id;
 };
@@ -78,13 +77,14 @@ static void touch_add(struct touch *touch, const struct addrtrace_sample *sample
 	touch->size = MAX(touch->size, sample->size);
 }
 
-static __u32 instruction_id(struct table *instructions, struct code code)
+/* Numbers keys from 1, in order of appearance, so that one can be part of another. */
+static __u32 number_of(struct table *numbers, struct key key)
 {
-	struct instruction *instruction = table_entry(instructions, code_key(code, 0));
+	struct numbered *entry = table_entry(numbers, key);
 
-	if (!instruction->id)
-		instruction->id = instructions->count;
-	return instruction->id;
+	if (!entry->id)
+		entry->id = numbers->count;
+	return entry->id;
 }
 
 /* A touch's key holds its line's id and its offset, its thread's id, and its instruction's. */
@@ -94,7 +94,7 @@ static void count_touches(struct table *touches, const struct table *lines, stru
 	g_auto(Table) instructions = {};
 	struct access access;
 
-	table_init(&instructions, sizeof(struct instruction));
+	table_init(&instructions, sizeof(struct numbered));
 	scan_start(scan, SCAN_TASKS);
 	while (scan_next(scan, &access)) {
 		const struct line *line = table_find(lines,
@@ -109,7 +109,7 @@ static void count_touches(struct table *touches, const struct table *lines, stru
 		code = access_code(scan, &access);
 		key.value = line->id * CACHE_LINE_BYTES + vaddr % CACHE_LINE_BYTES;
 		key.owner = access.thread->id;
-		key.detail = instruction_id(&instructions, code);
+		key.detail = number_of(&instructions, code_key(code, 0));
 		touch = table_entry(touches, key);
 		if (!touch->thread) {
 			touch->thread = access.thread;
@@ -167,6 +167,40 @@ static int compare_busiest_first(const void *left, const void *right)
 	return (int)touch_offset(a) - (int)touch_offset(b);
 }
 
+static void touch_merge(struct touch *sum, const struct touch *part)
+{
+	sum->samples += part->samples;
+	sum->loads += part->loads;
+	sum->writes += part->writes;
+	sum->hitm += part->hitm;
+	sum->knows_hitm |= part->knows_hitm;
+	sum->size = MAX(sum->size, part->size);
+}
+
+/* The load and the store of one statement make one row. */
+static void merge_statements(GPtrArray *touches)
+{
+	g_auto(Table) statements = {};
+	g_auto(Table) rows = {};
+	unsigned int kept = 0;
+
+	table_init(&statements, sizeof(struct numbered));
+	table_init(&rows, sizeof(struct numbered));
+	for (unsigned int i = 0; i < touches->len; i++) {
+		struct touch *touch = touches->pdata[i];
+		struct key key = touch->key;
+		__u32 row;
+
+		key.detail = number_of(&statements, line_key(touch->code));
+		row = number_of(&rows, key);
+		if (row > kept)
+			touches->pdata[kept++] = touch;
+		else
+			touch_merge(touches->pdata[row - 1], touch);
+	}
+	g_ptr_array_set_size(touches, (gint)kept);
+}
+
 static json_t *touch_row(const struct touch *touch)
 {
 	json_t *row = json_object();
@@ -206,6 +240,7 @@ static json_t *line_row(const struct line *line, const struct report *report)
 	const struct symbol *variable;
 	g_autofree char *name = NULL;
 
+	merge_statements(line->touches);
 	g_ptr_array_sort(line->touches, compare_busiest_first);
 	leader = leading_touch(line->touches);
 	variable = symbol_at(leader->mapping, SYMBOL_VARIABLE, leader->vaddr);
