@@ -89,8 +89,8 @@ sample count=7 address=0x10005000 op=store
 sample count=100000 address=0x10000000 step=4096
 sample count=3 address=0x10009000
 END
-check_answer 'many pages' '[100000,["0x10005000",8,87.5],["0x10009000",4,0],["0x10000000",1,0]]' \
-	'[.rows_total, (.rows[] | [.address, .samples, .store_percent])]' --by page -n 3 wide
+check_answer 'many lines' '[100000,["0x10005000",8,87.5],["0x10009000",4,0],["0x10000000",1,0]]' \
+	'[.rows_total, (.rows[] | [.address, .samples, .store_percent])]' --by cacheline -n 3 wide
 check_answer 'all of many pages' 100010 '[.rows[].samples] | add' --by page --top all wide
 check_equal 'all of many pages, as a table' 100000 \
 	"$(addrtrace report --by page --top all wide | grep -c 0x)"

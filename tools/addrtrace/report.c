@@ -74,6 +74,7 @@ static int run_report(int argc, char **argv)
 	report.key = view->key;
 	report.notes = json_array();
 
+	tally_setup();
 	scan_open(&report.scan, argc, argv);
 	if (report.physical)
 		input_require(&report.scan.input, ADDRTRACE_FIELD_PADDR, "--phys");

@@ -112,7 +112,7 @@ static inline struct code access_code(const struct scan *scan, const struct acce
 	/* Any byte of the instruction will do. */
 	__u64 ip = access->sample->ip - !!(access->sample->flags & ADDRTRACE_SAMPLE_IP_NEXT);
 
-	return code_at(tasks_mapping(scan->tasks, access->thread, ip), ip);
+	return code_at(tasks_code_mapping(scan->tasks, access->thread, ip), ip);
 }
 
 #endif

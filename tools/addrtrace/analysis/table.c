@@ -2,52 +2,77 @@
 #include "table.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #define FIRST_CAPACITY 16
-/* A shard is kept emptier while that is cheap: short probes matter most to small, hot tables. */
-#define SMALL_CAPACITY 4096
+
+/* Short probes are worth memory while a table is small. Past that, memory counts for more. */
+static const struct stage {
+	size_t below_bytes;
+	unsigned int load_percent;
+	unsigned int growth_percent;
+} stages[] = {
+	{ 128 << 10, 25, 400 },
+	{ 8 << 20, 70, 200 },
+	{ G_MAXSIZE, 80, 140 },
+};
 
 struct scored {
 	__u64 score;
 	struct key *entry;
 };
 
+/* Random access to a large table is bound by the TLB, and filling it by page faults. */
+static char *new_slots(size_t bytes)
+{
+	char *slots;
+
+	if (bytes < HUGE_PAGE_BYTES / 2)
+		return g_aligned_alloc0(1, bytes, sizeof(void *));
+	bytes = (bytes + HUGE_PAGE_BYTES - 1) & -HUGE_PAGE_BYTES;
+	slots = g_aligned_alloc(1, bytes, HUGE_PAGE_BYTES);
+	madvise(slots, bytes, MADV_HUGEPAGE);
+	return memset(slots, 0, bytes);
+}
+
 void table_init(struct table *table, size_t entry_size)
 {
 	*table = (struct table){ .entry_size = entry_size };
 	for (unsigned int i = 0; i < TABLE_SHARDS; i++) {
 		table->shards[i].capacity = FIRST_CAPACITY;
-		table->shards[i].slots = g_malloc0_n(FIRST_CAPACITY, entry_size);
+		table->shards[i].slots = new_slots(FIRST_CAPACITY * entry_size);
 	}
 }
 
 void table_clear(struct table *table)
 {
 	for (unsigned int i = 0; i < TABLE_SHARDS; i++)
-		g_free(table->shards[i].slots);
+		g_aligned_free(table->shards[i].slots);
 	*table = (struct table){};
 }
 
-static bool is_full(const struct table_shard *shard)
+static const struct stage *stage_of(const struct table *table, const struct table_shard *shard)
 {
-	if (shard->capacity < SMALL_CAPACITY)
-		return shard->used >= shard->capacity / 4;
-	return shard->used >= shard->capacity / 5 * 4;
+	const struct stage *stage = stages;
+
+	while (shard->capacity * table->entry_size >= stage->below_bytes)
+		stage++;
+	return stage;
 }
 
 static void grow(struct table *table, struct table_shard *shard)
 {
 	struct table_shard old = *shard;
 
-	shard->capacity += old.capacity < SMALL_CAPACITY ? old.capacity : old.capacity / 2;
-	shard->slots = g_malloc0_n(shard->capacity, table->entry_size);
+	shard->capacity = old.capacity * stage_of(table, shard)->growth_percent / 100;
+	shard->slots = new_slots(shard->capacity * table->entry_size);
 	for (size_t i = 0; i < old.capacity; i++) {
 		const struct key *entry = (struct key *)(old.slots + i * table->entry_size);
 
 		if (entry->owner)
 			memcpy(table_probe(table, *entry), entry, table->entry_size);
 	}
-	g_free(old.slots);
+	g_aligned_free(old.slots);
 }
 
 void *table_insert(struct table *table, struct key key)
@@ -55,7 +80,7 @@ void *table_insert(struct table *table, struct key key)
 	struct table_shard *shard = &table->shards[table_shard_index(key_hash(key))];
 	struct key *slot;
 
-	if (is_full(shard))
+	if (shard->used * 100 >= shard->capacity * stage_of(table, shard)->load_percent)
 		grow(table, shard);
 	slot = table_probe(table, key);
 	*slot = key;

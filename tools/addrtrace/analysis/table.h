@@ -11,7 +11,10 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
-#define TABLE_SHARD_BITS 6
+#define CACHE_LINE_BYTES 64ULL
+#define HUGE_PAGE_BYTES	 (2ULL << 20)
+
+#define TABLE_SHARD_BITS 3
 #define TABLE_SHARDS	 (1 << TABLE_SHARD_BITS)
 
 /* The first member of every entry. */
@@ -115,9 +118,18 @@ static inline void *table_entry(struct table *table, struct key key)
 	return slot->owner ? slot : table_insert(table, key);
 }
 
-static inline void table_prefetch(const struct table *table, struct key key)
+/*
+ * The probe often runs on into the next cache line, and a wide entry always does. GCC finds that the
+ * function has no effect, and drops the call unless it is made to inline it first.
+ */
+static inline __attribute__((always_inline)) void table_prefetch(const struct table *table,
+								 const struct key *key)
 {
-	__builtin_prefetch(table_home(table, key_hash(key)));
+	const char *home = (char *)table_home(table, key_hash(*key));
+
+	__builtin_prefetch(home);
+	__builtin_prefetch(home + CACHE_LINE_BYTES);
+	__builtin_prefetch(home + table->entry_size);
 }
 
 #endif

@@ -2,6 +2,8 @@
 /* The two passes. */
 #include "map.h"
 
+#include "analysis/queue.h"
+
 /* So that two samples in a cell of a sparse map do not look white-hot. */
 #define MIN_HOTTEST 8
 
@@ -17,11 +19,13 @@ struct filling {
 	struct halt halts[ADDRTRACE_MAX_CPUS];
 };
 
-static struct key page_key(const struct scan *scan, const struct access *access,
-			   const struct mapping *mapping)
+static void set_key(struct queued *queued, const struct scan *scan,
+		    G_GNUC_UNUSED const void *context)
 {
-	return (struct key){ access->sample->vaddr & -PAGE_BYTES, access_owner(scan, access)->id,
-			     mapping->binary->id };
+	queued->mapping = access_mapping(scan, &queued->access);
+	queued->key = (struct key){ queued->access.sample->vaddr & -PAGE_BYTES,
+				    access_owner(scan, &queued->access)->id,
+				    queued->mapping->binary->id };
 }
 
 static void cover(struct map *map, __u64 from, __u64 to)
@@ -41,25 +45,25 @@ void map_survey(struct map *map)
 {
 	struct scan *scan = &map->scan;
 	__u64 from, to, previous = 0;
-	struct access access;
+	struct queue queue = { scan, &map->pages };
+	const struct queued *next;
 
 	table_init(&map->pages, sizeof(struct page));
 	map->first_time = G_MAXUINT64;
 	scan->note = cover_loss;
 	scan->context = map;
 	scan_start(scan, SCAN_TASKS);
-	while (scan_next(scan, &access)) {
-		struct mapping *mapping = access_mapping(scan, &access);
-		struct page *page = table_entry(&map->pages, page_key(scan, &access, mapping));
+	while ((next = queue_next(&queue, set_key))) {
+		struct page *page = table_entry(&map->pages, next->key);
 
 		if (!page->mapping) {
-			page->mapping = mapping;
-			page->first_offset = access.sample->vaddr % PAGE_BYTES;
+			page->mapping = next->mapping;
+			page->first_offset = next->sample.vaddr % PAGE_BYTES;
 		}
-		page->weight += access.weight;
-		cover(map, access.sample->time, access.sample->time);
-		map->distinct_times += access.sample->time != previous;
-		previous = access.sample->time;
+		page->weight += next->access.weight;
+		cover(map, next->sample.time, next->sample.time);
+		map->distinct_times += next->sample.time != previous;
+		previous = next->sample.time;
 	}
 	map->tasks = g_steal_pointer(&scan->tasks);
 
@@ -130,7 +134,8 @@ void map_fill(struct map *map, const struct shape *shape)
 {
 	g_autofree struct filling *filling = g_new0(struct filling, 1);
 	struct scan *scan = &map->scan;
-	struct access access;
+	struct queue queue = { scan, &map->pages };
+	const struct queued *next;
 
 	/* A batch of samples can share one time; finer columns would show false gaps. */
 	map->columns = CLAMP(map->distinct_times / 2, 1, shape->columns);
@@ -144,13 +149,11 @@ void map_fill(struct map *map, const struct shape *shape)
 	scan->note = mark_gaps;
 	scan->context = filling;
 	scan_start(scan, SCAN_TASKS);
-	while (scan_next(scan, &access)) {
-		struct key key = page_key(scan, &access, access_mapping(scan, &access));
-		struct page *page = table_find(&map->pages, key);
+	while ((next = queue_next(&queue, set_key))) {
+		struct page *page = table_find(&map->pages, next->key);
 
 		if (page)
-			plot(map, page, access.sample->vaddr,
-			     column_at(filling, access.sample->time));
+			plot(map, page, next->sample.vaddr, column_at(filling, next->sample.time));
 	}
 	scan->note = NULL;
 	/* A stream that is cut off has no closing STATE. */

@@ -279,7 +279,8 @@ GString *map_draw(struct map *map)
 {
 	struct canvas canvas = { g_string_new(NULL), map, cell_size(map->scan.samples) };
 	unsigned int cell = canvas.cell;
-	struct shape shape = { PLOT_WIDTH / cell, PLOT_HEIGHT / cell, 1, (LINE_HEIGHT + cell - 1) / cell, MAX_BANDS };
+	struct shape shape = { PLOT_WIDTH / cell, PLOT_HEIGHT / cell, 1,
+			       (LINE_HEIGHT + cell - 1) / cell, MAX_BANDS };
 	int y = PLOT_TOP - BAND_SPACING, set_top, axis_top, legend;
 
 	map_fill(map, &shape);

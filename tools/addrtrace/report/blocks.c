@@ -3,9 +3,12 @@
 #include "shortlist.h"
 #include "text.h"
 
-#define HUGE_PAGE_BYTES (2ULL << 20)
-/* With more blocks than this, two passes with a small table beat one with a large one. */
-#define MAX_FULL_ROWS 32768
+/*
+ * Past so many rows, start again with a shortlist. Pages seldom get that far. Cache lines mostly do,
+ * so there it is best to find out early.
+ */
+#define MAX_PAGE_ROWS (1 << 20)
+#define MAX_LINE_ROWS (1 << 15)
 
 struct block {
 	struct counted counted;
@@ -30,13 +33,14 @@ static const struct column columns[] = {
 };
 
 /* A page that is given over to another file is another page. A huge page holds many mappings. */
-static struct key key_of(const struct report *report, const struct access *access, __u64 size)
+static void set_key(struct queued *queued, const struct scan *scan, const void *context)
 {
-	struct key key = block_key(report, access, size);
+	const struct report *report = context;
 
-	if (!report->physical && size <= PAGE_BYTES)
-		key.detail = access_mapping(&report->scan, access)->binary->id;
-	return key;
+	queued->mapping = access_mapping(scan, &queued->access);
+	queued->key = block_key(report, &queued->access);
+	if (!report->physical && report->block_size <= PAGE_BYTES)
+		queued->key.detail = queued->mapping->binary->id;
 }
 
 static void count_weight(struct candidate *candidate, const struct access *access)
@@ -49,52 +53,51 @@ static __u64 score_weight(const void *candidate)
 	return ((const struct candidate *)candidate)->weight;
 }
 
-static const struct selection hottest = { key_of, count_weight, score_weight };
+static const struct selection hottest = { set_key, count_weight, score_weight };
 
-static void block_add(struct block *block, const struct scan *scan, const struct access *access)
+static void block_add(struct block *block, const struct scan *scan, const struct queued *queued)
 {
 	if (!block->mapping) {
-		block->process = access_owner(scan, access);
-		block->mapping = access_mapping(scan, access);
-		block->vaddr = access->sample->vaddr;
-	} else if (!block->counted.key.detail) {
-		block->mixed |= access_mapping(scan, access)->binary != block->mapping->binary;
+		block->process = access_owner(scan, &queued->access);
+		block->mapping = queued->mapping;
+		block->vaddr = queued->access.sample->vaddr;
 	}
-	tally_add(&block->counted.tally, access);
+	block->mixed |= queued->mapping->binary != block->mapping->binary;
+	tally_add(&block->counted.tally, &queued->access);
 }
 
 /* Gives up, and returns false, if there are too many. */
-static bool count_all(struct table *blocks, struct report *report, __u64 size)
+static bool count_all(struct table *blocks, struct report *report)
 {
-	struct access access;
+	size_t most = report->block_size < PAGE_BYTES ? MAX_LINE_ROWS : MAX_PAGE_ROWS;
+	struct queue queue = { &report->scan, blocks, report };
+	const struct queued *next;
 
+	most = report->top ? MAX(most, report->top) : G_MAXSIZE;
 	scan_start(&report->scan, SCAN_TASKS);
-	while (scan_next(&report->scan, &access)) {
-		struct key key = key_of(report, &access, size);
-
-		if (key.owner)
-			block_add(table_entry(blocks, key), &report->scan, &access);
-		if (report->top && blocks->count > MAX(MAX_FULL_ROWS, report->top))
-			return false;
-	}
-	return true;
+	while (blocks->count <= most && (next = queue_next(&queue, set_key)))
+		block_add(table_entry(blocks, next->key), &report->scan, next);
+	return blocks->count <= most;
 }
 
-static void count_chosen(struct table *blocks, struct report *report, __u64 size)
+static void count_chosen(struct table *blocks, struct report *report)
 {
-	struct access access;
+	struct queued next;
 
 	scan_start(&report->scan, SCAN_TASKS);
-	while (scan_next(&report->scan, &access)) {
-		struct block *block = table_find(blocks, key_of(report, &access, size));
+	while (scan_next(&report->scan, &next.access)) {
+		struct block *block;
 
+		set_key(&next, &report->scan, report);
+		block = table_find(blocks, next.key);
 		if (block)
-			block_add(block, &report->scan, &access);
+			block_add(block, &report->scan, &next);
 	}
 }
 
-static json_t *block_row(const struct block *block, const struct report *report, __u64 size)
+static json_t *block_row(const struct block *block, const struct report *report)
 {
+	__u64 size = report->block_size;
 	json_t *row = tally_row(&block->counted.tally, &report->scan);
 	__u64 address = block->vaddr & -size;
 
@@ -120,21 +123,22 @@ static void report_blocks(struct report *report, __u64 size, const char *things)
 	struct sheet sheet;
 	size_t total;
 
+	report->block_size = size;
 	table_init(&blocks, sizeof(struct block));
-	if (count_all(&blocks, report, size)) {
+	if (count_all(&blocks, report)) {
 		total = blocks.count;
 	} else {
 		table_clear(&blocks);
 		table_init(&blocks, sizeof(struct block));
-		total = shortlist(report, &hottest, size, report->top, &blocks);
-		count_chosen(&blocks, report, size);
+		total = shortlist(report, &hottest, report->top, &blocks);
+		count_chosen(&blocks, report);
 	}
 
 	report_begin(report);
 	best = table_best(&blocks, counted_weight, report->top);
 	report_section(report, &sheet, "rows", NULL, columns);
 	for (unsigned int i = 0; i < best->len; i++)
-		sheet_add(&sheet, block_row(best->pdata[i], report, size));
+		sheet_add(&sheet, block_row(best->pdata[i], report));
 	sheet_close(&sheet);
 	report_rows_total(report, total, things);
 }

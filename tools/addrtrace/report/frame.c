@@ -68,7 +68,8 @@ static void print_gaps(const struct scan *scan, const struct coverage *coverage)
 				       count_words(scan->stalls).text, plural(scan->stalls));
 	if (coverage->throttled_ns)
 		g_string_append_printf(
-			gaps, "%sthrottled for %.1f%% of the run (worst CPU); raise -c or --max-overhead",
+			gaps,
+			"%sthrottled for %.1f%% of the run (worst CPU); raise -c or --max-overhead",
 			separator, percent(coverage->throttled_ns, coverage->duration));
 	if (coverage->paused_ns)
 		g_string_append_printf(gaps, "%spaused for %s", separator,

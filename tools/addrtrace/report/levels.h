@@ -19,8 +19,7 @@ struct levels {
 static inline void levels_add(struct levels *levels, const struct access *access)
 {
 	const struct addrtrace_sample *sample = access->sample;
-	struct level_row *row =
-		&levels->rows[sample->level < ADDRTRACE_LEVEL_COUNT ? sample->level : 0];
+	struct level_row *row = &levels->rows[sample_level(sample)];
 
 	tally_add(&row->tally, access);
 	rate_add_flag(&row->remote, access, ADDRTRACE_SAMPLE_REMOTE, ADDRTRACE_SAMPLE_HAS_REMOTE);

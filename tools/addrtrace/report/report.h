@@ -11,14 +11,13 @@
 #include "sheet.h"
 #include "tally.h"
 
-#define CACHE_LINE_BYTES 64ULL
-
 struct report {
 	struct scan scan;
 	const char *key; /* of --by, or "summary" */
 	size_t top; /* rows in a section; 0 for all */
 	bool json;
 	bool physical;
+	__u64 block_size; /* in reports of pages or cache lines */
 	json_t *notes;
 };
 
@@ -50,16 +49,16 @@ void report_note(struct report *report, const char *format, ...) G_GNUC_PRINTF(2
 void report_rows_total(struct report *report, size_t total, const char *things);
 void report_end(struct report *report);
 
-/* The aligned block of @size bytes that an access falls in; owner 0 if its address is absent. */
-static inline struct key block_key(const struct report *report, const struct access *access,
-				   __u64 size)
+/* The aligned block that an access falls in; owner 0 if its address is absent. */
+static inline struct key block_key(const struct report *report, const struct access *access)
 {
 	const struct addrtrace_sample *sample = access->sample;
 
 	if (report->physical)
-		return (struct key){ sample->paddr & -size,
+		return (struct key){ sample->paddr & -report->block_size,
 				     !!(sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR) };
-	return (struct key){ sample->vaddr & -size, access_owner(&report->scan, access)->id };
+	return (struct key){ sample->vaddr & -report->block_size,
+			     access_owner(&report->scan, access)->id };
 }
 
 #endif

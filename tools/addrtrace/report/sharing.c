@@ -48,6 +48,12 @@ static bool writes(const struct addrtrace_sample *sample)
 	return sample->flags & (ADDRTRACE_SAMPLE_STORE | ADDRTRACE_SAMPLE_LOCKED);
 }
 
+static void set_key(struct queued *queued, G_GNUC_UNUSED const struct scan *scan,
+		    const void *report)
+{
+	queued->key = block_key(report, &queued->access);
+}
+
 static void count_handovers(struct candidate *line, const struct access *access)
 {
 	if (line->last_thread && line->last_thread != access->thread->id)
@@ -64,7 +70,7 @@ static __u64 score_handovers(const void *entry)
 	return line->handovers ? (__u64)MIN(line->handovers, line->writes) << 16 | line->writes : 0;
 }
 
-static const struct selection most_handed_over = { block_key, count_handovers, score_handovers };
+static const struct selection most_handed_over = { set_key, count_handovers, score_handovers };
 
 static void touch_add(struct touch *touch, const struct addrtrace_sample *sample)
 {
@@ -97,8 +103,7 @@ static void count_touches(struct table *touches, const struct table *lines, stru
 	table_init(&instructions, sizeof(struct numbered));
 	scan_start(scan, SCAN_TASKS);
 	while (scan_next(scan, &access)) {
-		const struct line *line = table_find(lines,
-						     block_key(report, &access, CACHE_LINE_BYTES));
+		const struct line *line = table_find(lines, block_key(report, &access));
 		__u64 vaddr = access.sample->vaddr;
 		struct touch *touch;
 		struct code code;
@@ -355,7 +360,8 @@ void report_sharing(struct report *report)
 		    "'addrtrace record -e mem' records stores");
 	table_init(&lines, sizeof(struct line));
 	table_init(&touches, sizeof(struct touch));
-	candidates = shortlist(report, &most_handed_over, CACHE_LINE_BYTES, limit, &lines);
+	report->block_size = CACHE_LINE_BYTES;
+	candidates = shortlist(report, &most_handed_over, limit, &lines);
 	contended = judge_lines(&lines, &touches, report);
 
 	report_begin(report);

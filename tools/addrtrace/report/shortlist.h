@@ -6,6 +6,7 @@
 #ifndef ADDRTRACE_SHORTLIST_H
 #define ADDRTRACE_SHORTLIST_H
 
+#include "analysis/queue.h"
 #include "report.h"
 
 struct candidate {
@@ -21,16 +22,16 @@ struct candidate {
 };
 
 struct selection {
-	struct key (*key_of)(const struct report *report, const struct access *access, __u64 size);
+	keyer *set_key; /* gets the report as its context */
 	void (*count)(struct candidate *candidate, const struct access *access);
 	entry_scorer *score;
 };
 
 /*
- * Makes a pass over blocks of @size bytes and adds the @limit best (0 for all that score) to
- * @chosen. Returns the number of blocks that score above zero.
+ * Makes a pass and adds the @limit best blocks (0 for all that score) to @chosen.
+ * Returns the number of blocks that score above zero.
  */
-size_t shortlist(struct report *report, const struct selection *selection, __u64 size, size_t limit,
+size_t shortlist(struct report *report, const struct selection *selection, size_t limit,
 		 struct table *chosen);
 
 #endif

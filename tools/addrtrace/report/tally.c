@@ -3,6 +3,23 @@
 
 #include "analysis/words.h"
 
+#define LEVEL_BIT(name) (1U << ADDRTRACE_LEVEL_##name)
+#define LEVELS_KNOWN	(~LEVEL_BIT(ABSENT))
+#define LEVELS_PAST_L1	(LEVELS_KNOWN & ~LEVEL_BIT(L1))
+/* Those that tell whether L3 was missed, and those that say it was. */
+#define LEVELS_SETTLED (LEVELS_KNOWN & ~(LEVEL_BIT(L1_MISS) | LEVEL_BIT(L2_MISS)))
+#define LEVELS_PAST_L3 \
+	(LEVELS_SETTLED & ~(LEVEL_BIT(L1) | LEVEL_BIT(LFB) | LEVEL_BIT(L2) | LEVEL_BIT(L3)))
+
+static const char *const rate_names[RATE_KINDS] = {
+	[RATE_STORES] = "store_percent",
+	[RATE_L1_MISSES] = "l1_miss_percent",
+	[RATE_L3_MISSES] = "l3_miss_percent",
+	[RATE_TLB_MISSES] = "tlb_miss_percent",
+};
+
+struct rate rate_masks[ADDRTRACE_LEVEL_COUNT][RATE_FLAGS + 1][RATE_KINDS];
+
 const struct column count_columns[] = {
 	{ "Share", "percent", FORMAT_PERCENT },
 	{ "Samples", "samples", FORMAT_COUNT },
@@ -18,6 +35,31 @@ const struct column cost_columns[] = {
 	{},
 };
 
+static struct rate mask_of(unsigned int bits, unsigned int counted, unsigned int known)
+{
+	if (!(bits & known))
+		return (struct rate){};
+	return (struct rate){ bits & counted ? G_MAXUINT64 : 0, G_MAXUINT64 };
+}
+
+static void set_masks(struct rate *masks, unsigned int level, unsigned int flags)
+{
+	unsigned int load_level = (flags & OP_MASK) == ADDRTRACE_SAMPLE_STORE ? 0 : 1U << level;
+
+	masks[RATE_STORES] = mask_of(flags, ADDRTRACE_SAMPLE_STORE, OP_MASK);
+	masks[RATE_L1_MISSES] = mask_of(load_level, LEVELS_PAST_L1, LEVELS_KNOWN);
+	masks[RATE_L3_MISSES] = mask_of(load_level, LEVELS_PAST_L3, LEVELS_SETTLED);
+	masks[RATE_TLB_MISSES] = mask_of(flags, ADDRTRACE_SAMPLE_TLB_MISS,
+					 ADDRTRACE_SAMPLE_HAS_TLB);
+}
+
+void tally_setup(void)
+{
+	for (unsigned int level = 0; level < ADDRTRACE_LEVEL_COUNT; level++)
+		for (unsigned int flags = 0; flags <= RATE_FLAGS; flags++)
+			set_masks(rate_masks[level][flags], level, flags);
+}
+
 static void rate_merge(struct rate *sum, struct rate part)
 {
 	sum->part += part.part;
@@ -28,10 +70,8 @@ void tally_merge(struct tally *sum, const struct tally *part)
 {
 	sum->samples += part->samples;
 	sum->weight += part->weight;
-	rate_merge(&sum->stores, part->stores);
-	rate_merge(&sum->l1_misses, part->l1_misses);
-	rate_merge(&sum->l3_misses, part->l3_misses);
-	rate_merge(&sum->tlb_misses, part->tlb_misses);
+	for (unsigned int i = 0; i < RATE_KINDS; i++)
+		rate_merge(&sum->rates[i], part->rates[i]);
 	rate_merge(&sum->latency, part->latency);
 }
 
@@ -55,10 +95,8 @@ json_t *tally_row(const struct tally *tally, const struct scan *scan)
 			    scan->estimate == ESTIMATE_NONE ?
 				    json_null() :
 				    json_integer((json_int_t)tally->weight));
-	json_object_set_new(row, "store_percent", rate_percent(tally->stores));
-	json_object_set_new(row, "l1_miss_percent", rate_percent(tally->l1_misses));
-	json_object_set_new(row, "l3_miss_percent", rate_percent(tally->l3_misses));
-	json_object_set_new(row, "tlb_miss_percent", rate_percent(tally->tlb_misses));
+	for (unsigned int i = 0; i < RATE_KINDS; i++)
+		json_object_set_new(row, rate_names[i], rate_percent(tally->rates[i]));
 	json_object_set_new(row, "mean_latency", rate_mean(tally->latency));
 	return row;
 }

@@ -10,28 +10,25 @@
 #include "names.h"
 #include "sheet.h"
 
-#define LEVEL_BIT(name) (1U << ADDRTRACE_LEVEL_##name)
-#define LEVELS_KNOWN	((1U << ADDRTRACE_LEVEL_COUNT) - 1 - LEVEL_BIT(ABSENT))
-#define LEVELS_PAST_L1	(LEVELS_KNOWN & ~LEVEL_BIT(L1))
-/* Those that tell whether L3 was missed, and those that say it was. */
-#define LEVELS_SETTLED (LEVELS_KNOWN & ~(LEVEL_BIT(L1_MISS) | LEVEL_BIT(L2_MISS)))
-#define LEVELS_PAST_L3 \
-	(LEVELS_SETTLED & ~(LEVEL_BIT(L1) | LEVEL_BIT(LFB) | LEVEL_BIT(L2) | LEVEL_BIT(L3)))
-
 /* A rate among the samples that tell; both are sums of weights. */
 struct rate {
 	__u64 part;
 	__u64 whole;
 };
 
+/* The cache misses are of loads alone: a store's level says too little to be mixed in. */
+enum rate_kind {
+	RATE_STORES,
+	RATE_L1_MISSES,
+	RATE_L3_MISSES,
+	RATE_TLB_MISSES,
+	RATE_KINDS
+};
+
 struct tally {
 	__u64 samples;
 	__u64 weight;
-	struct rate stores;
-	/* Of loads alone: a store's level says too little to be mixed in. */
-	struct rate l1_misses;
-	struct rate l3_misses;
-	struct rate tlb_misses;
+	struct rate rates[RATE_KINDS];
 	struct rate latency;
 };
 
@@ -59,23 +56,35 @@ static inline void rate_add_flag(struct rate *rate, const struct access *access,
 		 access->weight);
 }
 
-static inline void tally_add(struct tally *tally, const struct access *access)
+/* All that the rates depend on fits in a few bits, so what a sample adds to them is looked up. */
+#define RATE_FLAGS (OP_MASK | ADDRTRACE_SAMPLE_HAS_TLB | ADDRTRACE_SAMPLE_TLB_MISS)
+
+/* By level and flags: all ones where the weight is to be added. */
+extern struct rate rate_masks[ADDRTRACE_LEVEL_COUNT][RATE_FLAGS + 1][RATE_KINDS];
+
+void tally_setup(void);
+
+/* A newer module's level counts as unknown. */
+static inline unsigned int sample_level(const struct addrtrace_sample *sample)
+{
+	return sample->level < ADDRTRACE_LEVEL_COUNT ? sample->level : ADDRTRACE_LEVEL_ABSENT;
+}
+
+static inline void tally_add(struct tally *restrict tally, const struct access *access)
 {
 	const struct addrtrace_sample *sample = access->sample;
-	bool loads = (sample->flags & OP_MASK) != ADDRTRACE_SAMPLE_STORE;
-	__u32 level = (__u32)loads << MIN(sample->level, ADDRTRACE_LEVEL_COUNT);
+	const struct rate *masks = rate_masks[sample_level(sample)][sample->flags & RATE_FLAGS];
+	__u64 weight = access->weight;
 
 	tally->samples++;
-	tally->weight += access->weight;
-	rate_add_flag(&tally->stores, access, ADDRTRACE_SAMPLE_STORE, OP_MASK);
-	rate_add(&tally->l1_misses, !!(level & LEVELS_PAST_L1), level & LEVELS_KNOWN,
-		 access->weight);
-	rate_add(&tally->l3_misses, !!(level & LEVELS_PAST_L3), level & LEVELS_SETTLED,
-		 access->weight);
-	rate_add_flag(&tally->tlb_misses, access, ADDRTRACE_SAMPLE_TLB_MISS,
-		      ADDRTRACE_SAMPLE_HAS_TLB);
+	tally->weight += weight;
+#pragma GCC unroll 4
+	for (unsigned int i = 0; i < RATE_KINDS; i++) {
+		tally->rates[i].part += masks[i].part & weight;
+		tally->rates[i].whole += masks[i].whole & weight;
+	}
 	rate_add(&tally->latency, sample->latency, sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY,
-		 access->weight);
+		 weight);
 }
 
 void tally_merge(struct tally *sum, const struct tally *part);

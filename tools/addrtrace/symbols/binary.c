@@ -135,7 +135,8 @@ static const char *mismatch(const struct binary *binary, const struct image *ima
 		return image_has_build_id(image, binary->build_id, binary->build_id_size) ?
 			       NULL :
 			       "its build id has changed since it was traced";
-	if (recorded_at && (__u64)status->st_mtime > recorded_at + 1)
+	/* Copying changes the time, so a file under --root is taken on trust. */
+	if (recorded_at && !binary_root[0] && (__u64)status->st_mtime > recorded_at + 1)
 		return "it was traced without a build id and has been modified since";
 	return NULL;
 }

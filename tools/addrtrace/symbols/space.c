@@ -122,6 +122,7 @@ void space_map(struct space *space, const struct addrtrace_sideband *entry, GPtr
 
 		*space = (struct space){ .pieces = g_array_copy(shared) };
 	}
+	space->running = (struct piece){};
 	if (binary->kind == BINARY_ANONYMOUS)
 		map_anonymous(space, entry, binary, area, all);
 	else

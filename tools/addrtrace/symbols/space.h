@@ -34,6 +34,7 @@ struct piece {
 
 struct space {
 	GArray *pieces;
+	struct piece running; /* where the latest instruction was, as the next most likely is */
 	bool borrowed; /* since a fork: to be copied before it is changed */
 };
 

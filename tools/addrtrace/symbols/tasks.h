@@ -89,15 +89,34 @@ static inline struct process *tasks_owner(const struct tasks *tasks, const struc
 	return is_kernel_address(address) ? tasks->kernel : thread->process;
 }
 
+static inline struct mapping *tasks_unmapped(const struct tasks *tasks, __u64 address)
+{
+	return is_kernel_address(address) ? tasks->kernel_memory : tasks->unknown_memory;
+}
+
 /* Never NULL. */
 static inline struct mapping *tasks_mapping(const struct tasks *tasks, const struct thread *thread,
 					    __u64 address)
 {
 	const struct piece *piece = space_find(&thread->process->space, address);
 
-	if (piece)
-		return piece->mapping;
-	return is_kernel_address(address) ? tasks->kernel_memory : tasks->unknown_memory;
+	return piece ? piece->mapping : tasks_unmapped(tasks, address);
+}
+
+/* The same, but faster for an instruction's address. */
+static inline struct mapping *tasks_code_mapping(const struct tasks *tasks,
+						 const struct thread *thread, __u64 ip)
+{
+	struct space *space = &thread->process->space;
+
+	if (!span_holds(&space->running.span, ip)) {
+		const struct piece *piece = space_find(space, ip);
+
+		if (!piece)
+			return tasks_unmapped(tasks, ip);
+		space->running = *piece;
+	}
+	return space->running.mapping;
 }
 
 #endif
