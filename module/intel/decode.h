@@ -32,30 +32,38 @@ struct pebs_decoder {
 	u16 flags; /* that the event itself implies */
 };
 
+static __always_inline void pebs_decode_details(const struct pebs_encoding *encoding,
+						const u64 *memory, struct addrtrace_sample *sample)
+{
+	u32 latency = memory[MEMORY_LATENCY] >> encoding->latency_shift & encoding->latency_mask;
+
+	sample->latency = min_t(u32, latency, U16_MAX);
+	if (memory[MEMORY_SOURCE] & encoding->tlb_miss_bit)
+		sample->flags |= ADDRTRACE_SAMPLE_TLB_MISS;
+	if (memory[MEMORY_SOURCE] & encoding->locked_bit)
+		sample->flags |= ADDRTRACE_SAMPLE_LOCKED;
+}
+
 /* Fills all but time, task and physical address. */
-static __always_inline struct addrtrace_sample pebs_decode(const struct pebs_layout *layout,
-							   const struct pebs_decoder *decoder,
-							   const u64 *record)
+static __always_inline struct addrtrace_sample
+pebs_decode(const struct pebs_layout *layout, const struct pebs_decoder *decoder, const u64 *record)
 {
 	const struct pebs_encoding *encoding = &decoder->encoding;
 	const u64 *memory = record + layout->memory;
-	u32 word = memory[MEMORY_SOURCE];
-	u32 latency = memory[MEMORY_LATENCY] >> encoding->latency_shift & encoding->latency_mask;
-	const struct pebs_source *source = &encoding->sources[word & encoding->code_mask];
-	u16 flags = decoder->flags | source->flags;
-
-	if (unlikely(word & encoding->tlb_miss_bit))
-		flags |= ADDRTRACE_SAMPLE_TLB_MISS;
-	if (unlikely(word & encoding->locked_bit))
-		flags |= ADDRTRACE_SAMPLE_LOCKED;
-	return (struct addrtrace_sample){
+	const struct pebs_source *source =
+		&encoding->sources[memory[MEMORY_SOURCE] & encoding->code_mask];
+	struct addrtrace_sample sample = {
 		.type = ADDRTRACE_RECORD_SAMPLE,
 		.level = source->level,
-		.flags = flags,
-		.latency = min_t(u32, latency, U16_MAX),
+		.flags = decoder->flags | source->flags,
 		.ip = record[layout->ip],
 		.vaddr = memory[MEMORY_ADDRESS],
 	};
+
+	/* Plain events have neither, and no TLB bit either. */
+	if (sample.flags & (ADDRTRACE_SAMPLE_HAS_LATENCY | ADDRTRACE_SAMPLE_HAS_LOCKED))
+		pebs_decode_details(encoding, memory, &sample);
+	return sample;
 }
 
 #endif
