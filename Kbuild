@@ -6,7 +6,7 @@ addrtrace-y := $(addprefix module/, \
 	session.o config.o probe.o identify.o power.o \
 	cpus.o hooks.o sampler.o target.o lease.o \
 	filter.o throttle.o stream.o ring.o pagewalk.o \
-	amd/identify.o amd/plan.o amd/decode.o amd/unit.o amd/ibs.o \
+	amd/identify.o amd/plan.o amd/unit.o amd/ibs.o \
 	intel/identify.o intel/cores.o intel/plan.o intel/unit.o intel/pebs.o)
 
 ccflags-y := -I$(src)/uapi -I$(src)/module

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "../module/amd/decode.c"
+#include "amd/decode.h"
 #include "fixtures.h"
 
 struct decoding {

@@ -142,7 +142,7 @@ static void a_raw_record_always_follows_its_sample(struct kunit *test)
 	for (lap = 0; lap < 3; lap++) {
 		for (i = 0; i < 1000; i++)
 			if (offer(stream))
-				stream_write_raw(stream, 0, (u64[4]){ stream->books.taken - 1 });
+				stream_write_raw(stream, stream->books.taken - 1, 0, 0, 0);
 		stream_publish(stream);
 		if (lap)
 			take(test, ADDRTRACE_RECORD_LOST);

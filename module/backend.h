@@ -24,6 +24,7 @@ struct plan {
 	u32 fields;
 	/* What the hardware spends on a sample, which no handler can time. */
 	u32 sample_cost_ns;
+	bool batched; /* an NMI brings many samples */
 	/* Samples in the unit's buffer would be spoilt by a change to the address space. */
 	bool needs_stable_mappings;
 };

@@ -12,6 +12,9 @@
 /* Entering and leaving an NMI, and the kernel's other handlers: none of it can be timed here. */
 #define NMI_COST_NS 1500
 
+/* With an NMI for every sample, timing each would be a good part of the cost. */
+#define NMIS_PER_CHARGE 16
+
 /* One NMI under way, and one latched behind it. */
 #define MAX_LATE_NMIS 2
 
@@ -25,14 +28,14 @@ static void disable_unit(struct sampler *sampler)
 	sampler->enabled = false;
 }
 
-/* Charges for the samples taken since the books stood at @taken, and for the time since @start. */
-static __always_inline void charge(struct sampler *sampler, u64 start, u64 taken, u64 cycles)
+/* Charges @cycles, and the hardware's own cost of the samples taken since the last charge. */
+static void charge(struct sampler *sampler, u64 now, u64 cycles)
 {
-	u64 now = rdtsc();
+	u64 taken = sampler->stream->books.taken;
 
-	cycles += now - start + (sampler->stream->books.taken - taken) * sampler->sample_cycles;
-	if (likely(!throttle_charge(&sampler->throttle, now, cycles)) || sampler->halted ||
-	    !sampler->live)
+	cycles += (taken - sampler->samples_charged) * sampler->sample_cycles;
+	sampler->samples_charged = taken;
+	if (!throttle_charge(&sampler->throttle, now, cycles) || sampler->halted || !sampler->live)
 		return;
 	/* Only the timer turns the unit back on, so if that never runs we fail safe. */
 	disable_unit(sampler);
@@ -49,25 +52,37 @@ static bool claim_late_nmi(struct sampler *sampler)
 	return true;
 }
 
+static noinline bool put_off_nmi(struct sampler *sampler)
+{
+	if (!READ_ONCE(sampler->attached) || !sampler->backend->interrupt(sampler, false))
+		return claim_late_nmi(sampler);
+	WRITE_ONCE(sampler->interrupted, true);
+	return true;
+}
+
+/* One NMI is timed, and stands for those since the last. */
+static noinline bool time_nmi(struct sampler *sampler)
+{
+	unsigned int nmis = sampler->plan.batched ? 1 : NMIS_PER_CHARGE;
+	u64 start = rdtsc(), now;
+
+	if (!sampler->backend->interrupt(sampler, true))
+		return claim_late_nmi(sampler);
+	now = rdtsc();
+	charge(sampler, now, (now - start + sampler->nmi_cycles) * nmis);
+	sampler->untimed_nmis = nmis - 1;
+	return true;
+}
+
 /* Returns whether the NMI was ours. */
 bool sampler_nmi(struct sampler *sampler)
 {
-	u64 start, taken;
-
-	if (unlikely(!READ_ONCE(sampler->attached)))
-		return claim_late_nmi(sampler);
-	if (unlikely(READ_ONCE(sampler->busy))) {
-		if (!sampler->backend->interrupt(sampler, false))
-			return claim_late_nmi(sampler);
-		WRITE_ONCE(sampler->interrupted, true);
-		return true;
-	}
-	start = rdtsc();
-	taken = sampler->stream->books.taken;
-	if (!sampler->backend->interrupt(sampler, true))
-		return claim_late_nmi(sampler);
-	charge(sampler, start, taken, sampler->nmi_cycles);
-	return true;
+	if (unlikely(!READ_ONCE(sampler->attached) || READ_ONCE(sampler->busy)))
+		return put_off_nmi(sampler);
+	if (unlikely(!sampler->untimed_nmis))
+		return time_nmi(sampler);
+	sampler->untimed_nmis--;
+	return sampler->backend->interrupt(sampler, true) || claim_late_nmi(sampler);
 }
 
 /*
@@ -121,8 +136,11 @@ static void collect(struct sampler *sampler, bool keep_running)
 		disable_unit(sampler);
 	if (unlikely(local_read(&sampler->stolen)))
 		sampler_note_gap(sampler, ADDRTRACE_LOST_TO_PERF);
-	if (sampler->stream->books.taken != taken)
-		charge(sampler, start, taken, 0);
+	if (sampler->stream->books.taken != taken) {
+		u64 now = rdtsc();
+
+		charge(sampler, now, now - start);
+	}
 }
 
 /*
@@ -214,7 +232,7 @@ static void update(struct sampler *sampler, u8 clear, u8 set)
 	unsigned long flags = enter(sampler);
 
 	/* perf can meddle with a stopped unit too. */
-	if (sampler->attached && !sampler->enabled)
+	if (sampler->live && sampler->attached && !sampler->enabled)
 		collect(sampler, true);
 	sampler->halted = (sampler->halted & ~clear) | set;
 	settle(sampler, current);

@@ -37,6 +37,8 @@ struct sampler {
 	struct throttle throttle;
 	u64 nmi_cycles;
 	u64 sample_cycles;
+	u64 samples_charged;
+	u32 untimed_nmis; /* still to come before one is timed */
 	u32 flags; /* ADDRTRACE_FLAG_* */
 
 	bool busy; /* code outside the NMI is using the unit and the stream */

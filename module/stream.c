@@ -131,11 +131,15 @@ bool stream_make_room(struct stream *stream, u64 time)
 }
 
 /* Directly after a stream_write() that succeeded. */
-void stream_write_raw(struct stream *stream, u64 time, const u64 words[4])
+void stream_write_raw(struct stream *stream, u64 word0, u64 word1, u64 word2, u64 word3)
 {
-	union addrtrace_record record = { .raw = { .type = ADDRTRACE_RECORD_RAW, .time = time } };
+	union addrtrace_record record;
 
-	memcpy(record.raw.words, words, sizeof(record.raw.words));
+	record.raw = (struct addrtrace_raw){
+		.type = ADDRTRACE_RECORD_RAW,
+		.time = stream->ring.next[-1].sample.time,
+		.words = { word0, word1, word2, word3 },
+	};
 	ring_put(&stream->ring, &record);
 }
 

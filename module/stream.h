@@ -67,7 +67,7 @@ static __always_inline bool stream_write(struct stream *stream,
 	return true;
 }
 
-void stream_write_raw(struct stream *stream, u64 time, const u64 words[4]);
+void stream_write_raw(struct stream *stream, u64 word0, u64 word1, u64 word2, u64 word3);
 void stream_note_loss(struct stream *stream, u8 cause, u64 from, u64 until, u64 count);
 void stream_note_state(struct stream *stream, u8 halted);
 u64 stream_throttled_ns(struct stream *stream);

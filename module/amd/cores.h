@@ -39,4 +39,15 @@ struct amd_core {
 const struct amd_core *amd_core(const struct cpu_facts *facts);
 __u32 amd_capabilities(const struct cpu_facts *facts);
 
+/* All that planning and decoding need to know of a core. */
+struct ibs_model {
+	__u32 capabilities;
+	__u32 quirks;
+};
+
+static inline struct ibs_model ibs_model(const struct cpu_facts *facts)
+{
+	return (struct ibs_model){ amd_capabilities(facts), amd_core(facts)->quirks };
+}
+
 #endif

@@ -5,6 +5,7 @@
  * register starts the next interval. Register accesses are slow, so each is made only once the
  * ones before it have shown that the sample is still wanted.
  */
+#include "amd/decode.h"
 #include "amd/unit.h"
 #include "compat.h"
 #include "lease.h"
@@ -23,8 +24,8 @@ static __always_inline u64 next_jitter(struct ibs_unit *unit)
 }
 
 /* Returns false if the sample is invalid. */
-static bool read_addresses(struct ibs_model model, u64 data3, u64 *data,
-			   struct addrtrace_sample *sample)
+static __always_inline bool read_addresses(struct ibs_model model, u64 data3, u64 *data,
+					   struct addrtrace_sample *sample)
 {
 	if (!(data3 & DATA3_LINEAR_VALID))
 		return false;
@@ -36,7 +37,8 @@ static bool read_addresses(struct ibs_model model, u64 data3, u64 *data,
 	return true;
 }
 
-static void complete_sample(struct sampler *sampler, u64 data3, struct addrtrace_sample *sample)
+static __always_inline void complete_sample(struct sampler *sampler, u64 data3,
+					    struct addrtrace_sample *sample)
 {
 	if ((sampler->flags & ADDRTRACE_FLAG_PHYS) && (data3 & DATA3_PHYSICAL_VALID)) {
 		sample->paddr = ibs_physical_address(ibs_unit(sampler)->model,
@@ -72,9 +74,8 @@ static noinline void take_memory_op(struct sampler *sampler, u64 control, u64 da
 	}
 	complete_sample(sampler, data3, &sample);
 	if (stream_write(stream, &sample) && unlikely(sampler->flags & ADDRTRACE_FLAG_RAW))
-		stream_write_raw(stream, sample.time,
-				 (u64[]){ control, data & DATA_DEFINED, data2 & DATA2_DEFINED,
-					  data3 });
+		stream_write_raw(stream, control, data & DATA_DEFINED, data2 & DATA2_DEFINED,
+				 data3);
 	stream_publish(stream);
 }
 

@@ -3,7 +3,8 @@
 #ifndef ADDRTRACE_AMD_PLAN_H
 #define ADDRTRACE_AMD_PLAN_H
 
-#include "amd/decode.h"
+#include "amd/cores.h"
+#include "amd/registers.h"
 #include "backend.h"
 
 struct ibs_program {

@@ -54,21 +54,20 @@ static __always_inline void look_up(struct mm_struct *mm, struct addrtrace_sampl
 }
 
 /* A raw event's words mean what its user knows them to; a known event's undefined ones are junk. */
-static noinline void write_raw(struct sampler *sampler, const u64 *record, u64 time)
+static noinline void write_raw(struct sampler *sampler, const u64 *record)
 {
 	const struct pebs_unit *unit = pebs_unit(sampler);
 	const struct pebs_layout *layout = &unit->program.layout;
 	const struct pebs_encoding *encoding = &find_decoder(unit, record)->encoding;
 	bool is_raw = sampler->assignment->config.event == ADDRTRACE_EVENT_RAW;
 	const u64 *memory = record + layout->memory;
-	u64 words[] = {
-		lower_32_bits(record[layout->counters]),
-		is_raw || encoding->code_mask ? lower_32_bits(memory[MEMORY_SOURCE]) : 0,
-		is_raw || encoding->latency_mask ? memory[MEMORY_LATENCY] & GENMASK_ULL(47, 0) : 0,
-		layout->tsc ? record[layout->tsc] : 0,
-	};
+	u64 source = is_raw || encoding->code_mask ? memory[MEMORY_SOURCE] : 0;
+	u64 latency = is_raw || encoding->latency_mask ? memory[MEMORY_LATENCY] : 0;
 
-	stream_write_raw(sampler->stream, time, words);
+	/* The high bits are reserved, and must not pass for a kernel address. */
+	stream_write_raw(sampler->stream, lower_32_bits(record[layout->counters]),
+			 lower_32_bits(source), latency & GENMASK_ULL(47, 0),
+			 layout->tsc ? record[layout->tsc] : 0);
 }
 
 static __always_inline void take_record(struct sampler *sampler, struct stream *stream,
@@ -94,7 +93,7 @@ static __always_inline void take_record(struct sampler *sampler, struct stream *
 	sample.pid = sampler->owner.pid;
 	sample.tid = sampler->owner.tid;
 	if (stream_write(stream, &sample) && unlikely(sampler->flags & ADDRTRACE_FLAG_RAW))
-		write_raw(sampler, record, sample.time);
+		write_raw(sampler, record);
 }
 
 static struct batch begin_batch(struct sampler *sampler)

@@ -275,6 +275,7 @@ int pebs_plan(const struct cpu_facts *facts, const struct addrtrace_config *conf
 		.weight = period + skid,
 		.fields = fields(&program, config),
 		.sample_cost_ns = ASSIST_NS,
+		.batched = true,
 		.needs_stable_mappings = (config->flags & ADDRTRACE_FLAG_PHYS) ||
 					 !program.layout.tsc,
 	};

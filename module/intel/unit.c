@@ -243,9 +243,12 @@ static int adopt_buffer(struct pebs_unit *unit, unsigned int cpu)
 
 	if (native_rdmsrq(MSR_IA32_DS_AREA) != (unsigned long)store || !store->pebs_buffer_base)
 		return -ENODEV;
-	if (unit->program.layout.adaptive &&
-	    native_rdmsrq(MSR_PEBS_DATA_CFG) != PEBS_DATACFG_MEMINFO)
-		return -EBUSY;
+	if (unit->program.layout.adaptive) {
+		if (native_rdmsrq(MSR_PEBS_DATA_CFG) & ~PEBS_DATACFG_MEMINFO)
+			return -EBUSY;
+		/* Sleep clears the register, and perf writes it only when its own copy changes. */
+		native_wrmsrq(MSR_PEBS_DATA_CFG, PEBS_DATACFG_MEMINFO);
+	}
 	unit->store = store;
 	unit->threshold = store->pebs_absolute_maximum - SKID_RECORDS * record_size;
 	WRITE_ONCE(store->pebs_index, store->pebs_buffer_base);
