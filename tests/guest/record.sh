@@ -70,7 +70,7 @@ end_job $second
 check "--max-size ends a recording" record -a --max-size 20k
 check_between "soon after that size" 20480 1000000 "$(stat -c %s addrtrace.data)"
 check "--delay and --duration" record -C 0 --delay 1s --duration 500ms
-started=$(addrtrace info --json addrtrace.data | jq .start_time_ns)
+started=$(addrtrace info --json addrtrace.data | jq .start_ns)
 read -ra times < <(addrtrace export --format csv addrtrace.data | sed -n '2p;$p' | cut -d, -f1 | xargs)
 check_between "sampling begins after the delay" 1000 2000 $(((times[0] - started) / 1000000))
 check_between "and ends after the duration" 1300 2500 $(((times[1] - started) / 1000000))

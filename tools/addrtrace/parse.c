@@ -91,7 +91,7 @@ static __u64 unit_factor(const struct quantity *quantity, const char *name)
 	if (!*name)
 		return quantity->bare_factor;
 	for (const struct unit *unit = quantity->units; unit->names; unit++) {
-		if (strstr(unit->names, word))
+		if (!strchr(name, ' ') && strstr(unit->names, word))
 			return unit->factor;
 	}
 	return 0;

@@ -3,8 +3,9 @@
 
 #include "processor.h"
 
-#define LEAF_BRAND   0x80000002
-#define BRAND_LEAVES 3
+#define LEAF_EXTENDED 0x80000000
+#define LEAF_BRAND    0x80000002
+#define BRAND_LEAVES  3
 
 static void read_cpuid(__u32 leaf, __u32 regs[4])
 {
@@ -18,9 +19,10 @@ void processor_read_facts(struct cpu_facts *facts)
 
 void processor_read_brand(char brand[BRAND_SIZE])
 {
-	__u32 words[BRAND_LEAVES][4];
+	__u32 words[BRAND_LEAVES][4] = {};
+	bool present = (__u32)__get_cpuid_max(LEAF_EXTENDED, NULL) >= LEAF_BRAND + BRAND_LEAVES - 1;
 
-	for (int i = 0; i < BRAND_LEAVES; i++)
+	for (int i = 0; present && i < BRAND_LEAVES; i++)
 		read_cpuid(LEAF_BRAND + i, words[i]);
 	memcpy(brand, words, sizeof(words));
 	brand[sizeof(words)] = '\0';

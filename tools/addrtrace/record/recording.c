@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One recording from start to finish. Readers move the samples; this thread does the rest. */
+/* One recording from start to finish. Other threads write the file; this one keeps order. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -9,19 +9,20 @@
 
 #include "child.h"
 #include "control/settings.h"
+#include "machine.h"
 #include "output.h"
 #include "recorder/sideband.h"
 #include "recording.h"
 #include "tally.h"
 
-#define NEVER G_MAXUINT64
+#define PROGRESS_INTERVAL (500 * NS_PER_MS)
+#define NEVER		  G_MAXUINT64
 
 enum {
 	SIGNALS,
 	COMMAND_EXIT,
 	PROCESS_EXIT,
 	DRAIN,
-	SIDEBAND,
 	SOURCES
 };
 
@@ -130,7 +131,6 @@ static void start_writing(struct recording *recording)
 			  recording->writer, &error))
 		cli_warn("%s", error.message);
 	recording->sources[DRAIN].fd = drain_fd(recording->drain);
-	recording->sources[SIDEBAND].fd = sideband_fd(recording->sideband);
 }
 
 /* The fork comes before this process changes its limits and signals, and before its threads. */
@@ -156,7 +156,6 @@ static void begin(struct recording *recording)
 	if (status)
 		exit(status);
 	output_commit();
-	sideband_begin(recording->sideband);
 }
 
 /* Ours may have been stopped, and another started since. */
@@ -174,43 +173,41 @@ static __u64 after(__u64 time, __u64 interval)
 	return interval < NEVER - time ? time + interval : NEVER;
 }
 
-/* Returns false if the file can no longer be written. */
-static bool tick(struct recording *recording, __u64 now)
+static bool is_over(const struct recording *recording)
 {
-	sideband_update(recording->sideband);
-	if (!recording->request->quiet)
-		progress_show(recording->session, now - recording->began,
-			      writer_size(recording->writer));
-	return !writer_flush(recording->writer, NULL);
+	const struct pollfd *sources = recording->sources;
+
+	return sources[COMMAND_EXIT].revents || sources[PROCESS_EXIT].revents ||
+	       sources[DRAIN].revents || (sources[SIGNALS].revents && take_signal(recording));
 }
 
 static void wait_for_end(struct recording *recording)
 {
 	const struct request *request = recording->request;
-	const struct pollfd *sources = recording->sources;
 	__u64 from = after(recording->began, request->delay_ns);
 	__u64 until = request->duration_ns ? after(from, request->duration_ns) : NEVER;
 	__u64 resume_at = request->delay_ns ? from : NEVER;
-	__u64 tick_at = recording->began + FLUSH_INTERVAL;
+	__u64 show_at = request->quiet || !isatty(STDERR_FILENO) ?
+				NEVER :
+				recording->began + PROGRESS_INTERVAL;
 
 	for (;;) {
 		__u64 now;
 
-		poll(recording->sources, SOURCES, ms_until(MIN(tick_at, MIN(resume_at, until))));
+		poll(recording->sources, SOURCES, ms_until(MIN(show_at, MIN(resume_at, until))));
 		now = clock_ns(CLOCK_MONOTONIC);
-		if (sources[COMMAND_EXIT].revents || sources[PROCESS_EXIT].revents ||
-		    sources[DRAIN].revents || (sources[SIGNALS].revents && take_signal(recording)))
+		if (now >= until || is_over(recording))
 			return;
-		if (now >= resume_at && session_is_live(recording)) {
-			addrtrace_session_resume(recording->session, NULL);
+		if (now >= resume_at) {
+			if (session_is_live(recording))
+				addrtrace_session_resume(recording->session, NULL);
 			resume_at = NEVER;
 		}
-		if (sources[SIDEBAND].revents)
-			sideband_update(recording->sideband);
-		if (now >= until || (now >= tick_at && !tick(recording, now)))
-			return;
-		if (now >= tick_at)
-			tick_at = now + FLUSH_INTERVAL;
+		if (now >= show_at) {
+			progress_show(recording->session, now - recording->began,
+				      writer_size(recording->writer));
+			show_at = now + PROGRESS_INTERVAL;
+		}
 	}
 }
 
@@ -237,7 +234,6 @@ static bool finish(struct recording *recording)
 	tally.elapsed_ns = end.monotonic - recording->began;
 	tally.sideband_lost = sideband_close(recording->sideband);
 	err = drain_finish(recording->drain, &tally.drained, &error);
-	writer_flush(recording->writer, NULL);
 	tally.bytes = writer_size(recording->writer);
 	err = writer_close(recording->writer, &end, err ? &close_error : &error) ?: err;
 	if (!output_close(&recording->output) && !err)

@@ -4,6 +4,7 @@
 
 #include "books.h"
 #include "cli.h"
+#include "machine.h"
 #include "tally.h"
 
 #define ERASE_REST "\033[K"

@@ -63,6 +63,7 @@ static void *run_worker(void *context)
 		sched_yield();
 		run_loop(false, word_in(worker, 0), BURST);
 		run_loop(true, word_in(worker, STORE_PAGE), BURST);
+		worker->rounds++;
 	}
 	return NULL;
 }

@@ -29,6 +29,7 @@ struct worker {
 	char *memory;
 	GThread *thread;
 	atomic_uint tid;
+	atomic_uint rounds; /* of all three patterns */
 	atomic_bool done; /* set it to make the thread end */
 	__u64 frames[WORKER_PAGES]; /* physical addresses, or 0 */
 	__u64 seen[PATTERN_COUNT];

@@ -6,6 +6,8 @@
 
 #define ENOUGH		 25 /* samples of each pattern from each worker */
 #define PATIENCE	 (2 * NS_PER_SECOND) /* without a sample that was still needed */
+#define FAIR_CHANCE	 50 /* rounds, which make some twenty times the samples needed */
+#define POLL_MS		 100
 #define OVERHEAD_PERCENT 50
 #define BUFFER_SIZE	 (384 << 10)
 #define MAX_KEPT	 4096 /* samples from each CPU */
@@ -85,6 +87,16 @@ static bool dismiss_finished(struct run *run)
 	return all;
 }
 
+/* On a crowded machine, time alone says little. */
+static bool is_hopeless(const struct run *run)
+{
+	for (size_t i = 0; i < run->crew.count; i++) {
+		if (!run->crew.workers[i].done && run->crew.workers[i].rounds < FAIR_CHANCE)
+			return false;
+	}
+	return !ms_until(run->give_up_at);
+}
+
 /* Physical addresses are refused under lockdown, and to CAP_PERFMON alone. */
 static int start(struct run *run, struct addrtrace_session *session, const struct cpus *cpus,
 		 struct addrtrace_error *error)
@@ -118,9 +130,8 @@ static void collect(struct run *run, struct addrtrace_session *session, const st
 	crew_start(&run->crew);
 	run->give_up_at = clock_ns(CLOCK_MONOTONIC) + PATIENCE;
 	do {
-		more = addrtrace_streams_read(streams, ms_until(run->give_up_at), take, run,
-					      &error);
-	} while (more > 0 && !dismiss_finished(run) && ms_until(run->give_up_at));
+		more = addrtrace_streams_read(streams, POLL_MS, take, run, &error);
+	} while (more > 0 && !dismiss_finished(run) && !is_hopeless(run));
 	crew_stop(&run->crew);
 	if (!more)
 		die("the test's session was ended from outside, by 'addrtrace stop' or by perf");

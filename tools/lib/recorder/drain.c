@@ -6,7 +6,11 @@
 
 #include "books.h"
 #include "drain.h"
+#include "machine.h"
 #include "quota.h"
+
+/* What is held back goes to the file this often, so that a kill costs under a second. */
+#define FLUSH_INTERVAL (500 * NS_PER_MS)
 
 /* A reader encodes many times what this many CPUs can sample within the default budget. */
 #define CPUS_PER_READER 16

@@ -6,11 +6,7 @@
 #include <glib.h>
 
 #include "cpus.h"
-#include "machine.h"
 #include "writer.h"
-
-/* What is held back goes to the file this often, so that a kill costs under a second. */
-#define FLUSH_INTERVAL (500 * NS_PER_MS)
 
 struct drain_limits {
 	__u64 samples; /* 0 for none */

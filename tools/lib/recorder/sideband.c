@@ -5,7 +5,9 @@
  * set-user-id exec, while the samples go on.
  */
 #include <errno.h>
+#include <stdatomic.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "hotplug.h"
@@ -14,7 +16,10 @@
 #include "procfs.h"
 #include "sideband.h"
 
-#define SEARCH_INTERVAL (400 * NS_PER_MS)
+#define TICK (250 * NS_PER_MS)
+/* /proc can take seconds to read, so a search is followed by this many times as long a rest. */
+#define SEARCH_REST 4
+#define MAX_WAKEUPS 64
 
 struct sideband {
 	struct writer *writer;
@@ -22,10 +27,15 @@ struct sideband {
 	int cgroup; /* or -1 */
 	GHashTable *members; /* the target's processes, all described */
 	bool deaf; /* perf refused */
+	bool stale; /* entries may be missing since the last search */
+	GThread *thread;
+	atomic_bool closing;
+	int alert;
 	int epoll;
 	struct hotplug hotplug;
 	__u64 updated; /* entries up to this time have been taken */
 	__u64 searched;
+	__u64 rested; /* when the next search may begin */
 	__u64 lost;
 	struct cpus listening;
 	struct perf_ring rings[ADDRTRACE_MAX_CPUS];
@@ -65,6 +75,7 @@ static GHashTable *find_members(const struct sideband *sideband)
 /* Describes the processes that are news, or all of them @again, as of @time. */
 static void search(struct sideband *sideband, __u64 time, bool again)
 {
+	__u64 began = clock_ns(CLOCK_MONOTONIC_RAW);
 	g_autoptr(GHashTable) pids = find_members(sideband);
 	struct snapshot snapshot;
 	GHashTableIter each;
@@ -78,6 +89,7 @@ static void search(struct sideband *sideband, __u64 time, bool again)
 	}
 	snapshot_end(&snapshot);
 	sideband->searched = sideband->updated;
+	sideband->rested = began + (clock_ns(CLOCK_MONOTONIC_RAW) - began) * (1 + SEARCH_REST);
 }
 
 /* A process that has moved into the cgroup shows itself by whatever it does first. */
@@ -137,8 +149,10 @@ static void take_entries(struct sideband *sideband)
 	for (guint i = 0; i < entries->len; i++) {
 		struct addrtrace_sideband *entry = (struct addrtrace_sideband *)entries->data + i;
 
-		if (entry->type == ADDRTRACE_SIDEBAND_LOST)
+		if (entry->type == ADDRTRACE_SIDEBAND_LOST) {
 			sideband->lost += entry->length;
+			sideband->stale = true;
+		}
 		if (is_wanted(sideband, entry))
 			writer_add_sideband(sideband->writer, entry, NULL);
 		g_free((void *)entry->name);
@@ -180,11 +194,69 @@ static int listen_everywhere(struct sideband *sideband)
 	int err = hotplug_open(&sideband->hotplug);
 	struct cpus online;
 
-	sideband->epoll = epoll_create1(EPOLL_CLOEXEC);
-	if (sideband->epoll < 0)
-		return -errno;
+	if (!err)
+		err = watch(sideband, sideband->alert);
+	if (!err)
+		err = watch(sideband, sideband->hotplug.fd);
 	cpus_online(&online);
-	return err ?: watch(sideband, sideband->hotplug.fd) ?: listen_on(sideband, &online);
+	return err ?: listen_on(sideband, &online);
+}
+
+/* Going offline ends a CPU's event for good. /proc makes up for the gap before the next one. */
+static void follow_hotplug(struct sideband *sideband)
+{
+	struct cpus returned;
+
+	hotplug_returned(&sideband->hotplug, &returned);
+	if (!cpus_count(&returned) || sideband->deaf)
+		return;
+	sideband->deaf = listen_on(sideband, &returned);
+	sideband->stale = true;
+}
+
+/* No event tells of a process that moves into a cgroup, so that target is searched regularly. */
+static void search_if_due(struct sideband *sideband, bool last_chance)
+{
+	bool polled = sideband->deaf || sideband->target == ADDRTRACE_TARGET_CGROUP;
+
+	if (!last_chance && sideband->updated < sideband->rested)
+		return;
+	if (sideband->stale)
+		search(sideband, sideband->updated, true);
+	else if (polled && (last_chance || sideband->updated - sideband->searched >= TICK))
+		search(sideband, sideband->searched, sideband->deaf && follows_family(sideband));
+	sideband->stale = false;
+}
+
+static void *run_sideband(void *context)
+{
+	struct epoll_event wakeups[MAX_WAKEUPS];
+	struct sideband *sideband = context;
+	bool closing;
+
+	/* A command has nothing to describe before its exec, which the events report. */
+	if (sideband->target != ADDRTRACE_TARGET_COMMAND)
+		search(sideband, sideband->updated, true);
+	do {
+		epoll_wait(sideband->epoll, wakeups, MAX_WAKEUPS, TICK / NS_PER_MS);
+		closing = sideband->closing;
+		follow_hotplug(sideband);
+		take_entries(sideband);
+		search_if_due(sideband, closing);
+		writer_flush(sideband->writer, NULL);
+	} while (!closing);
+	return NULL;
+}
+
+static int fail_deaf(struct addrtrace_error *error, int code)
+{
+	const char *remedy = ": use sudo, or 'sudo sysctl kernel.perf_event_paranoid=2'";
+
+	return addrtrace_fail(error, code,
+			      "perf_event_open: %m. The samples are not affected, but mappings and "
+			      "names can only be polled from /proc, so short-lived ones will be "
+			      "missing%s",
+			      code == EACCES ? remedy : "");
 }
 
 int sideband_open(struct sideband **result, const struct addrtrace_config *config, __u64 start_time,
@@ -200,63 +272,29 @@ int sideband_open(struct sideband **result, const struct addrtrace_config *confi
 	sideband->members = g_hash_table_new(NULL, NULL);
 	sideband->updated = start_time;
 	sideband->searched = start_time;
+	sideband->epoll = epoll_create1(EPOLL_CLOEXEC);
+	sideband->alert = eventfd(0, EFD_CLOEXEC);
 	if (follows_family(sideband))
 		g_hash_table_add(sideband->members, GUINT_TO_POINTER(config->target_id));
 	err = listen_everywhere(sideband);
 	sideband->deaf = err;
-	if (!err)
-		return 0;
-	return addrtrace_fail(error, -err,
-			      "perf_event_open: %m. The samples are not affected, but mappings and "
-			      "names can only be polled from /proc, so short-lived ones will be "
-			      "missing%s",
-			      err != -EACCES ?
-				      "" :
-				      ": use sudo, or 'sudo sysctl kernel.perf_event_paranoid=2'");
-}
-
-/* A command has nothing to describe before its exec, which the events report. */
-void sideband_begin(struct sideband *sideband)
-{
-	if (sideband->target != ADDRTRACE_TARGET_COMMAND || sideband->deaf)
-		search(sideband, sideband->updated, true);
-}
-
-/* Going offline ends a CPU's event for good. /proc makes up for the gap before the next one. */
-void sideband_update(struct sideband *sideband)
-{
-	__u64 previous = sideband->updated, lost = sideband->lost;
-	struct epoll_event events[64];
-	struct cpus returned;
-
-	while (epoll_wait(sideband->epoll, events, G_N_ELEMENTS(events), 0) == G_N_ELEMENTS(events))
-		;
-	hotplug_returned(&sideband->hotplug, &returned);
-	if (!sideband->deaf && listen_on(sideband, &returned))
-		sideband->deaf = true;
-	take_entries(sideband);
-	if (cpus_count(&returned) || sideband->lost > lost)
-		search(sideband, sideband->updated, true);
-	else if (previous - sideband->searched >= SEARCH_INTERVAL &&
-		 (sideband->deaf || sideband->target == ADDRTRACE_TARGET_CGROUP))
-		search(sideband, sideband->searched, sideband->deaf && follows_family(sideband));
-}
-
-int sideband_fd(const struct sideband *sideband)
-{
-	return sideband->epoll;
+	if (sideband->epoll >= 0)
+		sideband->thread = g_thread_new("sideband", run_sideband, sideband);
+	return err ? fail_deaf(error, -err) : 0;
 }
 
 __u64 sideband_close(struct sideband *sideband)
 {
 	__u64 lost;
 
-	take_entries(sideband);
-	if (sideband->target == ADDRTRACE_TARGET_CGROUP)
-		search(sideband, sideband->searched, false);
+	sideband->closing = true;
+	eventfd_write(sideband->alert, 1);
+	if (sideband->thread)
+		g_thread_join(sideband->thread);
 	for_each_cpu(cpu, &sideband->listening)
 		perf_ring_close(&sideband->rings[cpu]);
 	hotplug_close(&sideband->hotplug);
+	close(sideband->alert);
 	close(sideband->epoll);
 	g_hash_table_unref(sideband->members);
 	lost = sideband->lost;

@@ -11,17 +11,12 @@
 struct sideband;
 
 /*
- * Begins to listen, before a command is released. If the kernel refuses, this says why and still
- * gives a sideband, which then has only /proc to go by.
+ * Starts a thread that listens; call it before a command is released. If the kernel refuses, this
+ * says why and still gives a sideband, which then has only /proc to go by.
  */
 int sideband_open(struct sideband **sideband, const struct addrtrace_config *config,
 		  __u64 start_time, struct writer *writer, struct addrtrace_error *error);
-/* Describes what is running already. Call it once, before the first update. */
-void sideband_begin(struct sideband *sideband);
-/* Call it when the descriptor is readable, and at least twice a second. */
-void sideband_update(struct sideband *sideband);
-int sideband_fd(const struct sideband *sideband);
-/* Updates a last time. Returns the number of entries that the kernel dropped. */
+/* Writes what is left. Returns the number of entries that the kernel dropped. */
 __u64 sideband_close(struct sideband *sideband);
 
 #endif
