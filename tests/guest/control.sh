@@ -23,6 +23,15 @@ for event in $(jq -r '.cores[0].events[] | select(.available | not) | .name' lis
 done
 
 check "status knows that there is no session" status_is '.state == "none"'
+if jq -e '.cores[0].events[0].available' list.json >/dev/null; then
+	expected="mem 0"
+else
+	expected="loads 1"
+fi
+addrtrace start -a 2>log
+check_equal "the default event is mem, or else loads with a word about it" "$expected" \
+	"$(addrtrace status --json | jq -r .event) $(grep -c 'sampling loads only' log)"
+addrtrace stop
 for command in pause resume stop; do
 	check_refused "$command without a session says so" 'no session' addrtrace $command
 done

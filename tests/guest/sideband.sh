@@ -55,22 +55,32 @@ maps_are "a process's descendants, old and new, and no stranger" "early late"
 check_output "running threads have names" '^comm [0-9]+ [0-9]+ - early$' \
 	print-sideband addrtrace.data
 
+# check_cgroup HOW
+check_cgroup() {
+	mkdir -p $group/inner
+	start_family $group/inner
+	record_behind -G sideband
+	finish_family
+	end_job "$recorder"
+	maps_are "a cgroup's processes, and no stranger, $1" "early late"
+	./early 1000000000000 >/dev/null &
+	mover=$!
+	record_behind -G $group
+	echo $mover >$group/cgroup.procs
+	end_job "$recorder"
+	end_job $mover
+	maps_are "a process that moves into the cgroup, $1" early
+}
+
 group=/sys/fs/cgroup/sideband
-mkdir -p $group/inner
-start_family $group/inner
-record_behind -G sideband
-finish_family
-end_job "$recorder"
-maps_are "a cgroup's processes, and no stranger" "early late"
-./early 1000000000000 >/dev/null &
-mover=$!
-record_behind -G $group
-echo $mover >$group/cgroup.procs
-wait_until 30 status_is '.written > 0'
-end_job "$recorder"
-end_job $mover
-maps_are "a process that moves into the cgroup" early
+check_cgroup "as booted"
+# Enabling any controller, as systemd does, makes cgroups known to perf.
+echo +pids >/sys/fs/cgroup/cgroup.subtree_control
+check_cgroup "with controllers"
+record -q -G $group sh -c "echo \$\$ >$group/cgroup.procs; exec ./late 1" &>log
+maps_are "a process that moves in and is gone at once" late
 rmdir $group/inner $group
+echo -pids >/sys/fs/cgroup/cgroup.subtree_control
 
 start_family
 record_behind -a

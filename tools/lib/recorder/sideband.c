@@ -25,6 +25,7 @@ struct sideband {
 	struct writer *writer;
 	enum addrtrace_target target;
 	int cgroup; /* or -1 */
+	int scope; /* the cgroup that the events are confined to, or -1 */
 	GHashTable *members; /* the target's processes, all described */
 	bool deaf; /* perf refused */
 	bool stale; /* entries may be missing since the last search */
@@ -114,7 +115,7 @@ static bool is_wanted(struct sideband *sideband, const struct addrtrace_sideband
 		return true;
 	if (!entry->pid || sideband->target == ADDRTRACE_TARGET_ALL)
 		return entry->pid;
-	if (sideband->target == ADDRTRACE_TARGET_CGROUP) {
+	if (sideband->scope >= 0) {
 		if (entry->type != ADDRTRACE_SIDEBAND_EXEC)
 			welcome(sideband, is_fork ? entry->parent_pid : entry->pid);
 		g_hash_table_add(sideband->members, pid);
@@ -171,7 +172,7 @@ static int listen_on(struct sideband *sideband, const struct cpus *cpus)
 {
 	for_each_cpu(cpu, cpus) {
 		struct perf_ring ring;
-		int err = perf_ring_open(&ring, cpu, sideband->cgroup);
+		int err = perf_ring_open(&ring, cpu, sideband->scope);
 
 		if (err == -ENODEV)
 			continue;
@@ -199,7 +200,16 @@ static int listen_everywhere(struct sideband *sideband)
 	if (!err)
 		err = watch(sideband, sideband->hotplug.fd);
 	cpus_online(&online);
-	return err ?: listen_on(sideband, &online);
+	err = err ?: listen_on(sideband, &online);
+	/*
+	 * perf does not know the cgroup if its controller is mounted as v1, or until some other has
+	 * been enabled. The members that searches find are then followed as a family is.
+	 */
+	if (err == -ENOENT && sideband->scope >= 0) {
+		sideband->scope = -1;
+		err = listen_on(sideband, &online);
+	}
+	return err;
 }
 
 /* Going offline ends a CPU's event for good. /proc makes up for the gap before the next one. */
@@ -269,6 +279,7 @@ int sideband_open(struct sideband **result, const struct addrtrace_config *confi
 	sideband->writer = writer;
 	sideband->target = config->target;
 	sideband->cgroup = config->target == ADDRTRACE_TARGET_CGROUP ? (int)config->target_id : -1;
+	sideband->scope = sideband->cgroup;
 	sideband->members = g_hash_table_new(NULL, NULL);
 	sideband->updated = start_time;
 	sideband->searched = start_time;
