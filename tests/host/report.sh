@@ -95,6 +95,18 @@ check_answer 'all of many pages' 100010 '[.rows[].samples] | add' --by page --to
 check_equal 'all of many pages, as a table' 100000 \
 	"$(addrtrace report --by page --top all wide | grep -c 0x)"
 
+scripted >wider <<'END'
+stream
+sample count=5 address=0x10000140
+sample count=18000000 address=0x10000000 step=64
+sample count=3 address=0x50000000
+END
+(
+	ulimit -v 1000000
+	check_answer 'more lines than fit in memory at once' '[18000000,["0x10000140",6],["0x50000000",4]]' \
+		'[.rows_total, (.rows[] | [.address, .samples])]' --by cacheline -n 2 wider
+)
+
 scripted >remapped <<'END'
 stream
 exec name=shell

@@ -36,7 +36,7 @@ static const char *const gap_colours[GAP_KINDS] = {
 /* Each is lighter than the last, so that the order survives grey print and colour blindness. */
 static const unsigned char gradient[][3] = {
 	{ 66, 40, 140 },  { 135, 45, 140 }, { 200, 60, 110 },
-	{ 245, 115, 70 }, { 253, 190, 70 }, { 255, 252, 200 },
+	{ 245, 115, 70 }, { 253, 190, 70 }, { 250, 244, 130 },
 };
 
 struct canvas {

@@ -2,6 +2,7 @@
 /*
  * A long trace can touch tens of millions of cache lines, too many to keep a full row for each. A
  * first pass then keeps one word per block, to choose the blocks that a second pass looks into.
+ * If even that is too much, the first pass is made once for each of several parts of the blocks.
  */
 #ifndef ADDRTRACE_SHORTLIST_H
 #define ADDRTRACE_SHORTLIST_H
