@@ -140,6 +140,20 @@ END
 check_answer 'allocations that the kernel merged stay apart' \
 	'[["0x100000",2097152],["0x300000",1048576]]' '[.rows[] | [.address, .size]]' \
 	--by mapping merged
+scripted >unnamed-heap <<'END'
+stream
+exec name=app
+mmap from=0x400000 to=0x402000 name=/data/app
+mmap from=0x402000 to=0x404000
+mmap from=0x7f0000000000 to=0x7f0000001000
+mmap from=0x900000 to=0x921000
+mmap from=0x800000 to=0x801000
+sample count=3 address=0x900000
+sample count=2 address=0x7f0000000000
+sample count=1 address=0x800000
+END
+check_answer 'the heap is known before the kernel names it' '["[heap]","[anon]","[anon]"]' \
+	'[.rows[].mapping]' --by mapping unnamed-heap
 printf 'stream\nforget count=3\nsample address=1\n' | scripted >forgetful
 check_output 'lost sideband is reported' '3 notes of mappings' addrtrace report forgetful
 

@@ -5,13 +5,15 @@
 #include "map.h"
 
 #define LARGE_VARIABLE_BYTES (64 << 10)
-/* A run with less than this part of the samples, and of the pages, gets no band of its own. */
-#define NEGLIGIBLE 0.005
+/* A run gets a band of its own if it has one of these parts of the samples or of the pages. */
+#define MIN_SAMPLES 0.005
+#define MIN_PAGES   0.1
 /* Anonymous areas are joined if the last band would otherwise get more than this part. */
 #define MAX_LEFT_OVER 0.1
-/* A gap is folded if it would take more than this part of its band. */
-#define MAX_GAP	  0.125
-#define MAX_FOLDS 16
+/* A gap is folded if it would take more than this part of its band, and is not tiny. */
+#define MAX_GAP		 0.125
+#define MIN_FOLDED_BYTES (64ULL << 10)
+#define MAX_FOLDS	 16
 /* How much a band's height follows its size, and not its samples. */
 #define SIZE_BIAS 0.75
 
@@ -30,13 +32,13 @@ struct run {
 
 static int compare_pages(const void *left, const void *right)
 {
-	const struct key *a = *(struct key **)left, *b = *(struct key **)right;
+	const struct page *a = *(struct page **)left, *b = *(struct page **)right;
 
-	if (a->owner != b->owner)
-		return a->owner < b->owner ? -1 : 1;
-	if (a->detail != b->detail)
-		return a->detail < b->detail ? -1 : 1;
-	return (a->value < b->value) - (a->value > b->value);
+	if (a->key.owner != b->key.owner)
+		return a->key.owner < b->key.owner ? -1 : 1;
+	if (a->binary != b->binary)
+		return a->binary->id < b->binary->id ? -1 : 1;
+	return (a->key.value < b->key.value) - (a->key.value > b->key.value);
 }
 
 static GPtrArray *sorted_pages(const struct map *map)
@@ -45,8 +47,10 @@ static GPtrArray *sorted_pages(const struct map *map)
 	struct table_cursor cursor = {};
 	struct page *page;
 
-	while ((page = table_next(&map->pages, &cursor)))
+	while ((page = table_next(&map->pages, &cursor))) {
+		page->binary = binary_at(page->mapping, page->key.value);
 		g_ptr_array_add(pages, page);
+	}
 	g_ptr_array_sort(pages, compare_pages);
 	return pages;
 }
@@ -62,7 +66,7 @@ static struct run run_from(const struct map *map, struct page **first)
 	return (struct run){
 		.pages = first,
 		.process = tasks_process_by_id(map->tasks, page->key.owner),
-		.binary = binary_at(page->mapping, address),
+		.binary = page->binary,
 		.variable = variable,
 		.lowest = page->mapping->span.from,
 	};
@@ -92,8 +96,8 @@ static GArray *find_runs(const struct map *map, const GPtrArray *pages, bool joi
 		run->count++;
 		run->weight += next.pages[0]->weight;
 		run->lowest = MIN(run->lowest, next.lowest);
-		run->importance = MAX((double)run->weight / (double)map->scan.weight,
-				      (double)run->count / pages->len);
+		run->importance = MAX((double)run->weight / (double)map->scan.weight / MIN_SAMPLES,
+				      (double)run->count / pages->len / MIN_PAGES);
 	}
 	return runs;
 }
@@ -126,8 +130,7 @@ static __u64 choose_runs(GArray *runs, unsigned int max_bands)
 		bool last = i == runs->len - 1;
 
 		/* One alone is better named than called "other". */
-		run->chosen = (i + 1 < max_bands && run->importance >= NEGLIGIBLE) ||
-			      (last && !left_over);
+		run->chosen = (i + 1 < max_bands && run->importance >= 1) || (last && !left_over);
 		left_over += run->chosen ? 0 : run->weight;
 	}
 	g_array_sort(runs, compare_position);
@@ -159,7 +162,7 @@ static __u64 widest_gap_kept(const struct run *run)
 			bytes += gap;
 			widest = MAX(widest, gap);
 		}
-		limit = (__u64)((double)bytes * MAX_GAP);
+		limit = MAX((__u64)((double)bytes * MAX_GAP), MIN_FOLDED_BYTES);
 		if (widest <= limit)
 			return widest;
 	}

@@ -50,6 +50,16 @@ char *map_title(const struct map *map)
 			       time_words(map->last_time - map->first_time).text);
 }
 
+struct words map_share(const struct map *map, const struct band *band)
+{
+	double share = percent(band->weight, map->scan.weight);
+	struct words words = { "<1%" };
+
+	if (share >= 1)
+		snprintf(words.text, sizeof(words.text), "%.0f%%", share);
+	return words;
+}
+
 __u64 map_peak_pages(const struct map *map)
 {
 	__u64 peak = 1;

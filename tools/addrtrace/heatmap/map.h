@@ -13,6 +13,7 @@
 struct page {
 	struct key key; /* address, process and binary */
 	struct mapping *mapping; /* of its first sample */
+	const struct binary *binary; /* what to call it, which for a .bss is not its mapping's */
 	__u64 weight;
 	__u64 depth; /* bytes from the top of its band to its own, once gaps are folded */
 	__u16 band;
@@ -88,6 +89,7 @@ unsigned int map_shade(const struct map *map, unsigned int row, unsigned int col
 		       unsigned int shades);
 /* Free the result with g_free(). It is not yet safe to print. */
 char *map_title(const struct map *map);
+struct words map_share(const struct map *map, const struct band *band);
 __u64 map_peak_pages(const struct map *map);
 bool map_has_gap(const struct map *map, enum gap gap);
 

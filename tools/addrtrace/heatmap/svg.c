@@ -17,7 +17,7 @@
 #define STRIP_HEIGHT 7
 #define SET_HEIGHT   72
 #define MAX_BANDS    12
-#define NAME_WIDTH   19 /* characters */
+#define NAME_WIDTH   20 /* characters */
 #define MAX_TICKS    9
 #define SHADES	     24
 
@@ -146,14 +146,12 @@ static void draw_labels(struct canvas *canvas, const struct band *band, int top,
 	bool tall = height >= 2 * LINE_HEIGHT - 2;
 	int middle = top + height / 2 + 4 - (tall && band->process ? LINE_HEIGHT / 2 : 0);
 	g_autofree char *both = g_strjoin(" ", band->name, band->process, NULL);
-	g_autofree char *share = g_strdup_printf("%.0f%%",
-						 percent(band->weight, canvas->map->scan.weight));
 
 	draw_name(canvas, middle, "", tall ? band->name : both);
 	if (tall && band->process)
 		draw_name(canvas, middle + LINE_HEIGHT - 1, "faint", band->process);
 	draw_text(canvas, PLOT_LEFT - 46, middle, "faint end", size_words(band->bytes).text);
-	draw_text(canvas, PLOT_LEFT - 8, middle, "faint end", share);
+	draw_text(canvas, PLOT_LEFT - 8, middle, "faint end", map_share(canvas->map, band).text);
 	if (band->addresses.to && tall)
 		draw_address(canvas, top + 8, band->addresses.to);
 	if (band->addresses.to)

@@ -93,8 +93,7 @@ static void print_label(const struct map *map, const struct band *band, unsigned
 		return;
 	}
 	print_name(lines > 1 ? band->name : both);
-	printf(" %8s %3.0f%% ", size_words(band->bytes).text,
-	       percent(band->weight, map->scan.weight));
+	printf(" %8s %4s ", size_words(band->bytes).text, map_share(map, band).text);
 }
 
 static void print_cells(const struct screen *screen, unsigned int row)

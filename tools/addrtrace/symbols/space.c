@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "space.h"
 
+#include <string.h>
+
 /* Past this many, neighbours that the kernel has merged count as one, to keep space_map() cheap. */
 #define MAX_MERGED_PIECES 64
+/* The kernel starts the heap a random distance above the executable, up to this far. */
+#define MAX_HEAP_DISTANCE ((1ULL << 30) + PAGE_BYTES)
+#define HEAP_NAME	  "[heap]"
 
 struct mapping *mapping_new(GPtrArray *all, struct binary *binary, struct span span)
 {
@@ -23,9 +28,9 @@ void space_init(struct space *space)
 void space_fork(struct space *child, struct space *parent)
 {
 	space_clear(child);
-	child->pieces = g_array_ref(parent->pieces);
-	child->borrowed = true;
 	parent->borrowed = true;
+	*child = *parent;
+	g_array_ref(child->pieces);
 }
 
 void space_clear(struct space *space)
@@ -110,6 +115,21 @@ static void map_anonymous(struct space *space, const struct addrtrace_sideband *
 			place(space, entry, binary, (struct span){ area.from, kept[i].from }, all);
 }
 
+/*
+ * Linux reports a brk() before it moves the end of the heap, so newer kernels take the heap's first
+ * piece for plain anonymous memory. Nothing else comes to lie there unless it asks to.
+ */
+static bool starts_heap(const struct space *space, __u64 address)
+{
+	size_t index = first_past(space, address);
+	const struct piece *below = index ? piece_at(space, index - 1) : NULL;
+
+	if (space->has_heap || !below || address == below->span.to)
+		return false;
+	return (below->mapping->follows ?: below->mapping)->binary == space->executable &&
+	       address - below->span.to <= MAX_HEAP_DISTANCE;
+}
+
 void space_map(struct space *space, const struct addrtrace_sideband *entry, GPtrArray *all)
 {
 	struct span area = { entry->start, entry->start + entry->length };
@@ -120,9 +140,16 @@ void space_map(struct space *space, const struct addrtrace_sideband *entry, GPtr
 	if (space->borrowed) {
 		g_autoptr(GArray) shared = space->pieces;
 
-		*space = (struct space){ .pieces = g_array_copy(shared) };
+		space->pieces = g_array_copy(shared);
+		space->borrowed = false;
 	}
 	space->running = (struct piece){};
+	if (!space->executable && binary->kind == BINARY_FILE)
+		space->executable = binary;
+	if (binary->kind == BINARY_ANONYMOUS && starts_heap(space, area.from))
+		binary = binary_special(HEAP_NAME);
+	space->has_heap |= !strcmp(binary->name, HEAP_NAME);
+
 	if (binary->kind == BINARY_ANONYMOUS)
 		map_anonymous(space, entry, binary, area, all);
 	else

@@ -35,6 +35,8 @@ struct piece {
 struct space {
 	GArray *pieces;
 	struct piece running; /* where the latest instruction was, as the next most likely is */
+	const struct binary *executable; /* the first file that it mapped */
+	bool has_heap;
 	bool borrowed; /* since a fork: to be copied before it is changed */
 };
 
