@@ -29,3 +29,9 @@ mmap_lines() {
 			"id=$id name='${name:-//anon}'"
 	done
 }
+
+# plugin COLOUR [FLAG...]: builds COLOUR.so, whose COLOUR_sum() reads its COLOUR_table.
+plugin() {
+	cc -O2 -g -shared -fPIC -Dvariable="$1_table" -Dfunction="$1_sum" "${@:2}" -o "$1.so" \
+		"$TOP/tests/fixtures/plugin.c"
+}

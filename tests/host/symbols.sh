@@ -11,11 +11,6 @@ readonly LOADER=$TOP/tests/fixtures/loader.cc PLUGIN=$TOP/tests/fixtures/plugin.
 readonly VARIABLES='shop::in_data shop::in_bss shop::in_rodata shop::in_relro red_table'
 readonly NAMES='[.rows[].variable] | join(" ")'
 
-# plugin COLOUR [FLAG...]
-plugin() {
-	cc -O2 -g -shared -fPIC -Dvariable="$1_table" -Dfunction="$1_sum" "${@:2}" -o "$1.so" "$PLUGIN"
-}
-
 # Prints the script of one run of ./loader with a plugin.
 run() {
 	./loader "$PWD/$1.so" "$1_table" "$1_sum" >"$1.run"
