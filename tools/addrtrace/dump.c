@@ -11,32 +11,38 @@
 #define OP_WIDTH      5
 #define LEVEL_WIDTH   7
 
+#define FLAG(name) ADDRTRACE_SAMPLE_##name
+#define MARKS                                                                             \
+	(FLAG(TLB_MISS) | FLAG(REMOTE) | FLAG(HITM) | FLAG(LOCKED) | FLAG(PADDR_LOOKUP) | \
+	 FLAG(IP_NEXT))
+
 struct dump {
 	struct sink *sink;
 	__u64 start_time;
 	bool has_paddr;
 	struct word ops[G_MAXUINT8 + 1];
 	struct word levels[G_MAXUINT8 + 1];
+	struct word marks[G_MAXUINT8 + 1];
 };
 
 static bool with_sideband;
 
-static const struct {
-	__u16 flag;
-	struct word word;
-} marks[] = {
-#define MARK(flag, text)                       \
-	{                                      \
-		ADDRTRACE_SAMPLE_##flag,       \
-		{                              \
-			" " text, sizeof(text) \
-		}                              \
-	}
-	MARK(TLB_MISS, "tlb-miss"), MARK(REMOTE, "remote"),	     MARK(HITM, "hitm"),
-	MARK(LOCKED, "locked"),	    MARK(PADDR_LOOKUP, "looked-up"), MARK(IP_NEXT, "ip-next"),
-};
+/* By the number of its bit in addrtrace_sample.flags. */
+static const char *mark_name(unsigned int bit)
+{
+	static const char *const names[] = {
+		[__builtin_ctz(FLAG(TLB_MISS))] = "tlb-miss",
+		[__builtin_ctz(FLAG(REMOTE))] = "remote",
+		[__builtin_ctz(FLAG(HITM))] = "hitm",
+		[__builtin_ctz(FLAG(LOCKED))] = "locked",
+		[__builtin_ctz(FLAG(PADDR_LOOKUP))] = "looked-up",
+		[__builtin_ctz(FLAG(IP_NEXT))] = "ip-next",
+	};
 
-static char *put_time(const struct dump *dump, char *at, __u64 time, unsigned int width)
+	return bit < G_N_ELEMENTS(names) ? names[bit] : NULL;
+}
+
+static inline char *put_time(const struct dump *dump, char *at, __u64 time, unsigned int width)
 {
 	time -= MIN(time, dump->start_time);
 	at = put_padded(at, time / NS_PER_SECOND, width, ' ');
@@ -51,12 +57,11 @@ static char *put_gap(char *begin, char *at, size_t width)
 	return MAX(at, begin + width) + 1;
 }
 
-static char *put_number(char *at, bool present, __u64 value, unsigned int width)
+static inline char *put_number(char *at, bool present, __u64 value, unsigned int width)
 {
-	char *end = put_padded(at, present ? value : 0, width, ' ');
+	char *end = put_padded(at, value * present, width, ' ');
 
-	if (!present)
-		end[-1] = '-';
+	end[-1] -= !present * ('0' - '-');
 	*end = ' ';
 	return end + 1;
 }
@@ -88,10 +93,8 @@ static void print_sample(const struct dump *dump, __u32 cpu, const struct addrtr
 	at = put_gap(at, put_word(at, &dump->levels[sample->level]), LEVEL_WIDTH);
 	at = put_number(at, sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY, sample->latency, 7);
 	at = put_page_size(at, sample->page_shift);
-	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-		put_word(at, &marks[i].word);
-		at += sample->flags & marks[i].flag ? marks[i].word.length : 0;
-	}
+	for (unsigned int bits = sample->flags & MARKS; bits; bits &= bits - 1)
+		at = put_word(put_text(at, " "), &dump->marks[__builtin_ctz(bits)]);
 	sink_commit(dump->sink, put_text(at, "\n"));
 }
 
@@ -209,6 +212,7 @@ static int run_dump(int argc, char **argv)
 	dump.has_paddr = input_fields(&input) & ADDRTRACE_FIELD_PADDR;
 	words_init(dump.ops, op_name, "-");
 	words_init(dump.levels, level_name, "-");
+	words_init(dump.marks, mark_name, "");
 	sink_printf(dump.sink, "#      seconds  cpu     pid     tid %-14s %-14s %s%s\n", "ip",
 		    "vaddr", dump.has_paddr ? "paddr          " : "",
 		    "op    size level   latency page");

@@ -48,7 +48,7 @@ static void print_machine(const struct addrtrace_machine *machine)
 	for (size_t node = 0; node < nr_nodes; node++) {
 		struct cpus cpus = topology_cpus(machine, node);
 		__u64 bytes = topology_bytes(machine, node);
-		g_autofree char *size = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
+		g_autofree char *size = g_strdup_printf("%.1f GiB", bytes / (double)(1 << 30));
 		g_autofree char *label = g_strdup_printf("Node %zu", node);
 		g_autofree char *list = cpus_format(&cpus);
 
@@ -180,7 +180,7 @@ static json_t *json_machine(const struct addrtrace_summary *summary)
 	const struct addrtrace_machine *machine = summary->machine;
 	g_autofree char *date = start_date(machine);
 
-	return json_pack("{so so so so so ss so so? so? sI so}", "host", text_json(machine->host),
+	return json_pack("{sososososo ss so so? so? sI so}", "host", text_json(machine->host),
 			 "kernel", text_json(machine->kernel), "cpu_model",
 			 text_json(machine->cpu_model), "recorder", text_json(machine->recorder),
 			 "command", text_json(machine->command), "date", date, "start_clocks",

@@ -53,7 +53,7 @@ struct addrtrace_books input_books(const struct input *input);
 struct addrtrace_books stream_books(const struct addrtrace_stream *stream);
 
 /*
- * Says on stderr what is wrong with the trace, and why the last pass gave no sample if it gave none.
+ * Says on stderr what is wrong with the trace, and why the last pass gave no sample, if so.
  * Returns EXIT_SUCCESS or EXIT_DAMAGED.
  */
 int input_close(struct input *input);

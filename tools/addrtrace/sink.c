@@ -10,7 +10,16 @@
 #define HEX_DIGITS   16
 #define GROUP_DIGITS 8
 #define GROUP	     100000000ULL
+#define HALF_GROUP   10000
 #define EACH_BYTE    0x0101010101010101ULL
+
+static __u32 four_digits[HALF_GROUP];
+
+static void make_digits(void)
+{
+	for (__u32 n = 1; n < HALF_GROUP; n++)
+		four_digits[n] = four_digits[n / 10] >> 8 | n % 10 << 24;
+}
 
 static G_GNUC_NORETURN void die_writing(const struct sink *sink)
 {
@@ -21,6 +30,7 @@ struct sink *sink_open(const char *path)
 {
 	struct sink *sink = g_new0(struct sink, 1);
 
+	make_digits();
 	sink->name = "standard output";
 	sink->fd = STDOUT_FILENO;
 	if (path && strcmp(path, "-") != 0) {
@@ -93,18 +103,10 @@ void words_init(struct word words[G_MAXUINT8 + 1], namer *names, const char *abs
 	}
 }
 
-/*
- * The eight digits of a number below GROUP, one in each byte and the first lowest. The number is
- * halved three times, in all the lanes of a word at once, dividing by multiplying.
- */
-static __u64 digits_of(__u64 value)
+/* The eight digits of a number below GROUP, one in each byte and the first lowest. */
+static inline __u64 digits_of(__u32 value)
 {
-	__u64 fours = value / 10000 | value % 10000 << 32;
-	__u64 hundreds = fours * 10486 >> 20 & 0x0000007f0000007fULL;
-	__u64 twos = hundreds | (fours - 100 * hundreds) << 16;
-	__u64 tens = twos * 103 >> 10 & 0x000f000f000f000fULL;
-
-	return tens | (twos - 10 * tens) << 8;
+	return four_digits[value / HALF_GROUP] | (__u64)four_digits[value % HALF_GROUP] << 32;
 }
 
 static char *put_group(char *at, __u64 digits, unsigned int skip)
@@ -141,11 +143,14 @@ char *put_decimal(char *at, __u64 value)
 
 char *put_padded(char *at, __u64 value, unsigned int width, char fill)
 {
-	__u64 digits = digits_of(value % GROUP);
-	unsigned int skip = leading_zeros(digits), length = GROUP_DIGITS - skip;
+	unsigned int skip, length;
+	__u64 digits;
 
 	if (value >= GROUP)
 		return put_decimal(at, value);
+	digits = digits_of(value);
+	skip = leading_zeros(digits);
+	length = GROUP_DIGITS - skip;
 	memset(at, fill, WORD_SIZE);
 	return put_group(at + MAX(width, length) - length, digits, skip);
 }

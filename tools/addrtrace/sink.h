@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Output by the million lines, where printf() would take most of the time. A line is built in place:
+ * Output by the million lines, too many for printf(). A line is built in place:
  *
  *	char *at = sink_reserve(sink);
  *	at = put_address(put_text(at, "LD "), address);
@@ -59,6 +59,7 @@ static inline void sink_commit(struct sink *sink, const char *end)
 /* A word for each value of a byte: @absent for 0. */
 void words_init(struct word words[G_MAXUINT8 + 1], namer *names, const char *absent);
 
+/* The decimal ones work once a sink has been opened. */
 char *put_decimal(char *at, __u64 value);
 /* Without "0x", in at least @digits digits, of 1 to 16. */
 char *put_hex(char *at, __u64 value, unsigned int digits);

@@ -24,7 +24,7 @@ char *text_printable(const char *text)
 			g_string_append_unichar(safe, c);
 			text = g_utf8_next_char(text);
 		} else {
-			g_string_append_printf(safe, "\\x%02x", (guchar)*text++);
+			g_string_append_printf(safe, "\\x%02x", *text++ & 0xff);
 		}
 	}
 	return g_string_free(safe, FALSE);
@@ -38,7 +38,7 @@ char *text_csv(const char *text)
 	for (const char *c = printable; *c; c++) {
 		char lead = c[strspn(c, " \"")];
 
-		/* Spreadsheets in many locales begin a cell at a semicolon, even within our quotes. */
+		/* In many locales a semicolon begins a cell, even within our quotes. */
 		if ((c == printable || c[-1] == ';') && lead && strchr("=+-@", lead))
 			g_string_append_c(cell, '\'');
 		g_string_append_c(cell, *c);

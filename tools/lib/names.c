@@ -4,30 +4,108 @@
 
 #include "names.h"
 
-#define NAMER(function, ...)                                              \
-	const char *function(unsigned int value)                          \
-	{                                                                 \
-		static const char *const names[] = { __VA_ARGS__ };       \
-                                                                          \
-		return value < G_N_ELEMENTS(names) ? names[value] : NULL; \
-	}
+#define PICK(names, value) pick(names, G_N_ELEMENTS(names), value)
 
-/* Each in the order of its enum or its bits. */
-NAMER(event_name, "mem", "loads", "stores", "l1-miss", "l2-hit", "l2-miss", "l3-miss", "tlb-miss",
-      "raw")
-NAMER(level_name, "unknown", "l1", "lfb", "l2", "l3", "peer", "l4", "dram", "pmem", "cxl", "io",
-      "uncached", "l1-miss", "l2-miss", "l3-miss")
-NAMER(op_name, "unknown", "load", "store", "rmw")
-NAMER(backend_name, "none", "ibs", "pebs")
-NAMER(unit_name, "ops", "events", "tracked-loads", "cycles")
-NAMER(target_name, "none", "all", "process", "command", "cgroup")
-NAMER(end_name, "none", "stopped", "owner-gone", "unit-lost", "shutdown")
-NAMER(sideband_name, "none", "comm", "exec", "fork", "exit", "mmap", "lost")
-NAMER(field_name, "op", "size", "load-level", "store-level", "latency", "tlb", "page-size",
-      "remote", "hitm", "locked", "paddr", "exact-time", "exact-ip")
-NAMER(flag_name, "kernel", "phys", "raw", "paused")
-NAMER(halted_name, "paused", "throttled", "offline", "suspended", "unavailable", "ended")
-NAMER(lost_name, "ring-full", "hardware-full", "perf")
+/* Each list is in the order of its enum, or of its bits. */
+static const char *pick(const char *const *names, size_t count, unsigned int value)
+{
+	return value < count ? names[value] : NULL;
+}
+
+const char *event_name(unsigned int value)
+{
+	static const char *const names[] = { "mem",	"loads",   "stores",   "l1-miss", "l2-hit",
+					     "l2-miss", "l3-miss", "tlb-miss", "raw" };
+
+	return PICK(names, value);
+}
+
+const char *level_name(unsigned int value)
+{
+	static const char *const names[] = {
+		"unknown", "l1",  "lfb", "l2",	     "l3",	"peer",	   "l4",     "dram",
+		"pmem",	   "cxl", "io",	 "uncached", "l1-miss", "l2-miss", "l3-miss"
+	};
+
+	return PICK(names, value);
+}
+
+const char *op_name(unsigned int value)
+{
+	static const char *const names[] = { "unknown", "load", "store", "rmw" };
+
+	return PICK(names, value);
+}
+
+const char *backend_name(unsigned int value)
+{
+	static const char *const names[] = { "none", "ibs", "pebs" };
+
+	return PICK(names, value);
+}
+
+const char *unit_name(unsigned int value)
+{
+	static const char *const names[] = { "ops", "events", "tracked-loads", "cycles" };
+
+	return PICK(names, value);
+}
+
+const char *target_name(unsigned int value)
+{
+	static const char *const names[] = { "none", "all", "process", "command", "cgroup" };
+
+	return PICK(names, value);
+}
+
+const char *end_name(unsigned int value)
+{
+	static const char *const names[] = { "none", "stopped", "owner-gone", "unit-lost",
+					     "shutdown" };
+
+	return PICK(names, value);
+}
+
+const char *sideband_name(unsigned int value)
+{
+	static const char *const names[] = {
+		"none", "comm", "exec", "fork", "exit", "mmap", "lost"
+	};
+
+	return PICK(names, value);
+}
+
+const char *field_name(unsigned int value)
+{
+	static const char *const names[] = { "op",	"size",	  "load-level", "store-level",
+					     "latency", "tlb",	  "page-size",	"remote",
+					     "hitm",	"locked", "paddr",	"exact-time",
+					     "exact-ip" };
+
+	return PICK(names, value);
+}
+
+const char *flag_name(unsigned int value)
+{
+	static const char *const names[] = { "kernel", "phys", "raw", "paused" };
+
+	return PICK(names, value);
+}
+
+const char *halted_name(unsigned int value)
+{
+	static const char *const names[] = { "paused",	  "throttled",	 "offline",
+					     "suspended", "unavailable", "ended" };
+
+	return PICK(names, value);
+}
+
+const char *lost_name(unsigned int value)
+{
+	static const char *const names[] = { "ring-full", "hardware-full", "perf" };
+
+	return PICK(names, value);
+}
 
 const char *name_of(namer *names, unsigned int value)
 {

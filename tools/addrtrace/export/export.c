@@ -7,7 +7,7 @@
 
 struct format {
 	const char *name;
-	void (*write)(struct export *export);
+	void (*write)(struct exporter *export);
 	char *(*put_access)(char *at, const struct access *access);
 	bool binary;
 };
@@ -83,7 +83,7 @@ static void mention_loss(const struct input *input)
 
 static int run_export(int argc, char **argv)
 {
-	struct export export;
+	struct exporter export;
 
 	check_options();
 	for (int i = 0; i < MAX(argc, 1); i++)

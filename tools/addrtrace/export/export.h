@@ -7,8 +7,7 @@
 
 struct access;
 
-struct export
-{
+struct exporter {
 	struct input input;
 	struct sink *sink;
 	bool physical;
@@ -17,11 +16,11 @@ struct export
 };
 
 /* Each makes one pass over the input. */
-void export_csv(struct export *export);
-void export_jsonl(struct export *export);
-void export_raw(struct export *export);
-void export_perf(struct export *export);
-void export_accesses(struct export *export);
+void export_csv(struct exporter *export);
+void export_jsonl(struct exporter *export);
+void export_raw(struct exporter *export);
+void export_perf(struct exporter *export);
+void export_accesses(struct exporter *export);
 
 char *put_dinero(char *at, const struct access *access);
 char *put_ramulator(char *at, const struct access *access);

@@ -10,6 +10,7 @@
 
 #define PERF_MAGIC	     0x32454c4946524550ULL /* "PERFILE2" */
 #define STRING_ALIGNMENT     8
+#define UPDATE_NAME	     2
 #define MEM_TOPOLOGY_VERSION 1
 #define MAX_TOPOLOGY_BITS    (1 << 24)
 
@@ -42,13 +43,18 @@ struct file_start {
 struct feature {
 	unsigned int bit;
 	void (*encode)(GByteArray *out, const struct input *input);
-	bool needs_machine;
-	bool in_pipe;
 };
 
 static struct addrtrace_start settings_of(const struct input *input)
 {
 	return input_settings(input) ? input_settings(input)->start : (struct addrtrace_start){};
+}
+
+static const struct addrtrace_machine *machine_of(const struct input *input)
+{
+	static const struct addrtrace_machine unknown = { "", "", "" };
+
+	return input->summary->machine ?: &unknown;
 }
 
 static void describe_event(const struct input *input, __u8 out[ATTR_SIZE])
@@ -99,12 +105,12 @@ static void add_string(GByteArray *out, const char *text)
 
 static void encode_host(GByteArray *out, const struct input *input)
 {
-	add_string(out, input->summary->machine->host);
+	add_string(out, machine_of(input)->host);
 }
 
 static void encode_release(GByteArray *out, const struct input *input)
 {
-	add_string(out, input->summary->machine->kernel);
+	add_string(out, machine_of(input)->kernel);
 }
 
 static void encode_arch(GByteArray *out, const struct input *input G_GNUC_UNUSED)
@@ -114,7 +120,7 @@ static void encode_arch(GByteArray *out, const struct input *input G_GNUC_UNUSED
 
 static void encode_cpu_model(GByteArray *out, const struct input *input)
 {
-	add_string(out, input->summary->machine->cpu_model);
+	add_string(out, machine_of(input)->cpu_model);
 }
 
 static size_t count_cpus(const struct addrtrace_summary *summary)
@@ -148,8 +154,7 @@ static void encode_event(GByteArray *out, const struct input *input)
 /* perf c2c indexes by a sample's node unchecked, so a CPU whose node is not known is in node 0. */
 static void encode_nodes(GByteArray *out, const struct input *input)
 {
-	static const struct addrtrace_machine unknown;
-	const struct addrtrace_machine *machine = input->summary->machine ?: &unknown;
+	const struct addrtrace_machine *machine = machine_of(input);
 	size_t nr_nodes = MAX(topology_nr_nodes(machine), 1);
 
 	add_u32(out, nr_nodes);
@@ -173,7 +178,7 @@ static void encode_node_memory(GByteArray *out, const struct addrtrace_machine *
 			       size_t node, unsigned int shift, __u64 nr_blocks)
 {
 	size_t nr_words = (nr_blocks + 63) / 64;
-	g_autofree __u64 *bitmap = g_new0(__u64, nr_words);
+	__u64 *bitmap = g_new0(__u64, nr_words);
 
 	for (size_t i = 0; i < machine->nr_memory; i++) {
 		const struct addrtrace_memory *range = &machine->memory[i];
@@ -186,12 +191,22 @@ static void encode_node_memory(GByteArray *out, const struct addrtrace_machine *
 	add_u64(out, nr_blocks); /* once for the node, */
 	add_u64(out, nr_blocks); /* once for its bitmap */
 	g_byte_array_append(out, (const guint8 *)bitmap, nr_words * sizeof(*bitmap));
+	g_free(bitmap);
+}
+
+/* Without physical addresses none is looked up, but perf c2c warns if there is no memory at all. */
+static const struct addrtrace_machine *memory_map(const struct input *input)
+{
+	static const struct addrtrace_memory page = { 0, 4096, 0 };
+	static const struct addrtrace_machine token = { .memory = &page, .nr_memory = 1 };
+
+	return input_fields(input) & ADDRTRACE_FIELD_PADDR ? machine_of(input) : &token;
 }
 
 /* A bitmap for each node, of the largest blocks that its ranges are made of. */
 static void encode_memory(GByteArray *out, const struct input *input)
 {
-	const struct addrtrace_machine *machine = input->summary->machine;
+	const struct addrtrace_machine *machine = memory_map(input);
 	size_t nr_nodes = topology_nr_nodes(machine);
 	__u64 edges = 0, top = 0;
 	unsigned int shift;
@@ -203,7 +218,8 @@ static void encode_memory(GByteArray *out, const struct input *input)
 	if (!top)
 		return;
 	shift = __builtin_ctzll(edges);
-	while (top >> shift > MAX_TOPOLOGY_BITS / MAX(nr_nodes, machine->nr_memory / 16))
+	/* Bounds the size of the bitmaps and the work of filling them, whatever a file claims. */
+	while (top >> shift > MAX_TOPOLOGY_BITS / (nr_nodes + machine->nr_memory / 16 + 1))
 		shift++;
 	add_u64(out, MEM_TOPOLOGY_VERSION);
 	add_u64(out, 1ULL << shift);
@@ -212,16 +228,10 @@ static void encode_memory(GByteArray *out, const struct input *input)
 		encode_node_memory(out, machine, node, shift, top >> shift);
 }
 
-/* By rising bit. Only perf c2c wants the topology, and it reads no pipe. */
+/* By rising bit. A pipe does without: only perf c2c needs any, and it reads no pipe. */
 static const struct feature features[] = {
-	{ 3, encode_host, .needs_machine = true },
-	{ 4, encode_release, .needs_machine = true },
-	{ 6, encode_arch, .in_pipe = true },
-	{ 7, encode_nr_cpus, .in_pipe = true },
-	{ 8, encode_cpu_model, .needs_machine = true },
-	{ 12, encode_event, .in_pipe = true },
-	{ 14, encode_nodes },
-	{ 22, encode_memory, .needs_machine = true },
+	{ 3, encode_host },	 { 4, encode_release }, { 6, encode_arch },   { 7, encode_nr_cpus },
+	{ 8, encode_cpu_model }, { 12, encode_event },	{ 14, encode_nodes }, { 22, encode_memory },
 };
 
 bool perf_is_seekable(const struct sink *sink)
@@ -232,39 +242,36 @@ bool perf_is_seekable(const struct sink *sink)
 	       !(fcntl(sink->fd, F_GETFL) & O_APPEND);
 }
 
-/* Writes @body as one record, and frees it. */
-static void write_record(struct sink *sink, __u32 type, GByteArray *body)
+static void begin_pipe(const struct exporter *export)
 {
-	struct perf_event_header header = { .type = type };
+	struct {
+		__u64 magic;
+		__u64 header_size;
+		struct {
+			struct perf_event_header header;
+			__u8 attr[ATTR_SIZE];
+			__u64 id;
+		} event;
+		struct {
+			struct perf_event_header header;
+			__u64 what;
+			__u64 id;
+			char text[WORD_SIZE];
+		} name;
+	} start = {
+		PERF_MAGIC,
+		2 * sizeof(__u64),
+		{ { PERF_RECORD_HEADER_ATTR, 0, sizeof(start.event) }, .id = PERF_EVENT_ID },
+		{ { PERF_RECORD_EVENT_UPDATE, 0, sizeof(start.name) }, UPDATE_NAME, PERF_EVENT_ID },
+	};
 
-	while (body->len % sizeof(__u64))
-		add_u32(body, 0);
-	header.size = sizeof(header) + body->len;
-	sink_write(sink, &header, sizeof(header));
-	sink_write(sink, body->data, body->len);
-	g_byte_array_unref(body);
+	describe_event(&export->input, start.event.attr);
+	g_strlcpy(start.name.text, name_of(event_name, settings_of(&export->input).event),
+		  sizeof(start.name.text));
+	sink_write(export->sink, &start, sizeof(start));
 }
 
-static void begin_pipe(const struct export *export)
-{
-	__u64 header[2] = { PERF_MAGIC, sizeof(header) };
-	GByteArray *body = g_byte_array_set_size(g_byte_array_new(), ATTR_SIZE);
-
-	sink_write(export->sink, header, sizeof(header));
-	describe_event(&export->input, body->data);
-	add_u64(body, PERF_EVENT_ID);
-	write_record(export->sink, PERF_RECORD_HEADER_ATTR, body);
-	for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
-		if (!features[i].in_pipe)
-			continue;
-		body = g_byte_array_new();
-		add_u64(body, features[i].bit);
-		features[i].encode(body, &export->input);
-		write_record(export->sink, PERF_RECORD_HEADER_FEATURE, body);
-	}
-}
-
-void perf_begin(const struct export *export, bool seekable)
+void perf_begin(const struct exporter *export, bool seekable)
 {
 	if (seekable)
 		sink_write(export->sink, &(struct file_start){}, sizeof(struct file_start));
@@ -273,7 +280,7 @@ void perf_begin(const struct export *export, bool seekable)
 }
 
 /* Writes a table of sections and then their bodies. Returns the bits of those that it wrote. */
-static __u64 write_features(const struct export *export, __u64 offset)
+static __u64 write_features(const struct exporter *export, __u64 offset)
 {
 	g_autoptr(GByteArray) bodies = g_byte_array_new();
 	struct section table[G_N_ELEMENTS(features)];
@@ -283,8 +290,7 @@ static __u64 write_features(const struct export *export, __u64 offset)
 	for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
 		size_t begin = bodies->len;
 
-		if (!features[i].needs_machine || export->input.summary->machine)
-			features[i].encode(bodies, &export->input);
+		features[i].encode(bodies, &export->input);
 		if (bodies->len == begin)
 			continue;
 		table[count++] = (struct section){ begin, bodies->len - begin };
@@ -297,7 +303,7 @@ static __u64 write_features(const struct export *export, __u64 offset)
 	return bits;
 }
 
-void perf_finish_file(const struct export *export)
+void perf_finish_file(const struct exporter *export)
 {
 	__u64 end = export->sink->flushed + export->sink->used;
 	__u64 attr_size = ATTR_SIZE + sizeof(struct section);

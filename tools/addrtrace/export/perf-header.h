@@ -16,11 +16,11 @@
 /* Record types of the perf tool's own, which the kernel's header lacks. */
 #define PERF_RECORD_HEADER_ATTR	   64
 #define PERF_RECORD_FINISHED_ROUND 68
-#define PERF_RECORD_HEADER_FEATURE 80
+#define PERF_RECORD_EVENT_UPDATE   78
 
 /* A file that can be rewound gets perf's file layout, anything else its pipe layout. */
 bool perf_is_seekable(const struct sink *sink);
-void perf_begin(const struct export *export, bool seekable);
-void perf_finish_file(const struct export *export);
+void perf_begin(const struct exporter *export, bool seekable);
+void perf_finish_file(const struct exporter *export);
 
 #endif

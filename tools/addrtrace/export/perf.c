@@ -259,7 +259,7 @@ static void write_sideband(struct sink *sink, const struct addrtrace_sideband *e
 
 static void write_kernel_mapping(struct sink *sink, __u64 text)
 {
-	/* perf finds the kernel's displacement from the offset, which is the named symbol's address. */
+	/* The offset is the named symbol's address, from which perf relocates the kernel. */
 	struct addrtrace_sideband entry = { .pid = KERNEL_PID,
 					    .start = text,
 					    .length = G_MAXUINT64 - text,
@@ -270,7 +270,7 @@ static void write_kernel_mapping(struct sink *sink, __u64 text)
 	write_mapping(sink, &entry, PERF_RECORD_MISC_KERNEL);
 }
 
-static void write_sideband_until(struct export *export, __u64 time)
+static void write_sideband_until(struct exporter *export, __u64 time)
 {
 	const struct addrtrace_sideband *entry;
 
@@ -278,7 +278,7 @@ static void write_sideband_until(struct export *export, __u64 time)
 		write_sideband(export->sink, entry);
 }
 
-void export_perf(struct export *export)
+void export_perf(struct exporter *export)
 {
 	struct perf_event_header round = { PERF_RECORD_FINISHED_ROUND, 0, sizeof(round) };
 	const struct addrtrace_summary *summary = export->input.summary;

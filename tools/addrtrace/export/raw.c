@@ -20,7 +20,7 @@ static void amend_books(struct addrtrace_books *books, const struct kept *kept)
 	books->filtered += samples + lost;
 }
 
-static void begin_stream(struct export *export, struct kept *kept, __u32 cpu, __u8 first_type)
+static void begin_stream(struct exporter *export, struct kept *kept, __u32 cpu, __u8 first_type)
 {
 	const struct addrtrace_summary *summary = export->input.summary;
 	/* Without a START, a stream would pass for more of the one before it. */
@@ -38,7 +38,7 @@ static void begin_stream(struct export *export, struct kept *kept, __u32 cpu, __
 		sink_write(export->sink, &stand_in, sizeof(stand_in));
 }
 
-void export_raw(struct export *export)
+void export_raw(struct exporter *export)
 {
 	struct addrtrace_batch batch;
 	struct kept kept = {};

@@ -44,7 +44,7 @@ char *put_lackey(char *at, const struct access *access)
 	return put_decimal(put_text(put_hex(at, access->address, 8), ","), access->size);
 }
 
-static void write_sample(const struct export *export, const struct addrtrace_sample *sample,
+static void write_sample(const struct exporter *export, const struct addrtrace_sample *sample,
 			 __u64 first_time)
 {
 	struct access access = {
@@ -67,7 +67,7 @@ static void write_sample(const struct export *export, const struct addrtrace_sam
 	sink_commit(export->sink, at);
 }
 
-void export_accesses(struct export *export)
+void export_accesses(struct exporter *export)
 {
 	__u64 first_time = 0, nr_written = 0, nr_without_paddr = 0, nr_without_op = 0;
 	struct addrtrace_batch batch;

@@ -7,7 +7,7 @@
 #define MAX_PAGE_SHIFT 63
 
 /* With the syntax and the keys constant, a line compiles to straight code. */
-#define SPECIALISED static inline __attribute__((always_inline))
+#define SPECIALISED __attribute__((always_inline))
 
 enum syntax {
 	CSV_HEADER,
@@ -29,7 +29,7 @@ struct line {
 };
 
 /* Returns whether the value is to follow. JSON leaves out an absent one, key and all. */
-SPECIALISED bool begin_cell(struct line *line, const char *key, bool present)
+static inline SPECIALISED bool begin_cell(struct line *line, const char *key, bool present)
 {
 	if (line->syntax == JSON && !present)
 		return false;
@@ -43,30 +43,34 @@ SPECIALISED bool begin_cell(struct line *line, const char *key, bool present)
 	return present && line->syntax != CSV_HEADER;
 }
 
-SPECIALISED char *put_quote(const struct line *line, char *at)
+static inline SPECIALISED char *put_quote(const struct line *line, char *at)
 {
 	return line->syntax == JSON ? put_text(at, "\"") : at;
 }
 
-SPECIALISED void number_cell(struct line *line, const char *key, bool present, __u64 value)
+static inline SPECIALISED void number_cell(struct line *line, const char *key, bool present,
+					   __u64 value)
 {
 	if (begin_cell(line, key, present))
 		line->at = put_decimal(line->at, value);
 }
 
-SPECIALISED void address_cell(struct line *line, const char *key, bool present, __u64 address)
+static inline SPECIALISED void address_cell(struct line *line, const char *key, bool present,
+					    __u64 address)
 {
 	if (begin_cell(line, key, present))
 		line->at = put_quote(line, put_address(put_quote(line, line->at), address));
 }
 
-SPECIALISED void word_cell(struct line *line, const char *key, const struct word *word)
+static inline SPECIALISED void word_cell(struct line *line, const char *key,
+					 const struct word *word)
 {
 	if (begin_cell(line, key, word->length))
 		line->at = put_quote(line, put_word(put_quote(line, line->at), word));
 }
 
-SPECIALISED void flag_cell(struct line *line, const char *key, bool present, bool value)
+static inline SPECIALISED void flag_cell(struct line *line, const char *key, bool present,
+					 bool value)
 {
 	static const struct word truth[] = { { "false", 5 }, { "true", 4 } };
 
@@ -78,8 +82,8 @@ SPECIALISED void flag_cell(struct line *line, const char *key, bool present, boo
 		*line->at++ = '0' + value;
 }
 
-SPECIALISED char *put_line(char *at, enum syntax syntax, const struct table *table, __u32 cpu,
-			   const struct addrtrace_sample *sample)
+static inline SPECIALISED char *put_line(char *at, enum syntax syntax, const struct table *table,
+					 __u32 cpu, const struct addrtrace_sample *sample)
 {
 	struct line line = { syntax, syntax == JSON ? put_text(at, "{") : at };
 	const GString *comm = syntax == CSV_HEADER ? NULL : comm_of(table->comms, cpu, sample);
@@ -118,7 +122,7 @@ static char *quote_json(const char *name)
 	return json_dumps(string, JSON_ENCODE_ANY);
 }
 
-SPECIALISED void export_table(struct export *export, enum syntax syntax)
+static inline SPECIALISED void export_table(struct exporter *export, enum syntax syntax)
 {
 	struct sink *sink = export->sink;
 	struct addrtrace_batch batch;
@@ -144,12 +148,12 @@ SPECIALISED void export_table(struct export *export, enum syntax syntax)
 	comms_free(table.comms);
 }
 
-void export_csv(struct export *export)
+void export_csv(struct exporter *export)
 {
 	export_table(export, CSV);
 }
 
-void export_jsonl(struct export *export)
+void export_jsonl(struct exporter *export)
 {
 	export_table(export, JSON);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#define ZSTD_STATIC_LINKING_ONLY /* for the number of one parameter; no unstable function is called */
+#define ZSTD_STATIC_LINKING_ONLY /* for one constant; no unstable function is called */
 
 #include <xxhash.h>
 #include <zstd.h>
@@ -65,7 +65,7 @@ void packer_free(struct packer *packer)
 	g_free(packer);
 }
 
-/* One frame for each part. Returns their size, or 0 if they would be no smaller than the payload. */
+/* One frame for each part. Returns their size, or 0 if nothing would be saved. */
 static size_t compress(struct packer *packer, const struct payload *payload)
 {
 	size_t size = 0, begin = 0;

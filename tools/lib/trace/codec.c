@@ -142,11 +142,11 @@ static inline __u64 predict_frame(struct codec *codec, const struct words *recor
 {
 	__u64 page = records[i].vaddr >> site->page_shift;
 	size_t earlier = codec->record_by_page[page % PAGE_SLOTS];
+	/* All ones or none: no branch predictor could learn this. */
+	__u64 known = -(__u64)(records[earlier].vaddr >> site->page_shift == page && i);
 
 	codec->record_by_page[page % PAGE_SLOTS] = i;
-	if (records[earlier].vaddr >> site->page_shift == page && i)
-		return frame_of(&records[earlier]);
-	return site->value[SITE_FRAME];
+	return (frame_of(&records[earlier]) & known) | (site->value[SITE_FRAME] & ~known);
 }
 
 static G_GNUC_NO_INLINE struct site *add_site(struct codec *codec, const struct words *record,
@@ -278,12 +278,14 @@ static G_GNUC_NO_INLINE bool put_together(struct codec *restrict codec,
 	__u64 time = preamble->time;
 
 	for (size_t i = 0; i < count; i++) {
-		size_t number = codec->site[i] == NEW_SITE ? ++newest : codec->site[i];
+		size_t is_new = codec->site[i] == NEW_SITE;
+		size_t number = codec->site[i] + is_new * (newest + 1);
 		struct words *record = &records[i];
 		struct site *site;
 
 		if (number > nr_sites)
 			return false;
+		newest += is_new;
 		site = &codec->sites[number];
 		time += codec->time[i];
 		site->value[SITE_VADDR] += unzigzag(codec->vaddr[i]);

@@ -7,23 +7,22 @@
 #define MAX_WIDTH sizeof(__u64)
 
 /* These run for every sample: with the width a constant they become straight-line code. */
-#define SPECIALISED static inline __attribute__((always_inline))
-#define UNROLLED    _Pragma("GCC unroll 8")
+#define SPECIALISED __attribute__((always_inline))
 
 /*
  * Seen as one array of 16 x @width bytes, a perfect shuffle rotates the bits of each byte's index
  * left by one. Four of them turn (value, byte) into (byte, value); log2(@width) turn it back.
  */
-SPECIALISED void shuffle(__m128i *block, size_t width, size_t times)
+static inline SPECIALISED void shuffle(__m128i *block, size_t width, size_t times)
 {
-	UNROLLED
+#pragma GCC unroll 8
 	for (size_t round = 0; round < times; round++) {
 		__m128i before[MAX_WIDTH];
 
-		UNROLLED
+#pragma GCC unroll 8
 		for (size_t i = 0; i < width; i++)
 			before[i] = block[i];
-		UNROLLED
+#pragma GCC unroll 8
 		for (size_t i = 0; i < width / 2; i++) {
 			block[2 * i] = _mm_unpacklo_epi8(before[i], before[i + width / 2]);
 			block[2 * i + 1] = _mm_unpackhi_epi8(before[i], before[i + width / 2]);
@@ -31,13 +30,14 @@ SPECIALISED void shuffle(__m128i *block, size_t width, size_t times)
 	}
 }
 
-SPECIALISED __u8 planes_in_use(const __m128i_u *column, size_t width, size_t nr_blocks)
+static inline SPECIALISED __u8 planes_in_use(const __m128i_u *column, size_t width,
+					     size_t nr_blocks)
 {
 	__m128i any = _mm_setzero_si128();
 	unsigned int mask;
 
 	for (size_t block = 0; block < nr_blocks; block++) {
-		UNROLLED
+#pragma GCC unroll 8
 		for (size_t i = 0; i < width; i++)
 			any |= column[block * width + i];
 	}
@@ -47,7 +47,7 @@ SPECIALISED __u8 planes_in_use(const __m128i_u *column, size_t width, size_t nr_
 	return mask;
 }
 
-SPECIALISED __u8 split(__u8 *planes, __m128i_u *column, size_t width, size_t count)
+static inline SPECIALISED __u8 split(__u8 *planes, __m128i_u *column, size_t width, size_t count)
 {
 	size_t nr_blocks = (count + PLANES_BLOCK - 1) / PLANES_BLOCK;
 	__u8 unused[MAX_CHUNK_RECORDS], *plane[MAX_WIDTH], mask;
@@ -62,18 +62,19 @@ SPECIALISED __u8 split(__u8 *planes, __m128i_u *column, size_t width, size_t cou
 	while (nr_blocks--) {
 		__m128i block[MAX_WIDTH];
 
-		UNROLLED
+#pragma GCC unroll 8
 		for (size_t i = 0; i < width; i++)
 			block[i] = column[nr_blocks * width + i];
 		shuffle(block, width, __builtin_ctz(PLANES_BLOCK));
-		UNROLLED
+#pragma GCC unroll 8
 		for (size_t i = 0; i < width; i++)
 			((__m128i_u *)plane[i])[nr_blocks] = block[i];
 	}
 	return mask;
 }
 
-SPECIALISED void join(__m128i_u *column, size_t width, size_t count, const __u8 *planes, __u8 mask)
+static inline SPECIALISED void join(__m128i_u *column, size_t width, size_t count,
+				    const __u8 *planes, __u8 mask)
 {
 	static __u8 zeros[MAX_CHUNK_RECORDS];
 	const __u8 *plane[MAX_WIDTH];
@@ -83,11 +84,11 @@ SPECIALISED void join(__m128i_u *column, size_t width, size_t count, const __u8 
 	for (size_t n = 0; n * PLANES_BLOCK < count; n++) {
 		__m128i block[MAX_WIDTH];
 
-		UNROLLED
+#pragma GCC unroll 8
 		for (size_t i = 0; i < width; i++)
 			block[i] = ((const __m128i_u *)plane[i])[n];
 		shuffle(block, width, __builtin_ctz(width));
-		UNROLLED
+#pragma GCC unroll 8
 		for (size_t i = 0; i < width; i++)
 			column[n * width + i] = block[i];
 	}

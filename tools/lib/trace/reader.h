@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Inside the reader. Opening a trace indexes each CPU's records, whether they are in a recorded file
- * (recorded.c) or in what cat saved (saved.c). From there on both are read alike: a window at a time
- * and checked against the books (lane.c), then put in order (merge.c).
+ * Inside the reader. Opening a trace indexes each CPU's records, whether they are in a recorded
+ * file (recorded.c) or in what cat saved (saved.c). From there on both are read alike: a window at
+ * a time and checked against the books (lane.c), then put in order (merge.c).
  */
 #ifndef ADDRTRACE_READER_H
 #define ADDRTRACE_READER_H
