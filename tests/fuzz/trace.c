@@ -30,8 +30,6 @@ static const char *const commands[] = {
 	"export --format lackey",
 };
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 static void repair_checksums(__u8 *file, size_t size)
 {
 	struct chunk_header header;

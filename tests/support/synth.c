@@ -7,6 +7,7 @@
 #include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -46,8 +47,6 @@ struct model {
 	struct addrtrace_start start;
 };
 
-extern const char executable_start[] __asm__("__executable_start");
-
 static gint64 nr_samples = 1000;
 static int nr_cpus = 2, seed = 1, span = WRITER_CHUNK_RECORDS, nr_tasks;
 static char *model_name = "program", *output, *cat_prefix, *comm = "synth";
@@ -71,7 +70,8 @@ static __u64 below(struct cpu *cpu, __u64 limit)
 
 static __u64 ip_of(const void *function, size_t offset)
 {
-	return TEXT + ((const char *)function - executable_start) + offset;
+	/* The program headers lie in the file's first page. */
+	return TEXT + ((__u64)function - getauxval(AT_PHDR) / 4096 * 4096) + offset;
 }
 
 /* Random updates of a table, as plain PEBS events see them at period 101. */

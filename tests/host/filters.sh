@@ -1,0 +1,57 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Each filter, against awk on the unfiltered samples.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+readonly START=1000000000001
+
+synth -o addrtrace.data --samples 20000 --cpus 4
+synth -o pebs --model pebs
+addrtrace export -o all.csv
+
+# check_filter CONDITION OPTION...: the options keep some samples, and just those.
+check_filter() {
+	awk -F , -v start=$START "NR == 1 { print; next }
+		{ time = \$1 - start; cpu = \$2; tid = \$4; vaddr = \$6 \"\"; op = \$8; level = \$9; latency = \$10 }
+		$1" all.csv >expected
+	addrtrace export -f csv "${@:2}" >got
+	if [ "$(wc -l <expected)" -gt 1 ] && cmp -s expected got; then
+		pass "${*:2}"
+	else
+		fail "${*:2}" "$(wc -l expected got)"
+	fi
+}
+
+check_filter 1 --pid 7,4242
+check_filter 'tid == 4243 || tid == 4245' --tid 4243 -t 4245
+check_filter 'cpu != 2' --cpu 0-1,3
+check_filter 'time >= 1e7 && time <= 2e7' --time 10ms-0.02s
+check_filter 'time >= 1e7 && time <= 2e7' --time '10 - 20 MS'
+check_filter 'time >= 4e7' --time 40ms-
+check_filter 'time <= 5e5' --time -500us
+check_filter 'vaddr ~ /^0x7ffc89ab2/' --range 7ffc89ab2000-0x7FFC89AB3000
+check_filter 'vaddr ~ /^0x7ffc89ab[23]/' --range 0x7ffc89ab2000+8k
+check_filter 'op != "load"' --op Stores
+check_filter 'op != "store"' --op load
+check_filter 'op == "rmw"' --op rmw
+check_filter 'level == "l2" || level == "dram"' --level L2,DRAM
+check_filter 'level != "l1"' --level l1-miss
+check_filter 'level == "l3" || level == "dram"' --level l2_miss
+check_filter 'latency != "" && latency >= 60' --latency 60
+check_filter 'latency != "" && latency <= 12' --latency -12
+check_filter 'latency >= 10 && latency <= 50' --latency 10-50
+check_filter 'cpu == 1 && op != "store" && level == "l3"' -C 1 --op load --level l3
+
+synth -o raw --raw
+check_equal "a RAW record goes with its sample" "$(addrtrace dump --op store raw | grep -vc '^#')" \
+	"$(addrtrace dump --op store raw | grep -c '^#.* raw ')"
+
+check_output "filters that leave nothing say so" 'none of the 20000 samples' addrtrace dump --pid 1
+check_refused "a field that was not recorded is named, with its remedy" \
+	'latencies.*record with -e loads' addrtrace dump --latency 10 pebs
+check_refused "an instant is no window" 'FROM-TO' addrtrace dump --time 2s
+check_refused "a window cannot run backwards" 'ends before' addrtrace dump --time 2s-1s
+check_refused "a second window is not ignored" 'only one' addrtrace dump --time 1-2 --time 3-4
+check_refused "a misspelt level gets a suggestion" 'dram' addrtrace dump --level drma
+check_refused "a name is no pid" 'expected ids' addrtrace dump --pid firefox
