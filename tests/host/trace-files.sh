@@ -57,12 +57,12 @@ check_output "and the same mappings" 'r-xp 0x4000 build-id=d5108df73bef37f0b600a
 # Damage
 size=$(stat -c %s whole)
 cp whole hit
-poke hit $((size / 2)) 'damage'
+poke hit $((size * 13 / 24)) 'damage'
 check_damage "a damaged chunk costs only itself" 'chunk at byte [0-9]+ is damaged' 45056 hit
 check_status "info shows it" $DAMAGED addrtrace info hit
 check_status "export shows it" $DAMAGED addrtrace export -f csv hit
 check_equal "info --json lists it" true "$(fact '.problems | any(test("damaged"))' hit)"
-{ head -c $((size / 2)) whole && tail -c +$((size / 2 + 100)) whole; } >short
+{ head -c $((size * 13 / 24)) whole && tail -c +$((size * 13 / 24 + 100)) whole; } >short
 check_damage "so does one with bytes missing" 'damaged' 45056 short
 head -c $((size * 13 / 24)) whole >half
 check_damage "a cut file reads up to the cut" 'cut off' 24576 half
