@@ -21,6 +21,8 @@
 #define TICK_SPACING   10
 
 #define RESET "\033[0m"
+/* Every other band is a little lighter where it is empty, to show where it ends. */
+#define ODD_BACKGROUND 235
 
 /* Of the 256 that terminals have: black through purple, red and yellow to white. */
 static const unsigned int colours[] = { 233, 54, 90, 126, 161, 197, 203, 208, 214, 220, 227, 230 };
@@ -96,7 +98,12 @@ static void print_label(const struct map *map, const struct band *band, unsigned
 	printf(" %8s %4s ", size_words(band->bytes).text, map_share(map, band).text);
 }
 
-static void print_cells(const struct screen *screen, unsigned int row)
+static unsigned int colour_of(unsigned int shade, unsigned int band)
+{
+	return shade || band % 2 == 0 ? colours[shade] : ODD_BACKGROUND;
+}
+
+static void print_cells(const struct screen *screen, unsigned int band, unsigned int row)
 {
 	unsigned int shades = screen->style->shades, shown = G_MAXUINT;
 
@@ -110,22 +117,24 @@ static void print_cells(const struct screen *screen, unsigned int row)
 		}
 		lower = map_shade(screen->map, row + 1, column_of(screen, x), shades);
 		if (shown != (upper << 8 | lower))
-			printf("\033[38;5;%u;48;5;%um", colours[upper], colours[lower]);
+			printf("\033[38;5;%u;48;5;%um", colour_of(upper, band),
+			       colour_of(lower, band));
 		shown = upper << 8 | lower;
 		fputs("▀", stdout);
 	}
 	puts(screen->style->reset);
 }
 
-static void print_band(const struct screen *screen, const struct band *band)
+static void print_band(const struct screen *screen, unsigned int index)
 {
+	const struct band *band = map_band(screen->map, index);
 	const struct style *style = screen->style;
 	unsigned int lines = band->rows / style->rows_per_line;
 
 	for (unsigned int line = 0; line < lines; line++) {
 		print_label(screen->map, band, line, lines);
 		fputs(line ? style->side : style->top, stdout);
-		print_cells(screen, band->first_row + line * style->rows_per_line);
+		print_cells(screen, index, band->first_row + line * style->rows_per_line);
 	}
 }
 
@@ -222,7 +231,7 @@ void map_print(struct map *map, unsigned int width, unsigned int height, bool co
 	safe = text_printable(title);
 	printf("%s\n\n", safe);
 	for (unsigned int i = 0; i < map->bands->len; i++)
-		print_band(&screen, map_band(map, i));
+		print_band(&screen, i);
 	print_gaps(&screen);
 	print_working_set(&screen);
 	print_axis(&screen);
