@@ -94,8 +94,22 @@ perf_counts() {
 		cut -c2-
 }
 
+# against_c2c NAME TRACE, once it has been exported
+against_c2c() {
+	perf c2c report -i perf.data --stdio >c2c 2>perf.log
+	check_equal "$1: perf c2c has the same number of samples" "$(answer .samples "$2")" \
+		"$(awk '/Total records +:/ { print $NF }' c2c)"
+	if [ "$(answer 'any(.levels[]; .hitm_percent > 0)' "$2")" = false ]; then
+		skip "$1: and the same first line" 'no HitM: the host never ran both CPUs at once'
+		return
+	fi
+	check_equal "$1: and the same first line, HitM and samples" \
+		"$(answer '.rows[0] | "\(.address) \(.hitm) \(.samples)"' --by sharing "$2")" \
+		"$(awk '$1 == "0" && $2 ~ /^0x/ { print $2, $6, $9; exit }' c2c)"
+}
+
 against_perf() {
-	local trace=$1/false line
+	local trace=$1/false
 
 	addrtrace export --format perf -o perf.data "$trace"
 	check_equal "$1: perf script has the same samples on each page" \
@@ -105,19 +119,16 @@ against_perf() {
 	check_equal "$1: perf mem report has the same for the busiest function" \
 		"$(answer '.rows[0].samples' --by function "$trace")" \
 		"$(perf_counts symbol | awk '$3 == "count_side_by_side" { n += $1 } END { print n }')"
-	check_equal "$1: and for the busiest variable" \
-		"$(answer '.rows[0] | "\(.samples) \(.variable)"' --by symbol "$trace")" \
-		"$(perf_counts symbol_daddr | awk '$3 ~ /^counters\+/ { n += $1 } END { print n, "counters" }')"
+	check_equal "$1: and for each thread" \
+		"$(answer '.rows[] | "\(.samples) \(.tid):\(.thread)"' --by thread "$trace" | sort)" \
+		"$(perf_counts pid | awk '{ n[$2] += $1 } END { for (id in n) print n[id], id }' | sort)"
 
 	trace=$1/loads
 	addrtrace export --format perf -o perf.data "$trace"
 	check_equal "$1: and for L1" \
 		"$(answer '.rows[] | select(.level == "l1") | .samples' --by level "$trace")" \
 		"$(perf_counts mem | awk '$2 == "L1" && $NF == "hit" { n += $1 } END { print n }')"
-	line=$(perf c2c report -i perf.data --stdio 2>perf.log |
-		awk '$1 == "0" && $2 ~ /^0x/ { print $2, $6, $9; exit }')
-	check_equal "$1: perf c2c has the same first line, HitM and samples" \
-		"$(answer '.rows[0] | "\(.address) \(.hitm) \(.samples)"' --by sharing "$trace")" "$line"
+	against_c2c "$1" "$trace"
 }
 
 reloaded() {
@@ -142,6 +153,10 @@ record() {
 			$PWD/$1/tan.so tan_sum >places
 		tar -c . >\$EMULATOR_DIR/traces.tar" && tar -C "$1" -xf "$1/traces.tar"
 }
+
+synth -n 50000 -o made-up
+addrtrace export --format perf -o perf.data made-up
+against_c2c synth made-up 2>/dev/null
 
 full_trace >full
 plugin red
