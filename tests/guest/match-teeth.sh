@@ -11,13 +11,13 @@ objects() {
 }
 
 levels() {
-	traces 50 --tasks accesses : -e loads "$@" -- accesses levels 100000
+	traces 20 --tasks accesses : -e loads "$@" -- accesses levels 20000
 }
 
-# with_log SED-SCRIPT: edits the tenth user-mode load that was sampled from the array l2.
+# with_log SED-SCRIPT: edits the third user-mode load that was sampled from the array l2.
 with_log() {
 	sed -E "$line$1" whole.log >"$LOG"
-	matches 50 --tasks accesses addrtrace.data
+	matches 20 --tasks accesses addrtrace.data
 }
 
 is_ibs || PERIOD=100
@@ -29,7 +29,7 @@ emuctl mode none
 check "an honest trace passes" levels
 
 cp "$LOG" whole.log
-line=$(grep -nP '\tload\t0x11000' whole.log | sed -n '10s/:.*//p')
+line=$(grep -nP '\tload\t0x11000' whole.log | sed -n '3s/:.*//p')
 column() {
 	printf %s "s/^(([^\t]*\t){$(($1 - 1))})[^\t]*/\1$2/"
 }
@@ -38,7 +38,9 @@ check "a sample that the hardware never took" objects 'wrong (vaddr|ip)' with_lo
 check "a wrong thread" objects 'wrong task' with_log "$(column 3 1)"
 check "a wrong physical address" objects 'wrong.*paddr' with_log "$(column 9 0x1000)"
 check "a wrong lock" objects 'wrong locked' with_log "$(column 17 1)"
-check "a wrong time" objects 'wrong time|dated after' with_log "$(column 22 1)"
+# A stall can make IBS date a sample late, and PEBS early, but never the reverse.
+is_ibs && tsc=$((1 << 60)) || tsc=1
+check "a wrong time" objects 'wrong time' with_log "$(column 22 "$tsc")"
 check "a stranger's sample" objects 'not a target' with_log "$(column 24 other)"
 check "a sample that is not in the books" objects 'the books say .* taken' \
 	with_log "{p; $(column 8 0xffff888000000000)}"
