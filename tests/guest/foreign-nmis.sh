@@ -24,15 +24,16 @@ dmesg --clear
 echo 0 >/proc/sys/kernel/printk
 
 taskset -c -p 0 $$ >/dev/null
-chrt -f 1 taskset -c 1 accesses loop 0 &
+taskset -c 1 accesses loop 0 &
 target=$!
 check "a session starts" addrtrace start -e loads -c 1000000 -p $target
+chrt -f -p 1 $target
 sleep 0.5
 check_between "none is claimed on a CPU that runs no target" 10 10 "$(raise 0)"
 # For a tick or two after a switch, one cannot be told from a late NMI of the unit's.
 check_between "most get through on a CPU that is sampling" 5 10 "$(raise 1)"
-check "it stops" addrtrace stop
 end_jobs $target
+check "it stops" addrtrace stop
 check_between "none is claimed afterwards" 10 10 "$(raise 1)"
 check_output "the kernel reported them" Uhhuh dmesg
 

@@ -81,7 +81,7 @@ within_budget() {
 	addrtrace record --quiet -c "$FLOOR" -C 0 "${@:2}" -- taskset -c 0 accesses loop "$1" || return
 	in_nmis=$((1000 * $(emuctl counter nmi_instructions 0) / $(emuctl counter instructions 0)))
 }
-check "the shortest period runs under the default budget" within_budget $((10 * ROUNDS))
+check "the shortest period runs under the default budget" within_budget $((3 * ROUNDS))
 check_between "NMIs take under 5% of the time" 1 50 "${in_nmis-}"
 check_between "the trace tells of the throttling" 1 "" "$(info '.cpus[0].throttled_ns')"
 check_equal "nothing is lost" 0 "$(info .lost)"

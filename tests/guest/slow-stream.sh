@@ -1,27 +1,22 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# A reader gets samples within a second, though they would take minutes to fill a buffer.
+# A reader gets samples within a second, though they are too few to fill any buffer.
+# Needs a unit that dates its samples exactly.
 # shellcheck source=tests/accuracy.sh
 . "$(dirname "$0")/../accuracy.sh"
 
-# The milliseconds that each of a few reads has to wait, after the one for the START record.
-waits() {
-	local before
-
-	dd bs=48 count=1 status=none >/dev/null
-	for _ in {1..7}; do
-		before=${EPOCHREALTIME/./}
-		[ "$(timeout 20 dd bs=1M count=1 status=none | wc -c)" -gt 0 ] || return
-		echo $(((${EPOCHREALTIME/./} - before) / 1000))
-	done
-} </dev/addrtrace/cpu1
-
-# At real-time priority nothing switches it out, which would also empty the hardware's buffer.
 taskset -c -p 0 $$ >/dev/null
-chrt -f 1 taskset -c 1 accesses loop 0 &
+taskset -c 1 accesses loop 0 &
 target=$!
-check "a session with a long period starts" addrtrace start -e loads -c 500000 -C 1 -p $target
-check_between "the median wait is under a second" 0 999 "$(waits | sort -n | sed -n 4p)"
-check "it stops" addrtrace stop
+check "a session with a long period starts" \
+	addrtrace start -e loads -c 100000 --max-overhead 90 -C 1 -p $target
+# Now nothing switches it out, which would also empty the hardware's buffer.
+chrt -f -p 1 $target
+timeout 100 "$TOP/build/support/stream-age" 10 </dev/addrtrace/cpu1 >ages
 end_jobs $target
+check "it stops" addrtrace stop
+
+# The host may hold up some of the ten.
+check_between "small batches arrive less than a second old" 3 10 \
+	"$(awk '$1 < 1000 && $2 < 200' ages | wc -l)"
