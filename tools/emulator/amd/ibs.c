@@ -77,7 +77,8 @@ struct ibs {
 	uint32_t lvt[EXTENDED_LVTS];
 
 	struct sample sample;
-	bool unseen; /* raised, and its fate is open */
+	bool unread; /* raised, and its fate is open */
+	bool noticed; /* software has read its valid bit */
 } PER_CPU;
 
 static struct ibs units[MAX_CPUS];
@@ -160,7 +161,8 @@ static void raise_sample(struct cpu *cpu, struct ibs *ibs)
 	uint64_t count = cpu_random_below(cpu, COUNT_RUN_ON);
 
 	ibs->sample.tsc = qemu_x86_tsc(cpu->hook);
-	ibs->unseen = true;
+	ibs->unread = true;
+	ibs->noticed = false;
 	log_count(cpu, &ibs->sample);
 	ibs->ctl |= CTL_VALID;
 	set_count(cpu, ibs, mode_on(MODE_NO_JITTER) ? count & ~(RESTART_RANGE - 1) : count);
@@ -259,10 +261,11 @@ static void ibs_access(struct cpu *cpu, const struct x86_hook_access *access,
 
 static void seal_fate(struct cpu *cpu, struct ibs *ibs, enum stat_id fate)
 {
-	if (!ibs->unseen)
+	if (!ibs->unread)
 		return;
-	ibs->unseen = false;
+	ibs->unread = false;
 	cpu->stats[fate]++;
+	cpu->stats[STAT_IBS_ERASED_KNOWINGLY] += fate == STAT_IBS_ERASED && ibs->noticed;
 	log_sample(cpu, &ibs->sample, fate == STAT_IBS_READ ? "read" : "erased");
 }
 
@@ -351,10 +354,12 @@ static enum x86_hook_result ibs_rdmsr(struct cpu *cpu, uint32_t msr, uint64_t *v
 
 	ibs_settle(cpu);
 	update_count(cpu, ibs);
-	if (msr == MSR_OP_CTL && (ibs->ctl & CTL_VALID))
+	if (msr == MSR_OP_CTL && (ibs->ctl & CTL_VALID)) {
+		ibs->noticed = true;
 		nmi_justify(cpu);
-	else if (msr >= MSR_OP_RIP && msr <= MSR_DC_PHYSICAL)
+	} else if (msr >= MSR_OP_RIP && msr <= MSR_DC_PHYSICAL) {
 		seal_fate(cpu, ibs, STAT_IBS_READ);
+	}
 	*value = *storage;
 	return X86_HOOK_DONE;
 }
@@ -423,7 +428,7 @@ static void ibs_print_registers(struct cpu *cpu, FILE *out)
 
 static bool ibs_busy(struct cpu *cpu)
 {
-	return enabled(&units[cpu->index]) || units[cpu->index].unseen;
+	return enabled(&units[cpu->index]) || units[cpu->index].unread;
 }
 
 const struct unit amd_unit = {
