@@ -5,6 +5,7 @@
 #include <err.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,7 +66,7 @@ static void *introduce_self(void *unused)
 }
 
 /* The first success in a boot must come from the initial pid namespace. */
-static void teach_tasks(void)
+static void reveal_current(void)
 {
 	pthread_t thread;
 
@@ -76,6 +77,11 @@ static void teach_tasks(void)
 			errx(EXIT_FAILURE, "the emulator cannot find this kernel's tasks");
 		pthread_join(thread, NULL);
 	}
+}
+
+static bool needs_tasks(const char *name)
+{
+	return !strcmp(name, "log") || !strcmp(name, "mode") || !strcmp(name, "task");
 }
 
 int main(int argc, char **argv)
@@ -93,7 +99,7 @@ int main(int argc, char **argv)
 		if (length >= sizeof(command))
 			errx(EXIT_FAILURE, "the command is too long");
 	}
-	if (!strcmp(argv[1], "log") || !strcmp(argv[1], "mode") || !strcmp(argv[1], "task"))
-		teach_tasks();
+	if (needs_tasks(argv[1]))
+		reveal_current();
 	return fputs(ask(command), stdout) == EOF || fflush(stdout);
 }
