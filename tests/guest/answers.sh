@@ -11,10 +11,12 @@
 readonly SOURCE=$TOP/tests/workloads/planted.c PAGE=$TOP/docs/analysis.md
 readonly FIRST='.rows[0] | [.kind // empty, .variable, (.source | sub(".*/"; ""))] | join(" ")'
 
-for fault in hot false true padded; do
+for fault in hot false true; do
 	check "record planted $fault" \
 		addrtrace record -c 2052 --max-overhead 90 -o $fault -- planted $fault 1000000
 done
+check 'record planted padded' \
+	addrtrace record -c 16400 --max-overhead 90 -o padded -- planted padded 3000000
 check_answer 'the hot global' "hot_table $(marked_line "$SOURCE" hot)" "$FIRST" --by symbol hot
 check_answer 'false sharing' "false counters $(marked_line "$SOURCE" false)" "$FIRST" \
 	--by sharing false
@@ -25,8 +27,8 @@ check_answer 'the padded counters are as hot' padded_counters '.rows[0].variable
 check_answer 'and not shared' '[]' '[.rows[] | select(.mapping | endswith("/planted"))]' \
 	--by sharing padded
 
-# Each of two threads loads its counter a million times, and stores it as often.
-check_between 'the estimate is near the true count' 3000000 5000000 \
+# Each of two threads loads its counter 3 million times, and stores it as often.
+check_between 'the estimate is near the true count' 10000000 15000000 \
 	"$(answer '.rows[0].estimate' --by symbol padded)"
 check_output 'the heat map names the large variable' '^cold_table ' addrtrace heatmap hot
 

@@ -67,6 +67,8 @@ check_answer 'each CPU has its own weight' '[2500,"0x1000",80]' \
 printf 'stream event=loads\nstream unit=tracked-loads event=loads\nsample address=1\n' |
 	scripted >tracked
 check_output 'tracked loads give a lower bound' 'at least 100 loads' addrtrace report tracked
+printf 'stream backend=ibs unit=ops weight=2048\nsample address=1\n' | scripted >dense
+check_output 'a short IBS period gives an upper bound' 'at most 2.05k loads' addrtrace report dense
 printf 'stream unit=cycles\nsample address=1\n' | scripted >cycles
 check_answer 'cycles give no estimate' '[null,null]' '[.estimate, .rows[0].estimate]' --by page cycles
 

@@ -5,6 +5,9 @@
 
 #include "text.h"
 
+/* Below this, estimates are more than about 5% too high. */
+#define SHORT_IBS_PERIOD 16384
+
 /* How much of the whole run went unsampled. */
 struct coverage {
 	struct addrtrace_books books;
@@ -40,14 +43,21 @@ static double lost_percent(const struct coverage *coverage)
 	return percent(coverage->books.lost, coverage->books.lost + coverage->books.written);
 }
 
+/* IBS goes on counting through the last few hundred ops of its interrupt. */
+static bool runs_high(const struct addrtrace_start *settings)
+{
+	return settings->backend == ADDRTRACE_BACKEND_IBS && settings->period < SHORT_IBS_PERIOD;
+}
+
 static char *describe_estimate(const struct scan *scan, const struct coverage *coverage)
 {
 	bool gaps = coverage->books.lost || coverage->throttled_ns || scan->stalls;
+	const char *qualifier = runs_high(scan_settings(scan)) ? "at most" : "about";
 
 	if (scan->estimate == ESTIMATE_NONE)
 		return g_strdup("none, since the period counts time and not accesses");
 	return g_strdup_printf("%s %s %s%s%s",
-			       scan->estimate == ESTIMATE_LOWER_BOUND ? "at least" : "about",
+			       scan->estimate == ESTIMATE_LOWER_BOUND ? "at least" : qualifier,
 			       rounded_words(scan->weight).text,
 			       event_words(scan_settings(scan)).text,
 			       filter_active() ? " that pass the filters" : "",
@@ -112,6 +122,11 @@ void report_begin(struct report *report)
 	g_autofree char *estimate = describe_estimate(scan, &coverage);
 	g_autofree char *problem = scan_sideband_problem(scan);
 
+	if (scan->estimate != ESTIMATE_NONE && runs_high(settings))
+		report_note(
+			report,
+			"With -c below %d, estimates run high, though shares do not: IBS counts its own interrupts.",
+			SHORT_IBS_PERIOD);
 	if (problem)
 		report_note(report, "%s", problem);
 	if (report->json) {
