@@ -3,7 +3,8 @@
 #
 # Installs the last commit as a new user would, outside the checkout, and tries it in a
 # clean guest. Compiling under emulation takes minutes, so in the quick tier this machine
-# compiles for the guest; the full tier also has the guest do it, with make and with DKMS.
+# compiles for the guest. The full tier adds the guest compiling, with make and with DKMS,
+# and the guest installing the packages.
 export TMPDIR=/var/tmp # The guest cannot see /tmp.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -14,6 +15,13 @@ unset MAKEFLAGS
 trial() {
 	"$TOP/scripts/vm" --root overlay --no-load --timeout 3000 -- \
 		"$TOP/tests/install/trial.sh" "$1" "$SCRATCH" || fail "the trial '$1' ends cleanly"
+}
+
+# As DKMS would, from what the package holds.
+precompile() {
+	dpkg-deb -x build/deb/addrtrace-dkms_*.deb "$SCRATCH/unpacked" &&
+		mv "$SCRATCH"/unpacked/usr/src/addrtrace-* "$SCRATCH/precompiled" &&
+		make -j2 -C "$kdir" M="$SCRATCH/precompiled"
 }
 
 check "the repository clones" git clone "file://$TOP" addrtrace || exit
@@ -37,10 +45,11 @@ trial built
 check "make deb builds" make deb || exit
 check "lintian has no complaint" lintian --allow-root --fail-on error,warning build/deb/*.changes
 
-if [ "${TEST_TIER-}" = full ]; then
-	# Only downloaded: the guest installs it.
-	check "dkms downloads" env -C "$SCRATCH" apt-get download dkms
-	trial packages
-	trial dkms
-	trial git
-fi
+[ "${TEST_TIER-}" = full ] || exit 0
+
+# Only downloaded: the guest installs it.
+check "dkms downloads" env -C "$SCRATCH" apt-get download dkms || exit
+trial git
+trial dkms
+check "the source in addrtrace-dkms builds" precompile || exit
+trial packages

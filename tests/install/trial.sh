@@ -21,6 +21,15 @@ mkdir -p "$modules"
 ln -s "$VM_KERNEL_DIR/build" "$modules/build"
 cp "$VM_KERNEL_DIR$modules"/modules.{order,builtin,builtin.modinfo} "$modules"
 
+# Re-indexing every manual page is slow, and not ours to test.
+rm -f /var/lib/man-db/auto-update
+
+# DKMS then does everything but compile.
+if [ -d "$2/precompiled" ]; then
+	mkdir -p /etc/dkms
+	echo "MAKE[0]='cp $2/precompiled/addrtrace.ko .'; CLEAN=true" >/etc/dkms/addrtrace.conf
+fi
+
 add() {
 	case $way in
 	built)
@@ -36,7 +45,8 @@ add() {
 			make -C "$clone" install-tools
 		;;
 	packages)
-		dpkg -i "$clone"/../dkms_*.deb && dpkg -i "$clone"/build/deb/*.deb
+		dpkg -i "$clone"/../dkms_*.deb &&
+			dpkg -i "$clone"/build/deb/{addrtrace{,-dkms},libaddrtrace{0,-dev}}_*.deb
 		;;
 	esac
 }
