@@ -203,8 +203,8 @@ static void settle(struct sampler *sampler, struct task_struct *task)
 		return;
 	set_owner(sampler, task);
 	if (!sampler->enabled) {
-		sampler->enabled = true;
 		sampler->backend->enable(sampler);
+		sampler->enabled = true;
 	}
 }
 

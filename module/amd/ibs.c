@@ -96,7 +96,32 @@ static __always_inline void start_interval(struct ibs_unit *unit, u64 start)
 {
 	if (unlikely(unit->model.quirks & QUIRK_STICKY_TLB_BITS))
 		native_wrmsrq(MSR_OP_DATA3, 0);
-	native_wrmsrq(MSR_OP_CTL, likely(unit->running) ? unit->program.control | start : 0);
+	native_wrmsrq(MSR_OP_CTL, unit->program.control | start);
+}
+
+/* If an op retires just before a write, that erases its sample but not its NMI. */
+static noinline void stop_counting(struct sampler *sampler, u64 control)
+{
+	struct ibs_unit *unit = ibs_unit(sampler);
+
+	if ((unit->model.quirks & QUIRK_STOP_IN_STEPS) && (control & CTL_ENABLE)) {
+		sampler_expect_late_nmi(sampler);
+		native_wrmsrq(MSR_OP_CTL, CTL_ENABLE);
+		WRITE_ONCE(unit->stopping, true);
+	}
+	native_wrmsrq(MSR_OP_CTL, 0);
+	WRITE_ONCE(unit->stopping, false);
+}
+
+static __always_inline void take_and_go_on(struct sampler *sampler, u64 control)
+{
+	struct ibs_unit *unit = ibs_unit(sampler);
+
+	take_sample(sampler, control);
+	if (likely(unit->running))
+		start_interval(unit, next_jitter(unit));
+	else
+		stop_counting(sampler, control);
 }
 
 /* perf restarts the lease, with its own settings, whenever it reschedules the CPU's events. */
@@ -155,10 +180,8 @@ static bool ibs_interrupt(struct sampler *sampler, bool may_collect)
 	control = native_rdmsrq(MSR_OP_CTL);
 	if (!(control & CTL_VALID))
 		return false;
-	if (likely(may_collect)) {
-		take_sample(sampler, control);
-		start_interval(unit, next_jitter(unit));
-	}
+	if (likely(may_collect) || READ_ONCE(unit->stopping))
+		take_and_go_on(sampler, control);
 	return true;
 }
 
@@ -166,19 +189,20 @@ static bool ibs_interrupt(struct sampler *sampler, bool may_collect)
  * A sample says nothing of its task, and its NMI may come after a switch, or never. So take it
  * here, while the owner is still right.
  */
-static void ibs_collect(struct sampler *sampler)
+static void take_waiting_sample(struct sampler *sampler)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
-	u64 control;
+	u64 control = native_rdmsrq(MSR_OP_CTL);
 
-	if (!keep_unit(sampler))
-		return;
-	control = native_rdmsrq(MSR_OP_CTL);
 	if (!(control & CTL_VALID))
 		return;
 	sampler_expect_late_nmi(sampler);
-	take_sample(sampler, control);
-	start_interval(unit, next_jitter(unit));
+	take_and_go_on(sampler, control);
+}
+
+static void ibs_collect(struct sampler *sampler)
+{
+	if (keep_unit(sampler))
+		take_waiting_sample(sampler);
 }
 
 static void ibs_enable(struct sampler *sampler)
@@ -187,13 +211,15 @@ static void ibs_enable(struct sampler *sampler)
 
 	if (!keep_unit(sampler))
 		return;
+	/* An op that was tagged before the last stop may have retired after it. */
+	take_waiting_sample(sampler);
 	unit->running = true;
 	start_interval(unit, unit->next_start);
 }
 
 /*
- * Stopping takes a read and a write. If an op retires between them, the write erases its sample,
- * which is of this very function, but not its NMI.
+ * Stopping takes a read and a write. An NMI between them cannot leave its sample for later, since
+ * the write would erase it, so it takes the sample itself. We are not using the stream just then.
  */
 static void ibs_disable(struct sampler *sampler)
 {
@@ -205,20 +231,18 @@ static void ibs_disable(struct sampler *sampler)
 	if (!is_ours)
 		return;
 	sampler_expect_late_nmi(sampler);
+	WRITE_ONCE(unit->stopping, true);
 	control = native_rdmsrq(MSR_OP_CTL);
 	if (control & CTL_VALID) {
-		take_sample(sampler, control);
+		WRITE_ONCE(unit->stopping, false);
 		unit->next_start = next_jitter(unit);
+		take_waiting_sample(sampler);
 	} else {
 		/* A task that never runs for a whole period must still get its samples. */
 		unit->next_start = min(control & unit->program.count_mask,
 				       unit->program.last_count);
+		stop_counting(sampler, control);
 	}
-	if (unit->model.quirks & QUIRK_STOP_IN_STEPS) {
-		sampler_expect_late_nmi(sampler);
-		native_wrmsrq(MSR_OP_CTL, CTL_ENABLE);
-	}
-	native_wrmsrq(MSR_OP_CTL, 0);
 }
 
 const struct backend ibs_backend = {

@@ -24,7 +24,6 @@ static const char *const names[STAT_COUNT] = {
 	[STAT_MEMORY_SAMPLES] = "memory_samples",
 	[STAT_IBS_READ] = "ibs_read",
 	[STAT_IBS_ERASED] = "ibs_erased",
-	[STAT_IBS_ERASED_KNOWINGLY] = "ibs_erased_knowingly",
 	[STAT_IBS_ABORTED] = "ibs_aborted",
 	[STAT_IBS_FILTERED] = "ibs_filtered",
 	[STAT_IBS_BAD_PERIODS] = "ibs_bad_periods",

@@ -78,7 +78,6 @@ struct ibs {
 
 	struct sample sample;
 	bool unread; /* raised, and its fate is open */
-	bool noticed; /* software has read its valid bit */
 } PER_CPU;
 
 static struct ibs units[MAX_CPUS];
@@ -162,7 +161,6 @@ static void raise_sample(struct cpu *cpu, struct ibs *ibs)
 
 	ibs->sample.tsc = qemu_x86_tsc(cpu->hook);
 	ibs->unread = true;
-	ibs->noticed = false;
 	log_count(cpu, &ibs->sample);
 	ibs->ctl |= CTL_VALID;
 	set_count(cpu, ibs, mode_on(MODE_NO_JITTER) ? count & ~(RESTART_RANGE - 1) : count);
@@ -265,7 +263,6 @@ static void seal_fate(struct cpu *cpu, struct ibs *ibs, enum stat_id fate)
 		return;
 	ibs->unread = false;
 	cpu->stats[fate]++;
-	cpu->stats[STAT_IBS_ERASED_KNOWINGLY] += fate == STAT_IBS_ERASED && ibs->noticed;
 	log_sample(cpu, &ibs->sample, fate == STAT_IBS_READ ? "read" : "erased");
 }
 
@@ -355,10 +352,8 @@ static enum x86_hook_result ibs_rdmsr(struct cpu *cpu, uint32_t msr, uint64_t *v
 	ibs_settle(cpu);
 	update_count(cpu, ibs);
 	if (msr == MSR_OP_CTL && (ibs->ctl & CTL_VALID)) {
-		ibs->noticed = true;
-		nmi_justify(cpu);
-	} else if (msr >= MSR_OP_RIP && msr <= MSR_DC_PHYSICAL) {
 		seal_fate(cpu, ibs, STAT_IBS_READ);
+		nmi_justify(cpu);
 	}
 	*value = *storage;
 	return X86_HOOK_DONE;
