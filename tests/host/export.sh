@@ -26,8 +26,9 @@ check_same() {
 synth -o addrtrace.data --cat cpu --samples 20000 --cpus 3 --loss
 synth -o pebs --model pebs
 documented sh >commands
+install -m 644 /dev/null samples.csv
 check "the commands in the manual run" bash -eo pipefail commands
-check_equal "an export is private" 600 "$(stat -c %a samples.csv)"
+check_equal "an export is private, also in place of a file that was not" 600 "$(stat -c %a samples.csv)"
 
 # csv and jsonl
 check_output "csv begins with the promised columns" \

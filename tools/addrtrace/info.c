@@ -179,16 +179,22 @@ static json_t *json_machine(const struct addrtrace_summary *summary)
 {
 	const struct addrtrace_machine *machine = summary->machine;
 	g_autofree char *date = start_date(machine);
+	json_t *object = json_object();
 
-	return json_pack("{sososososo ss so so? so? sI so}", "host", text_json(machine->host),
-			 "kernel", text_json(machine->kernel), "cpu_model",
-			 text_json(machine->cpu_model), "recorder", text_json(machine->recorder),
-			 "command", text_json(machine->command), "date", date, "start_clocks",
-			 json_clocks(&machine->clocks), "end_clocks",
-			 summary->end_clocks.raw ? json_clocks(&summary->end_clocks) : NULL,
-			 "kernel_text",
-			 machine->kernel_text ? json_address(machine->kernel_text) : NULL,
-			 "buffer_size", machine->buffer_size, "nodes", json_nodes(machine));
+	json_object_set_new(object, "host", text_json(machine->host));
+	json_object_set_new(object, "kernel", text_json(machine->kernel));
+	json_object_set_new(object, "cpu_model", text_json(machine->cpu_model));
+	json_object_set_new(object, "recorder", text_json(machine->recorder));
+	json_object_set_new(object, "command", text_json(machine->command));
+	json_object_set_new(object, "date", json_string(date));
+	json_object_set_new(object, "start_clocks", json_clocks(&machine->clocks));
+	if (summary->end_clocks.raw)
+		json_object_set_new(object, "end_clocks", json_clocks(&summary->end_clocks));
+	if (machine->kernel_text)
+		json_object_set_new(object, "kernel_text", json_address(machine->kernel_text));
+	set_number(object, "buffer_size", machine->buffer_size);
+	json_object_set_new(object, "nodes", json_nodes(machine));
+	return object;
 }
 
 static json_t *json_settings(const struct addrtrace_stream *stream)

@@ -2,11 +2,13 @@
 #include <emmintrin.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli.h"
 #include "sink.h"
 
+#define PRIVATE	     0600
 #define HEX_DIGITS   16
 #define GROUP_DIGITS 8
 #define GROUP	     100000000ULL
@@ -26,6 +28,17 @@ static G_GNUC_NORETURN void die_writing(const struct sink *sink)
 	die("cannot write to %s: %m", sink->name);
 }
 
+/* A file that is already there may be open to all. */
+static int open_private(const char *path)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, PRIVATE);
+	struct stat status;
+
+	if (fd >= 0 && !fstat(fd, &status) && S_ISREG(status.st_mode) && fchmod(fd, PRIVATE))
+		cli_warn("cannot make %s private: %m", path);
+	return fd;
+}
+
 struct sink *sink_open(const char *path)
 {
 	struct sink *sink = g_new0(struct sink, 1);
@@ -35,7 +48,7 @@ struct sink *sink_open(const char *path)
 	sink->fd = STDOUT_FILENO;
 	if (path && strcmp(path, "-") != 0) {
 		sink->name = path;
-		sink->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+		sink->fd = open_private(path);
 	}
 	if (sink->fd < 0)
 		die_writing(sink);
@@ -93,7 +106,7 @@ void sink_overwrite_start(struct sink *sink, const void *data, size_t size)
 		die_writing(sink);
 }
 
-void words_init(struct word words[G_MAXUINT8 + 1], namer *names, const char *absent)
+void words_init(struct word words[G_MAXUINT8 + 1], namer names, const char *absent)
 {
 	for (unsigned int value = 0; value <= G_MAXUINT8; value++) {
 		struct word *word = &words[value];

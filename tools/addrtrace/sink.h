@@ -35,7 +35,7 @@ struct word {
 	__u8 length;
 };
 
-/* @path may be NULL or "-" for standard output. A new file is private to its owner. */
+/* @path may be NULL or "-" for standard output. A file is made private to its owner. */
 struct sink *sink_open(const char *path);
 void sink_close(struct sink *sink);
 void sink_flush(struct sink *sink);
@@ -57,7 +57,7 @@ static inline void sink_commit(struct sink *sink, const char *end)
 }
 
 /* A word for each value of a byte: @absent for 0. */
-void words_init(struct word words[G_MAXUINT8 + 1], namer *names, const char *absent);
+void words_init(struct word words[G_MAXUINT8 + 1], namer names, const char *absent);
 
 /* The decimal ones work once a sink has been opened. */
 char *put_decimal(char *at, __u64 value);
