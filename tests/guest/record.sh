@@ -51,13 +51,17 @@ record -o - "${WORK[@]}" 2>log | cat >piped
 check "the command's output stays out of a trace on stdout" trace_is '.written > 0' piped
 check "and goes to stderr" grep -q '^0x' log
 
-chmod 755 .
+chmod 1777 .
+protected=$(</proc/sys/fs/protected_regular)
+echo 2 >/proc/sys/fs/protected_regular
 export SUDO_UID=65534 SUDO_GID=65534
 check_equal "under sudo the command runs as the caller, who owns the trace" \
 	"uid=65534(nobody) gid=65534(nogroup) groups=65534(nogroup) 65534 600" \
 	"$(record -q id 2>log) $(stat -c '%u %a' addrtrace.data)"
-check_equal "--user root keeps root" 0 "$(record -q --user root id -u 2>log)"
+check_equal "--user root keeps root, and may replace that trace in a sticky directory" \
+	0 "$(record -q --user root id -u 2>log)"
 unset SUDO_UID SUDO_GID
+echo "$protected" >/proc/sys/fs/protected_regular
 
 taskset -c 0 known-array 1000000000000 >/dev/null &
 first=$!
@@ -121,6 +125,14 @@ check "neither leaves a session behind" status_is '.state != "running"'
 
 check_output "a terminal shows progress" $'samples, 0 lost, in [0-9.]+ s; [^\r]*\e\\[K\r' \
 	script -qec "addrtrace record -a --duration 1.2s" /dev/null
+
+press_ctrl_c() {
+	rm -f addrtrace.data
+	{ wait_until 30 test -s addrtrace.data && printf '\3'; } |
+		env --default-signal script -qec "exec addrtrace record sleep 100" /dev/null
+}
+check_status "Ctrl-C ends the command" 130 press_ctrl_c
+check "and completes the trace" trace_is true
 
 record_behind -p $first
 wait_until 30 status_is '.written > 0'

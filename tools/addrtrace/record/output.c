@@ -72,19 +72,25 @@ static int open_draft(int fd, bool created, const struct account *owner)
 	return draft_fd;
 }
 
-/* The kernel's own open() decides who may write there, and which links may be followed. */
+/*
+ * The kernel's own open() decides who may write there, and which links may be followed. With
+ * O_CREAT it also refuses what another user has put in a sticky directory. That is wanted for a
+ * fifo, but a file is only replaced, and is often the last trace, which sudo's caller owns.
+ */
 struct output output_open(const char *path, const struct account *owner)
 {
 	struct stat file;
-	bool existed;
+	bool existed = !stat(path, &file);
+	bool replaced = existed && S_ISREG(file.st_mode);
 	int fd;
 
-	existed = !stat(path, &file);
 	if (!strcmp(path, "-") || (existed && is_stdout(&file)))
 		return use_stdout();
-	fd = open(path, O_WRONLY | O_CREAT | O_NOCTTY | O_CLOEXEC, PRIVATE);
+	fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC | (replaced ? 0 : O_CREAT), PRIVATE);
 	if (fd < 0 || fstat(fd, &file))
 		die("cannot write to %s: %m; choose another file with -o", path);
+	if (replaced && !S_ISREG(file.st_mode))
+		die("%s changed while it was being opened; choose another file with -o", path);
 	if (isatty(fd))
 		die_usage("a trace is binary, and %s is a terminal", path);
 	if (S_ISREG(file.st_mode))
