@@ -37,7 +37,7 @@ link = $(call step,LD)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 archive = $(call step,AR)rm -f $@; $(AR) rcs $@ $^
 
 tools: build/addrtrace build/$(SONAME)
-guest-programs: build/addrtrace $(WORKLOADS) $(SUPPORT) $(EXAMPLES)
+guest-programs: build/addrtrace $(WORKLOADS) $(SUPPORT) $(EXAMPLES) build/support/abi32
 host-tests: $(HOST_TESTS)
 
 build/obj/%.o: %.c mk/tools.mk | libraries build/include/addrtrace
@@ -73,6 +73,12 @@ $(HOST_TESTS): build/%: build/obj/tests/%.o build/tool.a build/libaddrtrace.a
 
 $(EXAMPLES): build/%: build/obj/%.o build/libaddrtrace.a
 	$(link) $(LIB_LIBS)
+
+# The test of the module's interface again, as a 32-bit caller.
+build/support/abi32: $(wildcard tests/support/abi.c tests/support/abi/* tests/support/audit.h) \
+		uapi/linux/addrtrace.h
+	$(call step,CC)$(CC) -m32 $(DEFINES) -Iuapi -Itools/lib $(WARNINGS) -O1 -pthread \
+		-idirafter /usr/include/$$($(CC) -print-multiarch) -o $@ $(filter %.c,$^)
 
 # The examples include the headers by their installed names.
 build/include/addrtrace:

@@ -1,0 +1,138 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# For the guest tests that make something go wrong during a trace. Each case is
+#
+#	begin_case NAME;  ...;  check_story REGEX [TRACE...];  check_hardware
+#
+# and scripts/vm judges the kernel's log.
+# shellcheck source=tests/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+
+readonly PATIENCE=120
+
+if [ -e /sys/bus/event_source/devices/ibs_op ]; then
+	FLOOR=2048 TAKEN=ibs_read
+else
+	FLOOR=64 TAKEN=pebs_written
+fi
+DENSE=(-c $((FLOOR * 8)) --max-overhead 90)
+
+# sized QUICK FULL: one kernel at full size is enough.
+sized() {
+	if [[ ${TEST_TIER-} == full && $VM_KERNEL == 6.12 ]]; then echo "$2"; else echo "$1"; fi
+}
+
+# perf leaves stale settings in registers that it has switched off, so there only the bits that
+# switch on, or that hold a sample, count. Nor does it keep the counters' overflow bits clear.
+registers() {
+	local -A masks=([select]=0x400000 [op_ctl]=0x60000 [global_status]=$((1 << 62))
+		[global_ctrl]=0 [pebs_data_cfg]=0 [ld_lat]=0)
+	local cpu name value
+
+	emuctl registers | while read -r cpu name value; do
+		printf '%s %s %x\n' "$cpu" "$name" $((value & ${masks[${name/#select?/select}]--1}))
+	done
+}
+
+begin_case() {
+	CASE=$1
+	FOUND=$(registers) || fail "$CASE: the emulator shows its registers"
+	rm -f trace cpu0 cpu1
+	emuctl reset
+}
+
+check_hardware() {
+	check_equal "$CASE: the hardware is as it was found" "" \
+		"$(registers | grep -vxF "$FOUND"; emuctl busy)"
+}
+
+# total NAME: from the last story.
+total() {
+	sed -n "s/^$1 //p" told
+}
+
+# story_matches STATUS REGEX [TRACE...]: the CPUs' lines are joined by "; ". See support/story.c.
+story_matches() {
+	local status=0 traces=("${@:3}") lines
+
+	story "${traces[@]:-trace}" >told || status=$?
+	lines=$(grep ^cpu told)
+	cut -c -200 told
+	[[ $status -eq $1 && ${lines//$'\n'/; } =~ ^$2$ ]]
+}
+
+story_is_true() {
+	story_matches 0 "$@" || return
+	echo "the hardware took $(emuctl counter $TAKEN | tee hardware)"
+	[ "$(total taken)" = "$(<hardware)" ]
+}
+
+# check_story REGEX [TRACE...]: it is sound, tells this story, and accounts for every sample taken.
+check_story() {
+	check "$CASE: the trace says what happened, and the books balance" story_is_true "$@"
+}
+
+# work CPU...: enough for some dozens of samples on each.
+work() {
+	local cpu
+
+	for cpu; do
+		taskset -c "$cpu" known-array 200000 64 >/dev/null
+	done
+}
+
+# work_behind CPU: sets $worker, which prints its arrays' bounds to "bounds".
+work_behind() {
+	rm -f bounds
+	taskset -c "$1" stdbuf -oL known-array 1000000000000 64 >bounds &
+	worker=$!
+	wait_until $PATIENCE test -s bounds
+}
+
+end_worker() {
+	kill -KILL "$worker"
+	wait "$worker" 2>/dev/null
+}
+
+# record_behind OPTION...: sets $recorder once it is under way. It writes "trace" and "log".
+record_behind() {
+	addrtrace record "${DENSE[@]}" -o trace "$@" 2>log &
+	recorder=$!
+	wait_until $PATIENCE test -s trace || fail "$CASE: the recording begins" "$(<log)"
+}
+
+end_recording() {
+	kill -TERM "$recorder"
+	wait "$recorder" || fail "$CASE: the recorder succeeds" "$(<log)"
+}
+
+start() {
+	addrtrace start "${DENSE[@]}" "$@" &>log || fail "$CASE: the session starts" "$(<log)"
+}
+
+stop() {
+	addrtrace stop &>log || fail "$CASE: the session stops" "$(<log)"
+}
+
+# save CPU...: the rest of each stream.
+save() {
+	local cpu
+
+	for cpu; do
+		cat "/dev/addrtrace/cpu$cpu" >"cpu$cpu"
+	done
+}
+
+# book NAME: the session's total so far.
+book() {
+	addrtrace status | awk -v name="$1" '
+		$1 == "CPU" { for (i = 1; i <= NF; i++) if ($i == name) at = i }
+		$1 ~ /^[0-9]+$/ { sum += $at }
+		END { if (at) print sum }'
+}
+
+# The emulator is slow on a CPU that samples, so the test's own commands keep off CPU 0.
+keep_off_cpu0() {
+	taskset -p 2 $$ >/dev/null
+}
