@@ -96,16 +96,19 @@ perf_counts() {
 
 # against_c2c NAME TRACE, once it has been exported
 against_c2c() {
-	perf c2c report -i perf.data --stdio >c2c 2>perf.log
+	local line hitm samples
+
+	perf c2c report -i perf.data --stdio >c2c.txt 2>perf.log
 	check_equal "$1: perf c2c has the same number of samples" "$(answer .samples "$2")" \
-		"$(awk '/Total records +:/ { print $NF }' c2c)"
-	if [ "$(answer 'any(.levels[]; .hitm_percent > 0)' "$2")" = false ]; then
-		skip "$1: and the same first line" 'no HitM: the host never ran both CPUs at once'
+		"$(awk '/Total records +:/ { print $NF }' c2c.txt)"
+	read -r line hitm samples < <(awk '$1 == "0" && $2 ~ /^0x/ { print $2, $6, $9 }' c2c.txt)
+	# A process that moves to the other CPU leaves a stray HitM or two.
+	if [ "$1" != synth ] && ((${hitm:-0} < 5)); then
+		skip "$1: and the same first line" 'no HitM: the host hardly ran both CPUs at once'
 		return
 	fi
-	check_equal "$1: and the same first line, HitM and samples" \
-		"$(answer '.rows[0] | "\(.address) \(.hitm) \(.samples)"' --by sharing "$2")" \
-		"$(awk '$1 == "0" && $2 ~ /^0x/ { print $2, $6, $9; exit }' c2c)"
+	check_equal "$1: and the same first line, HitM and samples" "$line $hitm $samples" \
+		"$(answer '.rows[0] | "\(.address) \(.hitm) \(.samples)"' --by sharing "$2")"
 }
 
 against_perf() {
