@@ -119,8 +119,8 @@ static inline void *table_entry(struct table *table, struct key key)
 }
 
 /*
- * The probe often runs on into the next cache line, and a wide entry always does. GCC finds that the
- * function has no effect, and drops the call unless it is made to inline it first.
+ * The probe often runs on into the next cache line, and a wide entry always does. GCC finds that
+ * the function has no effect, and drops the call unless it is made to inline it first.
  */
 static inline __attribute__((always_inline)) void table_prefetch(const struct table *table,
 								 const struct key *key)

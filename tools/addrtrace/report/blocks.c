@@ -4,8 +4,8 @@
 #include "text.h"
 
 /*
- * Past so many rows, start again with a shortlist. Pages seldom get that far. Cache lines mostly do,
- * so there it is best to find out early.
+ * Past so many rows, start again with a shortlist. Pages seldom get that far. Cache lines mostly
+ * do, so there it is best to find out early.
  */
 #define MAX_PAGE_ROWS (1 << 20)
 #define MAX_LINE_ROWS (1 << 15)
