@@ -6,57 +6,8 @@
 #include <netlink/genl/genl.h>
 #include <stdbool.h>
 
+#include "attributes.h"
 #include "transport.h"
-
-/* Where an attribute's value lives in a structure. A table of them ends with size 0. */
-struct field {
-	enum addrtrace_attr attribute;
-	size_t offset;
-	size_t size;
-};
-
-#define FIELD(type, name, member)                                     \
-	{                                                             \
-		ADDRTRACE_ATTR_##name, offsetof(struct type, member), \
-			G_SIZEOF_MEMBER(struct type, member)          \
-	}
-
-static const struct field config_fields[] = {
-	FIELD(addrtrace_config, EVENT, event),
-	FIELD(addrtrace_config, RAW_EVENT, raw_event),
-	FIELD(addrtrace_config, PERIOD, period),
-	FIELD(addrtrace_config, MIN_LATENCY, min_latency),
-	FIELD(addrtrace_config, TARGET, target),
-	FIELD(addrtrace_config, TARGET_ID, target_id),
-	FIELD(addrtrace_config, FLAGS, flags),
-	FIELD(addrtrace_config, MAX_OVERHEAD, max_overhead),
-	FIELD(addrtrace_config, BUFFER_SIZE, buffer_size),
-	FIELD(addrtrace_config, RANGE_FROM, range_from),
-	FIELD(addrtrace_config, RANGE_TO, range_to),
-	FIELD(addrtrace_config, CPUS, cpus),
-	{},
-};
-
-static const struct field status_fields[] = {
-	FIELD(addrtrace_status, STATE, state),
-	FIELD(addrtrace_status, END, end),
-	FIELD(addrtrace_status, START_TIME, start_time),
-	{},
-};
-
-static const struct field cpu_fields[] = {
-	FIELD(addrtrace_cpu_status, CPU, cpu),
-	FIELD(addrtrace_cpu_status, HALTED, halted),
-	FIELD(addrtrace_cpu_status, PERIOD, period),
-	FIELD(addrtrace_cpu_status, THROTTLED_NS, throttled_ns),
-	FIELD(addrtrace_cpu_status, UNREAD, unread),
-	FIELD(addrtrace_cpu_status, TAKEN, books.taken),
-	FIELD(addrtrace_cpu_status, WRITTEN, books.written),
-	FIELD(addrtrace_cpu_status, FILTERED, books.filtered),
-	FIELD(addrtrace_cpu_status, INVALID, books.invalid),
-	FIELD(addrtrace_cpu_status, LOST, books.lost),
-	{},
-};
 
 /* One request, and what becomes of its replies. */
 struct exchange {

@@ -71,7 +71,7 @@ COMMAND(record) = {
 		"is still running is then waited for.\n"
 		"The file is private to you, under sudo too. An earlier one is replaced only "
 		"once the recording is under way.",
-	.example = "addrtrace record -- sort -o /dev/null /etc/services\n"
+	.example = "addrtrace record -- xz -1c /bin/bash >/dev/null\n"
 		   "addrtrace record -e l3-miss -a --duration 2s -o misses.data",
 	.options = { settings_options, options },
 	.runs_command = true,
