@@ -8,15 +8,20 @@
 
 REPORT='Uhhuh|Dazed and confused|strange power saving|callbacks suppressed|took too long'
 
-# raise CPU: how many of ten are left unclaimed.
-raise() {
+# claimed CPU: the percentage of about ten. Some merge if the host holds that CPU up.
+claimed() {
+	# perf's own IBS handler takes the first NMI after it has stopped an event, the lease too.
+	emuctl nmi "$1"
+	sleep 0.3
 	emuctl reset
 	for _ in {1..10}; do
 		emuctl nmi "$1"
 		sleep 0.05
 	done
-	emuctl counters | awk '$1 == "foreign_nmis" { n += $2 } $1 == "foreign_nmis_claimed" { n -= $2 }
-		END { print n }'
+	emuctl counters | awk '{ n[$1] = $2 } END {
+		all = n["foreign_nmis"]
+		print (all >= 5 ? int(100 * n["foreign_nmis_claimed"] / all) : "too few")
+	}'
 }
 
 read -r level _ </proc/sys/kernel/printk
@@ -29,12 +34,12 @@ target=$!
 check "a session starts" addrtrace start -e loads -c 1000000 -p $target
 chrt -f -p 1 $target
 sleep 0.5
-check_between "none is claimed on a CPU that runs no target" 10 10 "$(raise 0)"
+check_equal "none is claimed on a CPU that runs no target" 0 "$(claimed 0)"
 # For a tick or two after a switch, one cannot be told from a late NMI of the unit's.
-check_between "most get through on a CPU that is sampling" 5 10 "$(raise 1)"
+check_between "most get through on a CPU that is sampling" 0 50 "$(claimed 1)"
 end_jobs $target
 check "it stops" addrtrace stop
-check_between "none is claimed afterwards" 10 10 "$(raise 1)"
+check_equal "none is claimed afterwards" 0 "$(claimed 1)"
 check_output "the kernel reported them" Uhhuh dmesg
 
 taskset -c -p 0,1 $$ >/dev/null

@@ -40,8 +40,9 @@ echo >go && read -r _ <finished
 check "-p matches the log" traces 100 --tasks sh,accesses : "${EVENT[@]}" -p $target -- "${REQUEST[@]}"
 check_between "-p has the process's child" 100 "" "$(count 'array == "loop"')"
 check_equal "a CPU that runs no target takes no sample" 0 "$(emuctl counter samples 0)"
-check_equal "and no NMI but the watchdog's" "$(emuctl counter cycle_overflows 0)" \
-	"$(emuctl counter nmis 0)"
+# One of those may be under way as counting starts or ends.
+check_between "and no NMI but the watchdog's" -1 1 \
+	"$(emuctl counters | awk '{ n[$1] = $3 } END { print n["nmis"] - n["cycle_overflows"] }')"
 
 mkdir -p $GROUP/below
 echo $target >$GROUP/below/cgroup.procs

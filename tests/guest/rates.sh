@@ -75,14 +75,14 @@ if is_ibs; then
 	check_between "and one write" 100 110 $((100 * $(emuctl counter msr_writes) / samples))
 fi
 
-# The time in NMIs is a lower bound of the cost, since the emulator counts nothing else.
-within_budget() {
-	emuctl reset
-	addrtrace record --quiet -c "$FLOOR" -C 0 "${@:2}" -- taskset -c 0 accesses loop "$1" || return
-	in_nmis=$((1000 * $(emuctl counter nmi_instructions 0) / $(emuctl counter instructions 0)))
-}
-check "the shortest period runs under the default budget" within_budget $((3 * ROUNDS))
-check_between "NMIs take under 5% of the time" 1 50 "${in_nmis-}"
+# The default ring would take minutes of emulation to fill. A far smaller one is a harder test.
+is_ibs && ring=1024 || ring=4096
+emuctl reset
+check "the shortest period runs under the default budget" \
+	addrtrace record --quiet -c "$FLOOR" --buffer $((ring * 48)) -- accesses loop $((4 * ROUNDS))
+# An instruction takes a nanosecond. The budget allows a first burst of 5% of 10 ms.
+check_between "NMIs take under 5% of the time" 1 $((($(info .duration_ns) + 10000000) / 20)) \
+	"$(emuctl counter nmi_instructions)"
 check_between "the trace tells of the throttling" 1 "" "$(info '.cpus[0].throttled_ns')"
-check_equal "nothing is lost" 0 "$(info .lost)"
-info '.written, .duration_ns, .cpus[0].throttled_ns'; echo "# $in_nmis"
+check_between "there are more samples than the ring holds" $((ring + 1)) "" "$(info .written)"
+check_equal "none is lost" 0 "$(info .lost)"

@@ -43,7 +43,7 @@ mutate "the claim of a late NMI" module/sampler.c claim_late_nmi 's/return true/
 	match-hostile 'NMI received for unknown reason' --cpu zen4
 mutate "the check for a valid address" module/amd/ibs.c read_addresses \
 	's/data3 & DATA3_LINEAR_VALID/data3 | DATA3_LINEAR_VALID/' \
-	match-hostile 'the books say [0-9]+ invalid' --cpu zen4
+	match-hostile 'wrong vaddr|the books say [0-9]+ invalid' --cpu zen4
 mutate "the drain at a context switch" module/sampler.c settle \
 	's/if (sampler->enabled)/if (sampler->enabled \&\& !wanted)/' \
 	match-basics 'wrong task' --cpu icelake
