@@ -18,9 +18,9 @@ else
 fi
 DENSE=(-c $((FLOOR * 8)) --max-overhead 90)
 
-# sized QUICK FULL: one kernel at full size is enough.
+# sized QUICK FULL CPU: a full size takes minutes, so the full tier has each on one processor.
 sized() {
-	if [[ ${TEST_TIER-} == full && $VM_KERNEL == 6.12 ]]; then echo "$2"; else echo "$1"; fi
+	if [[ ${TEST_TIER-} == full && $VM_CPU == "$3" ]]; then echo "$2"; else echo "$1"; fi
 }
 
 # perf leaves stale settings in registers that it has switched off, so there only the bits that

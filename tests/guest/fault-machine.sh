@@ -43,7 +43,7 @@ check_story 'cpu0 samples end:stopped; cpu1 offline on samples offline end:stopp
 check_hardware
 
 begin_case "hotplug in a loop"
-rounds=$(sized 3 25)
+rounds=$(sized 3 25 icelake)
 record_behind -a --kernel --phys -c $((FLOOR * 64))
 for ((round = 0; round < rounds; round++)); do
 	work_behind 1
@@ -58,7 +58,7 @@ check_hardware
 
 begin_case "the shortest period with the largest budget"
 check "$CASE: the command gets through" addrtrace record -o trace -c $FLOOR --max-overhead 90 \
-	-a --kernel --phys --raw -- known-array "$(sized 100000 1000000)" 64
+	-a --kernel --phys --raw -- known-array "$(sized 100000 1000000 zen4)" 64
 check_story 'cpu0( samples| lost:[a-z-]+)+ end:stopped; cpu1( samples| lost:[a-z-]+)+ end:stopped'
 check_hardware
 
@@ -81,7 +81,7 @@ end_recording
 check_story 'cpu0 samples end:stopped'
 check_hardware
 
-rounds=$(sized 3 200)
+rounds=$(sized 3 200 zen4)
 begin_case "$rounds rounds of load, start and unload"
 rmmod addrtrace
 check "$CASE: all succeed" load_rounds "$rounds"

@@ -11,8 +11,11 @@ kib() {
 
 begin_case "too little free memory"
 ring=$(($(kib MemTotal) / 2 - 1024))
-fallocate -l $(($(kib MemAvailable) - ring / 2))KiB ballast
+mkdir ram
+mount -t tmpfs -o size=100% tmpfs ram
+check "$CASE: a file takes most of it" \
+	fallocate -l $(($(kib MemAvailable) - ring / 2))KiB ram/ballast
 check_refused "$CASE: the start is refused" 'memory|RAM' addrtrace start -C 0 --buffer ${ring}k
-rm ballast
+umount ram
 check_equal "$CASE: nobody was killed" "oom_kill 0" "$(grep oom_kill /proc/vmstat)"
 check_hardware

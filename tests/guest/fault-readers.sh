@@ -60,7 +60,7 @@ begin_case "a reader that stalls"
 record_behind -a -C 0 --buffer 48k
 kill -STOP "$recorder"
 wait_until $PATIENCE fill_ring
-sleep "$(sized 1 60)"
+sleep "$(sized 1 60 icelake)"
 kill -CONT "$recorder"
 wait_until $PATIENCE has_caught_up
 work 0

@@ -44,7 +44,7 @@ check_unsampled_as() {
 	check_equal "$CASE: $1" "$before" "$(book taken)"
 }
 
-children=$(sized 100 10000)
+children=$(sized 100 10000 icelake)
 begin_case "$children short-lived children"
 check "$CASE: they run" addrtrace record -c $((FLOOR * 2)) --max-overhead 90 -o trace \
 	-- brood "$children"
