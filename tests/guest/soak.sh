@@ -10,7 +10,7 @@
 . "$(dirname "$0")/../accuracy.sh"
 
 DURATION=${1:-600}
-ROUND=$((DURATION < 60 ? (DURATION + 1) / 2 : 30))
+ROUND=$((DURATION < 120 ? (DURATION + 1) / 2 : 60))
 KMEMLEAK=/sys/kernel/debug/kmemleak
 GROUP=/sys/fs/cgroup/soak
 
@@ -18,7 +18,7 @@ GROUP=/sys/fs/cgroup/soak
 if is_ibs; then
 	QUOTA=20000 SHORT=8192 LONG=16384
 else
-	QUOTA=5000000 SHORT=100 LONG=996
+	QUOTA=5000000 SHORT=100 LONG=4002
 fi
 QUOTA=$((QUOTA * DURATION / 600))
 variants=("-G $GROUP" "-a --kernel" "-G $GROUP --buffer 48k --raw" "-a -e loads"
@@ -47,6 +47,8 @@ in_group 0 1 accesses loop 0 &
 # These two are mostly in the kernel, and so bring few samples for their time.
 in_group 5 1 accesses slices 0 &
 in_group 5 0,1 sh -c 'while accesses family 20000; do :; done' &
+# Or else the recorder takes longer than a round to start.
+renice -n -20 -p $$ >/dev/null
 
 emuctl mode hostile
 samples=0

@@ -100,7 +100,9 @@ int main(int argc, char **argv)
 	struct addrtrace_trace *trace;
 	struct addrtrace_error error;
 	struct tally tally = {};
+	const char *const *paths;
 	struct instant instant;
+	GPtrArray *log;
 
 	g_option_context_add_main_entries(context, options, NULL);
 	if (!g_option_context_parse(context, &argc, &argv, NULL))
@@ -113,11 +115,13 @@ int main(int argc, char **argv)
 	if (argc < 3 || !since || sscanf(since, "%llu:%llu", &instant.tsc, &instant.ns) != 2)
 		errx(EXIT_FAILURE, "give --since, a log and a trace");
 
+	paths = (const char *const *)&argv[2];
 	clock_calibrate(instant);
 	names = tasks ? g_strsplit(tasks, ",", 0) : NULL;
-	if (addrtrace_trace_open(&trace, (void *)&argv[2], argc - 2, &error))
+	if (addrtrace_trace_open(&trace, paths, argc - 2, &error))
 		errx(EXIT_FAILURE, "%s", error.message);
-	walk_trace(trace, log_read(argv[1], (void *)names), &tally);
+	log = log_read(argv[1], (const char *const *)names);
+	walk_trace(trace, log, &tally);
 	addrtrace_trace_close(trace);
 	judge(&tally);
 	return EXIT_SUCCESS;
