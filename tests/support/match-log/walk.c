@@ -41,6 +41,9 @@ static enum duty take_line(struct walk *walk, const struct truth *truth)
 	const struct addrtrace_start *start = &walk->stream->start;
 	enum duty duty = expected_duty(walk->stream, truth);
 
+	/* The lease is a perf event, and can take a sample of its own before it is parked. */
+	if (!walk->taken && clock_from_tsc(truth->tsc) < (__s64)start->time - CALIBRATION_NS)
+		return MUST_OMIT;
 	if (truth->stranger)
 		fault(walk, truth, NULL, "the unit ran for a task that is not a target");
 	if (truth->fate == FATE_DROPPED) {
