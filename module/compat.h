@@ -55,7 +55,7 @@ static inline void compat_hrtimer_setup(struct hrtimer *timer,
 
 static __always_inline void compat_wrmsrq(u32 msr, u64 value)
 {
-	native_wrmsrl(msr, value);
+	__wrmsr(msr, lower_32_bits(value), upper_32_bits(value));
 }
 #else
 #include <asm/cpuid/api.h>

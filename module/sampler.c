@@ -60,17 +60,22 @@ static noinline bool put_off_nmi(struct sampler *sampler)
 	return true;
 }
 
-/* One NMI is timed, and stands for those since the last. */
+/*
+ * The NMIs since the last timed one are taken to have cost what the quicker of the two did, so that
+ * a stall, such as an SMI, is charged once and not for each of them.
+ */
 static noinline bool time_nmi(struct sampler *sampler)
 {
-	unsigned int nmis = sampler->plan.batched ? 1 : NMIS_PER_CHARGE;
-	u64 start = rdtsc(), now;
+	unsigned int untimed = sampler->plan.batched ? 0 : NMIS_PER_CHARGE - 1;
+	u64 start = rdtsc(), now, cycles;
 
 	if (!sampler->backend->interrupt(sampler, true))
 		return claim_late_nmi(sampler);
 	now = rdtsc();
-	charge(sampler, now, (now - start + sampler->nmi_cycles) * nmis);
-	sampler->untimed_nmis = nmis - 1;
+	cycles = now - start + sampler->nmi_cycles;
+	charge(sampler, now, cycles + untimed * min(cycles, sampler->last_timed_cycles));
+	sampler->last_timed_cycles = cycles;
+	sampler->untimed_nmis = untimed;
 	return true;
 }
 

@@ -38,6 +38,7 @@ struct sampler {
 	u64 nmi_cycles;
 	u64 sample_cycles;
 	u64 samples_charged;
+	u64 last_timed_cycles;
 	u32 untimed_nmis; /* still to come before one is timed */
 	u32 flags; /* ADDRTRACE_FLAG_* */
 

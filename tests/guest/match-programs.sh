@@ -13,7 +13,7 @@ for event in "${ACCESSES[@]}"; do
 done
 
 check "l3-miss on a hot and a cold array matches the log" \
-	traces 100 --tasks known-array : -e l3-miss -c "$FLOOR" -- known-array 200000
+	traces 100 --tasks known-array : -e l3-miss -c "$FLOOR" -- known-array 500000
 read -r from to hot_from hot_to <output
 within() {
 	echo "length(vaddr) == ${#1} && vaddr \"\" >= \"$1\" && vaddr \"\" < \"$2\""
