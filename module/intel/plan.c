@@ -231,9 +231,11 @@ static u32 decoder_fields(const struct pebs_decoder *decoder)
 
 static u32 fields(const struct pebs_program *program, const struct addrtrace_config *config)
 {
-	u32 fields = decoder_fields(&program->decoders[NAMES_FIRST]) |
-		     decoder_fields(&program->decoders[NAMES_SECOND]);
+	u32 fields = 0;
+	unsigned int i;
 
+	for (i = 0; i < program->counters; i++)
+		fields |= decoder_fields(&program->decoders[NAMES_FIRST + i]);
 	if (program->format >= FORMAT_FIRST_EXACT_IP)
 		fields |= ADDRTRACE_FIELD_EXACT_IP;
 	if (program->layout.tsc)

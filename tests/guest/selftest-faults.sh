@@ -5,7 +5,12 @@
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
+backend=$(addrtrace probe --json | jq -r .backend)
 while read -r mode check; do
+	if [ "$mode $backend" = "wrong-phys pebs" ]; then
+		skip "$mode fails the check of $check" "a PEBS record has no physical address to falsify"
+		continue
+	fi
 	emuctl mode "$mode"
 	addrtrace selftest >report 2>&1
 	check_equal "$mode fails the check of $check" "1 1" \

@@ -111,12 +111,14 @@ static void drop_separators(char *text)
 }
 
 /* x86's long double holds every 64-bit integer exactly. */
+typedef long double precise_t;
+
 static const char *parse_quantity(const char *text, const struct quantity *quantity, __u64 *value)
 {
 	g_autofree char *clean = g_strstrip(g_ascii_strdown(text, -1));
-	char *unit;
+	precise_t number;
 	__u64 factor;
-	long double number;
+	char *unit;
 
 	drop_separators(clean);
 	if (!g_ascii_isdigit(clean[*clean == '.']))
@@ -129,7 +131,7 @@ static const char *parse_quantity(const char *text, const struct quantity *quant
 	if (number > G_MAXUINT64)
 		return too_large;
 	*value = number < G_MAXINT64 ? number + 0.5L : number;
-	if (quantity->whole && ABS(number - (long double)*value) > 0.000001L)
+	if (quantity->whole && ABS(number - (precise_t)*value) > 0.000001L)
 		return quantity->expected;
 	return NULL;
 }
