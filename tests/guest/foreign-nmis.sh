@@ -45,7 +45,7 @@ check_output "the kernel reported them" Uhhuh dmesg
 taskset -c -p 0,1 $$ >/dev/null
 emuctl mode foreign hostile
 check "a trace among foreign NMIs matches the log" \
-	traces 100 --tasks accesses : -e "${ACCESSES[0]}" -- accesses alternate 1000
+	traces 100 --tasks accesses : -e "${ACCESSES[0]}" -- accesses alternate 2000
 emuctl mode none
 
 echo "$level" >/proc/sys/kernel/printk

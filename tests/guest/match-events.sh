@@ -57,6 +57,8 @@ defaults() {
 check "the default settings match the log" defaults
 
 if has_event raw; then
+	# PERIOD falls into step with the loop on a hybrid's small cores, which have no skid.
+	taskset -c -p 0 $$ >/dev/null
 	# All loads; or, on a core whose plain events have no address, its precise stores.
 	has_event mem && code=0x81d0 || code=0x02cd
 	check "raw:$code matches the log" levels 25 -e "raw:$code" --raw

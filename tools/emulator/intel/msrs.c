@@ -233,7 +233,7 @@ static enum x86_hook_result intel_wrmsr(struct cpu *cpu, uint32_t number, uint64
 		pmu->status &= ~value;
 		pmu->withheld &= ~value;
 	} else if (number == MSR_MISC_ENABLE) {
-		pmu->misc_enable = (value & ~MISC_NO_PEBS) | MISC_PMU | MISC_NO_BTS;
+		pmu->misc_enable = (value & ~(MISC_NO_PEBS | MISC_NO_BTS)) | MISC_PMU;
 	} else {
 		*msr.storage = value;
 	}
@@ -272,7 +272,8 @@ static void intel_reset(struct cpu *cpu, bool init)
 	*pmu = (struct pmu){
 		.core = intel_core(cpu),
 		.capabilities = intel_capabilities(),
-		.misc_enable = MISC_FAST_STRINGS | MISC_PMU | MISC_NO_BTS,
+		/* BTS is not modelled, but on a core without it perf claims every NMI. */
+		.misc_enable = MISC_FAST_STRINGS | MISC_PMU,
 	};
 	for (unsigned int i = 0; i < COUNTERS; i++)
 		pmu->counters[i].bit = i < GENERAL_COUNTERS ?
