@@ -7,6 +7,14 @@
 
 # levels LEAST RECORD-OPTION...: each round loads from the arrays l1, l2, l3 and dram,
 # and stores to l1.
+is_ibs && period=$FLOOR || period=210
+# No one period makes the interval prime on both of a hybrid's core types, and any other
+# falls into step with the loop. Its big core is tested elsewhere, so stay on the small one.
+if [ "$(addrtrace list --json | jq '.cores | length')" -gt 1 ]; then
+	taskset -c -p 1 $$ >/dev/null
+	PERIOD=$((PERIOD + 1)) period=$((period + 1))
+fi
+
 levels() {
 	traces "$1" --tasks accesses : "${@:2}" -- accesses levels 100000
 }
@@ -17,7 +25,6 @@ main_arrays() {
 		END { for (what in n) if (n[what] >= all / 10) print what }' | sort | xargs
 }
 
-is_ibs && period=$FLOOR || period=210
 while read -r event arrays; do
 	if has_event "$event"; then
 		check "$event matches the log" levels 25 -e "$event" -c "$period"
@@ -57,8 +64,6 @@ defaults() {
 check "the default settings match the log" defaults
 
 if has_event raw; then
-	# PERIOD falls into step with the loop on a hybrid's small cores, which have no skid.
-	taskset -c -p 0 $$ >/dev/null
 	# All loads; or, on a core whose plain events have no address, its precise stores.
 	has_event mem && code=0x81d0 || code=0x02cd
 	check "raw:$code matches the log" levels 25 -e "raw:$code" --raw
