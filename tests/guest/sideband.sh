@@ -101,11 +101,21 @@ perfmon_only() {
 	setpriv --bounding-set=-all,+perfmon --inh-caps=-all "$(command -v addrtrace)" record "$@"
 }
 
+# /proc is polled more rarely the longer that takes, so no fixed time would be enough.
+run_until_seen() {
+	./early 1000000000000 &
+	until [ $SECONDS -ge 60 ] || print-sideband addrtrace.data 2>&1 | grep -q '^mmap.*/early'; do
+		sleep 1
+	done
+	kill $!
+}
+export -f run_until_seen
+
 paranoid=$(</proc/sys/kernel/perf_event_paranoid)
 if [ "$paranoid" -ge 3 ]; then
 	check_output "CAP_PERFMON alone is told what is missing, and the remedy" \
 		'mappings and names .* missing.*perf_event_paranoid=2' \
-		perfmon_only sh -c './early 1000000000000 & sleep 2; kill $!'
+		perfmon_only bash -c run_until_seen
 	maps_are "and gets what /proc shows" early
 else
 	skip "CAP_PERFMON alone is told what is missing" "this kernel does not restrict perf"
