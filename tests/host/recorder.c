@@ -9,8 +9,8 @@
 #include <cmocka.h>
 
 #include "loader.h"
-#include "recorder/drain.h"
-#include "recorder/quota.h"
+#include "record/drain.h"
+#include "record/quota.h"
 
 #define SAMPLE(when)                                                \
 	{                                                           \

@@ -4,16 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clocks.h"
 #include "cpus.h"
-#include "error.h"
 #include "parse.h"
 
 #define KIB 1024ULL
 #define MIB (KIB * KIB)
 #define GIB (MIB * KIB)
 #define TIB (GIB * KIB)
-
-#define SECOND 1000000000ULL
 
 struct unit {
 	const char *names; /* each between blanks */
@@ -52,14 +50,14 @@ static const struct quantity sizes = {
 
 static const struct quantity durations = {
 	"expected a time such as 2s or 500ms",
-	SECOND,
+	NS_PER_SECOND,
 	false,
 	{ { " ns nsec ", 1 },
-	  { " us usec µs μs ", SECOND / 1000000 },
-	  { " ms msec ", SECOND / 1000 },
-	  { " s sec secs second seconds ", SECOND },
-	  { " m min mins minute minutes ", 60 * SECOND },
-	  { " h hr hour hours ", 3600 * SECOND } },
+	  { " us usec µs μs ", NS_PER_SECOND / 1000000 },
+	  { " ms msec ", NS_PER_MS },
+	  { " s sec secs second seconds ", NS_PER_SECOND },
+	  { " m min mins minute minutes ", 60 * NS_PER_SECOND },
+	  { " h hr hour hours ", 3600 * NS_PER_SECOND } },
 };
 
 static const struct quantity percentages = {

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "cpus.h"
+#include "sysfs.h"
 
 int cpus_next(const struct cpus *cpus, int from)
 {
@@ -64,21 +65,20 @@ int cpus_parse(struct cpus *cpus, const char *list)
 
 void cpus_read(struct cpus *cpus, const char *path)
 {
-	g_autofree char *list = NULL;
+	g_autofree char *list = file_text("%s", path);
 
 	*cpus = (struct cpus){};
-	if (g_file_get_contents(path, &list, NULL, NULL))
-		cpus_parse(cpus, list);
+	cpus_parse(cpus, list);
 }
 
 void cpus_online(struct cpus *cpus)
 {
-	cpus_read(cpus, "/sys/devices/system/cpu/online");
+	cpus_read(cpus, SYSFS_CPUS "/online");
 }
 
 void cpus_present(struct cpus *cpus)
 {
-	cpus_read(cpus, "/sys/devices/system/cpu/present");
+	cpus_read(cpus, SYSFS_CPUS "/present");
 }
 
 void cpus_allowed(struct cpus *cpus)

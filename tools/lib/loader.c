@@ -6,6 +6,7 @@
 
 #include "loader.h"
 #include "processor.h"
+#include "sysfs.h"
 
 #define UNSIGNED                                                                             \
 	"the module is not signed with a key that it trusts, as Secure Boot demands; enrol " \
@@ -32,7 +33,7 @@ static const struct {
 
 bool module_is_loaded(void)
 {
-	return !access("/sys/module/addrtrace/initstate", F_OK);
+	return !access(SYSFS_MODULE "/initstate", F_OK);
 }
 
 int module_explain(const char *complaint, struct addrtrace_error *error)

@@ -3,44 +3,10 @@
 #include <stdio.h>
 #include <sys/utsname.h>
 
+#include "clocks.h"
 #include "machine.h"
 #include "processor.h"
-
-#define NODES "/sys/devices/system/node"
-
-__u64 clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
-int ms_until(__u64 deadline)
-{
-	__u64 now = clock_ns(CLOCK_MONOTONIC);
-
-	return deadline > now ? MIN((deadline - now) / NS_PER_MS + 1, G_MAXINT) : 0;
-}
-
-void clocks_read(struct addrtrace_clocks *clocks)
-{
-	clocks->raw = clock_ns(CLOCK_MONOTONIC_RAW);
-	clocks->monotonic = clock_ns(CLOCK_MONOTONIC);
-	clocks->realtime = clock_ns(CLOCK_REALTIME);
-}
-
-char *file_text(const char *format, ...)
-{
-	g_autofree char *path = NULL;
-	va_list arguments;
-	char *text;
-
-	va_start(arguments, format);
-	path = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-	return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : g_strdup("");
-}
+#include "sysfs.h"
 
 static char *command_line(void)
 {
@@ -89,7 +55,7 @@ static int by_address(const void *a, const void *b)
 
 static void add_memory_blocks(GArray *blocks, int node, __u64 block_size)
 {
-	g_autofree char *path = g_strdup_printf(NODES "/node%d", node);
+	g_autofree char *path = g_strdup_printf(SYSFS_NODES "/node%d", node);
 	g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
 	const char *name;
 	guint64 index;
@@ -132,7 +98,7 @@ static void read_memory(struct addrtrace_machine *machine, const struct cpus *no
 /* By each CPU's link, because a node's list leaves out the CPUs that are offline. */
 static int node_of(int cpu)
 {
-	g_autofree char *pattern = g_strdup_printf("/sys/devices/system/cpu/cpu%d/node[0-9]*", cpu);
+	g_autofree char *pattern = g_strdup_printf(SYSFS_CPUS "/cpu%d/node[0-9]*", cpu);
 	int node = -1;
 	glob_t found;
 
@@ -175,7 +141,7 @@ void machine_read(struct addrtrace_machine *machine, const struct addrtrace_conf
 		.buffer_size = config->buffer_size,
 	};
 	clocks_read(&machine->clocks);
-	cpus_read(&nodes, NODES "/online");
+	cpus_read(&nodes, SYSFS_NODES "/online");
 	read_cpu_nodes(machine, &nodes);
 	if (config->flags & ADDRTRACE_FLAG_PHYS)
 		read_memory(machine, &nodes);

@@ -2,13 +2,15 @@
 /* Reads /dev/addrtrace/cpuN in place, through a read-only mapping of each ring. */
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "cpus.h"
-#include "transport.h"
+#include "device.h"
+#include "session.h"
 
 #define MAX_DUE		 64
 #define MAX_EDGE_RECORDS 8 /* that come by read(), before or after those in the ring */

@@ -7,8 +7,6 @@
 
 #include "session.h"
 
-#define DEVICE_DIRECTORY "/dev/addrtrace"
-
 struct addrtrace_session {
 	const struct transport *transport;
 	int fd; /* the control device, or -1 */
@@ -37,7 +35,5 @@ extern const struct transport netlink_transport;
 int fail_refused(struct addrtrace_error *error, int code, unsigned int attribute,
 		 const char *message);
 int fail_other_version(struct addrtrace_error *error);
-/* Returns a descriptor of a node in DEVICE_DIRECTORY. */
-int device_open(const char *name, int flags, struct addrtrace_error *error);
 
 #endif

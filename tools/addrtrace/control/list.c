@@ -2,10 +2,11 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "cli.h"
+#include "connect.h"
 #include "json.h"
 #include "names.h"
 #include "processor.h"
-#include "settings.h"
 #include "text.h"
 
 static const char *const unit_phrases[] = {

@@ -4,13 +4,11 @@
 
 #include "cli.h"
 #include "loader.h"
-#include "machine.h"
 #include "names.h"
 #include "processor.h"
 #include "session.h"
+#include "sysfs.h"
 #include "text.h"
-
-#define CLOCKSOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
 static bool as_json;
 
@@ -116,7 +114,7 @@ static void print_text(const struct findings *findings)
 {
 	const struct cpu_facts *facts = &type_at(findings, 0)->facts;
 	g_autofree char *brand = text_printable(findings->brand);
-	g_autofree char *clock = file_text(CLOCKSOURCE);
+	g_autofree char *clock = file_text(SYSFS_CLOCKSOURCE);
 	g_auto(GStrv) words = cause_and_remedy(findings);
 
 	printf("Processor: %s (family %#x, model %#x, stepping %u)\n", brand, facts->family,

@@ -3,17 +3,12 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "cpus.h"
 #include "events.h"
-#include "machine.h"
 #include "settings.h"
-
-#define DESCRIPTORS_PER_CPU 3 /* its stream, its sideband, and at worst a reader of its own */
-#define OTHER_DESCRIPTORS   64
+#include "sysfs.h"
 
 static struct addrtrace_config config = { .event = EVENT_NOT_CHOSEN };
 
@@ -155,16 +150,6 @@ struct addrtrace_config *settings_config(void)
 	return &config;
 }
 
-struct addrtrace_session *session_open_or_die(unsigned int flags)
-{
-	struct addrtrace_session *session;
-	struct addrtrace_error error;
-
-	if (addrtrace_session_open(&session, flags, &error))
-		die_error(&error);
-	return session;
-}
-
 void settings_start(struct addrtrace_session *session)
 {
 	bool chosen = config.event != EVENT_NOT_CHOSEN;
@@ -183,19 +168,4 @@ void settings_start(struct addrtrace_session *session)
 	}
 	if (err)
 		die_refused(&error);
-}
-
-/* Root may raise the hard limit too. Others get as much as that allows. */
-void allow_descriptors(void)
-{
-	struct rlimit limit, needed;
-	struct cpus present;
-
-	cpus_present(&present);
-	needed.rlim_cur = cpus_count(&present) * DESCRIPTORS_PER_CPU + OTHER_DESCRIPTORS;
-	needed.rlim_max = needed.rlim_cur;
-	getrlimit(RLIMIT_NOFILE, &limit);
-	limit.rlim_cur = limit.rlim_max;
-	if (limit.rlim_max >= needed.rlim_max || setrlimit(RLIMIT_NOFILE, &needed))
-		setrlimit(RLIMIT_NOFILE, &limit);
 }

@@ -10,10 +10,7 @@ extern const struct cli_option settings_options[];
 
 /* The target is 0 if no option chose one. */
 struct addrtrace_config *settings_config(void);
-/* These die if they fail, with the option at fault if there is one. */
-struct addrtrace_session *session_open_or_die(unsigned int flags);
+/* Dies if that is refused, with the option at fault if there is one. */
 void settings_start(struct addrtrace_session *session);
-/* Raises the descriptor limit so that every CPU's stream can be open. */
-void allow_descriptors(void);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "connect.h"
 #include "settings.h"
 
 static int run_start(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)

@@ -2,10 +2,11 @@
 #include <stdio.h>
 
 #include "books.h"
-#include "current.h"
+#include "cli.h"
+#include "clocks.h"
+#include "connect.h"
 #include "json.h"
 #include "loader.h"
-#include "machine.h"
 #include "names.h"
 #include "text.h"
 

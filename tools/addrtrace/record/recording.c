@@ -8,12 +8,14 @@
 #include <unistd.h>
 
 #include "child.h"
+#include "clocks.h"
+#include "control/connect.h"
 #include "control/settings.h"
+#include "feedback.h"
 #include "machine.h"
 #include "output.h"
-#include "recorder/sideband.h"
 #include "recording.h"
-#include "tally.h"
+#include "sideband/sideband.h"
 
 #define PROGRESS_INTERVAL (500 * NS_PER_MS)
 #define NEVER		  G_MAXUINT64

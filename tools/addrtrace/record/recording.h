@@ -3,7 +3,7 @@
 #define ADDRTRACE_RECORDING_H
 
 #include "account.h"
-#include "recorder/drain.h"
+#include "drain.h"
 
 /* What record was asked for, beyond the session's settings. */
 struct request {

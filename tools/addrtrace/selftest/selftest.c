@@ -2,13 +2,12 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "control/settings.h"
-#include "machine.h"
+#include "cli.h"
+#include "control/connect.h"
 #include "names.h"
 #include "processor.h"
+#include "sysfs.h"
 #include "trial.h"
-
-#define CPU_DIRECTORY "/sys/devices/system/cpu"
 
 /* Between them, these take every path by which a backend fills a sample. */
 static const enum addrtrace_event events[] = {
@@ -23,13 +22,13 @@ static const struct {
 	const char *path;
 } facts[] = {
 	{ "kernel", "/proc/sys/kernel/osrelease" },
-	{ "module", "/sys/module/addrtrace/version" },
-	{ "microcode", CPU_DIRECTORY "/cpu0/microcode/version" },
-	{ "online", CPU_DIRECTORY "/online" },
-	{ "smt", CPU_DIRECTORY "/smt/control" },
-	{ "meltdown", CPU_DIRECTORY "/vulnerabilities/meltdown" },
+	{ "module", SYSFS_MODULE "/version" },
+	{ "microcode", SYSFS_CPUS "/cpu0/microcode/version" },
+	{ "online", SYSFS_CPUS "/online" },
+	{ "smt", SYSFS_CPUS "/smt/control" },
+	{ "meltdown", SYSFS_CPUS "/vulnerabilities/meltdown" },
 	{ "nmi_watchdog", "/proc/sys/kernel/nmi_watchdog" },
-	{ "clocksource", "/sys/devices/system/clocksource/clocksource0/current_clocksource" },
+	{ "clocksource", SYSFS_CLOCKSOURCE },
 	{ "lockdown", "/sys/kernel/security/lockdown" },
 };
 

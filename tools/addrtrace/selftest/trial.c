@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "books.h"
 #include "cli.h"
-#include "machine.h"
+#include "clocks.h"
 #include "trial.h"
 
 #define ENOUGH		 25 /* samples of each pattern from each worker */

@@ -5,8 +5,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "clocks.h"
 #include "hotplug.h"
-#include "machine.h"
 
 #define KERNEL_UEVENTS 1
 #define ONLINE_UEVENT  "online@/devices/system/cpu/cpu"

@@ -6,8 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "machine.h"
-#include "procfs.h"
+#include "pids.h"
+#include "snapshot.h"
+#include "sysfs.h"
 
 /* The columns of /proc/PID/maps. */
 enum {
@@ -19,78 +20,6 @@ enum {
 	NAME,
 	COLUMNS
 };
-
-/* The next entry that is a number, or 0. */
-static __u32 next_id(GDir *directory)
-{
-	const char *name;
-
-	while (directory && (name = g_dir_read_name(directory))) {
-		if (g_ascii_isdigit(*name))
-			return g_ascii_strtoull(name, NULL, 10);
-	}
-	return 0;
-}
-
-void pids_add_all(GHashTable *pids)
-{
-	g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
-
-	for (__u32 pid; (pid = next_id(proc));)
-		g_hash_table_add(pids, GUINT_TO_POINTER(pid));
-}
-
-/* The line runs "PID (NAME) STATE PARENT", and the name may hold anything. */
-static __u32 parent_of(__u32 pid)
-{
-	g_autofree char *line = file_text("/proc/%u/stat", pid);
-	const char *name_end = strrchr(line, ')');
-
-	return name_end ? g_ascii_strtoull(name_end + strlen(") S"), NULL, 10) : 0;
-}
-
-void pids_add_descendants(GHashTable *pids)
-{
-	g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
-	g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
-	GHashTableIter each;
-	void *child, *parent;
-	guint known;
-
-	for (__u32 pid; (pid = next_id(proc));)
-		g_hash_table_insert(parents, GUINT_TO_POINTER(pid),
-				    GUINT_TO_POINTER(parent_of(pid)));
-	do {
-		known = g_hash_table_size(pids);
-		g_hash_table_iter_init(&each, parents);
-		while (g_hash_table_iter_next(&each, &child, &parent)) {
-			if (g_hash_table_contains(pids, parent))
-				g_hash_table_add(pids, child);
-		}
-	} while (g_hash_table_size(pids) > known);
-}
-
-void pids_add_cgroup(GHashTable *pids, const char *directory)
-{
-	g_autoptr(GDir) children = g_dir_open(directory, 0, NULL);
-	g_autofree char *list = NULL;
-	const char *name;
-
-	if (!children)
-		return;
-	list = file_text("%s/cgroup.procs", directory);
-	for (char *at = list; *at && strchr(G_CSET_DIGITS "\n", *at);) {
-		__u32 pid = g_ascii_strtoull(at, &at, 10);
-
-		if (pid)
-			g_hash_table_add(pids, GUINT_TO_POINTER(pid));
-	}
-	while ((name = g_dir_read_name(children))) {
-		g_autofree char *child = g_build_filename(directory, name, NULL);
-
-		pids_add_cgroup(pids, child);
-	}
-}
 
 /* Opening a mapped device could have effects, so only regular files are opened. */
 static GBytes *read_build_id(const char *path, ino_t inode)
@@ -122,10 +51,9 @@ static GBytes *find_build_id(const struct addrtrace_sideband *map, ino_t inode)
 	g_autofree char *by_name = g_strdup_printf("/proc/%u/root%s", map->pid, map->name);
 	g_autofree char *by_range = g_strdup_printf("/proc/%u/map_files/%llx-%llx", map->pid,
 						    map->start, map->start + map->length);
+	GBytes *build_id = read_build_id(by_range, inode) ?: read_build_id(by_name, inode);
 
-	return read_build_id(by_range, inode)	     ?:
-		       read_build_id(by_name, inode) ?:
-						       g_bytes_new(NULL, 0);
+	return build_id ?: g_bytes_new(NULL, 0);
 }
 
 static void add_build_id(struct snapshot *snapshot, struct addrtrace_sideband *map, char **columns)
@@ -196,7 +124,7 @@ void snapshot_process(struct snapshot *snapshot, __u32 pid)
 	g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
 	bool mapped = false;
 
-	for (__u32 tid; (tid = next_id(threads));) {
+	for (__u32 tid; (tid = pids_next(threads));) {
 		g_autofree char *name = file_text("%s/%u/comm", path, tid);
 		struct addrtrace_sideband comm = {
 			snapshot->time, ADDRTRACE_SIDEBAND_COMM, pid, tid, .name = name,

@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "perf_ring.h"
+#include "perf-ring.h"
 
 #define CONTROL_SIZE 4096
 /* The most that perf_event_mlock_kb allows by default. It holds about 200 short processes. */

@@ -4,8 +4,8 @@
 
 #include "books.h"
 #include "cli.h"
-#include "machine.h"
-#include "tally.h"
+#include "clocks.h"
+#include "feedback.h"
 
 #define ERASE_REST "\033[K"
 

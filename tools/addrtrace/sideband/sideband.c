@@ -10,11 +10,12 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "clocks.h"
 #include "hotplug.h"
-#include "machine.h"
-#include "perf_ring.h"
-#include "procfs.h"
+#include "perf-ring.h"
+#include "pids.h"
 #include "sideband.h"
+#include "snapshot.h"
 
 #define TICK (250 * NS_PER_MS)
 /* /proc can take seconds to read, so a search is followed by this many times as long a rest. */

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "books.h"
+#include "clocks.h"
 #include "drain.h"
-#include "machine.h"
 #include "quota.h"
 
 /* What is held back goes to the file this often, so that a kill costs under a second. */

@@ -1,24 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* pause, resume and stop: they act on the current session, whoever started it. */
-#include <errno.h>
-
-#include "current.h"
-#include "settings.h"
-
-struct addrtrace_session *current_session(void)
-{
-	struct addrtrace_session *session;
-	struct addrtrace_error error;
-	int err = addrtrace_session_open(&session, ADDRTRACE_OPEN_NO_LOAD | ADDRTRACE_OPEN_NETLINK,
-					 &error);
-
-	/* In another network namespace, the device may still be there. */
-	if (err == -ENETUNREACH)
-		return session_open_or_die(ADDRTRACE_OPEN_NO_LOAD);
-	if (err)
-		die_error(&error);
-	return session;
-}
+/* These act on the current session, whoever started it. */
+#include "cli.h"
+#include "connect.h"
 
 static int change(int (*call)(struct addrtrace_session *, struct addrtrace_error *))
 {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What record tells its user, while it runs and at the end. */
-#ifndef ADDRTRACE_TALLY_H
-#define ADDRTRACE_TALLY_H
+#ifndef ADDRTRACE_FEEDBACK_H
+#define ADDRTRACE_FEEDBACK_H
 
-#include "recorder/drain.h"
+#include "drain.h"
 #include "session.h"
 
 struct tally {
