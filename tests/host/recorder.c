@@ -5,12 +5,15 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
 #include "loader.h"
 #include "record/drain.h"
 #include "record/quota.h"
+#include "sideband/perf-ring.h"
 
 #define SAMPLE(when)                                                \
 	{                                                           \
@@ -117,6 +120,49 @@ static void many_cpus_are_shared_out_by_node(void **state G_GNUC_UNUSED)
 	assert_memory_equal(&covered, &cpus, sizeof(cpus));
 }
 
+/* Adds up this process's mappings and everyone's losses. */
+static void count_entries(struct perf_ring *ring, __u64 *mapped, __u64 *lost)
+{
+	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct addrtrace_sideband));
+
+	perf_ring_take(ring, G_MAXUINT64, entries);
+	for (guint i = 0; i < entries->len; i++) {
+		const struct addrtrace_sideband *entry = (void *)entries->data;
+
+		if (entry[i].type == ADDRTRACE_SIDEBAND_LOST)
+			*lost += entry[i].length;
+		else if (entry[i].type == ADDRTRACE_SIDEBAND_MMAP)
+			*mapped += entry[i].pid == (__u32)getpid();
+		g_free((void *)entry[i].name);
+	}
+}
+
+static void map_pages(int count)
+{
+	while (count--)
+		munmap(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
+}
+
+static void lost_mappings_are_reported_at_once_and_once(void **state G_GNUC_UNUSED)
+{
+	const int too_many = 20000;
+	__u64 mapped = 0, lost = 0, lost_later = 0;
+	int cpu = sched_getcpu();
+	struct perf_ring ring;
+
+	assert_int_equal(cpus_run_on_one(cpu), 0);
+	if (perf_ring_open(&ring, cpu, -1))
+		skip();
+	map_pages(too_many);
+	count_entries(&ring, &mapped, &lost);
+	assert_in_range(mapped, 1, too_many - 1);
+	assert_in_range(mapped + lost, too_many, G_MAXUINT64);
+	map_pages(1);
+	count_entries(&ring, &mapped, &lost_later);
+	assert_in_range(lost_later, 0, lost - 1);
+	perf_ring_close(&ring);
+}
+
 static void failures_to_load_are_explained(void **state G_GNUC_UNUSED)
 {
 	static const struct {
@@ -145,6 +191,7 @@ int main(void)
 		cmocka_unit_test(quota_is_exact_among_equal_times),
 		cmocka_unit_test(few_cpus_get_one_reader),
 		cmocka_unit_test(many_cpus_are_shared_out_by_node),
+		cmocka_unit_test(lost_mappings_are_reported_at_once_and_once),
 		cmocka_unit_test(failures_to_load_are_explained),
 	};
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <limits.h>
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,6 +13,10 @@
 #define CONTROL_SIZE 4096
 /* The most that perf_event_mlock_kb allows by default. It holds about 200 short processes. */
 #define DATA_SIZE (512 << 10)
+/* With this much room, the ring takes even the mapping of a file with the longest path. */
+#define SAFE_ROOM (2 * PATH_MAX)
+/* PERF_FORMAT_LOST, which every kernel has that the module runs on, but not every libc's headers. */
+#define READ_LOST_COUNT (1U << 4)
 
 /* The records of perf_event_open(2) that are asked for. Each ends with its time. */
 union perf_record {
@@ -34,10 +39,6 @@ union perf_record {
 		struct perf_event_header header;
 		__u32 pid, parent_pid, tid, parent_tid;
 	} task;
-	struct {
-		struct perf_event_header header;
-		__u64 id, count;
-	} lost;
 	__u64 words[(G_MAXUINT16 + 1) / sizeof(__u64)];
 };
 
@@ -48,6 +49,7 @@ int perf_ring_open(struct perf_ring *ring, int cpu, int cgroup)
 		.size = sizeof(attributes),
 		.config = PERF_COUNT_SW_DUMMY,
 		.sample_type = PERF_SAMPLE_TIME,
+		.read_format = READ_LOST_COUNT,
 		.exclude_kernel = 1,
 		.mmap = 1,
 		.comm = 1,
@@ -128,10 +130,6 @@ static void translate(const union perf_record *record, struct addrtrace_sideband
 		entry->parent_pid = record->task.parent_pid;
 		entry->parent_tid = record->task.parent_tid;
 		break;
-	case PERF_RECORD_LOST:
-		entry->type = ADDRTRACE_SIDEBAND_LOST;
-		entry->length = record->lost.count;
-		break;
 	}
 }
 
@@ -147,24 +145,53 @@ static void copy_record(const struct perf_ring *ring, __u64 position, union perf
 	memcpy((char *)record + before_end, data, size - before_end);
 }
 
+/*
+ * perf tells of a loss only along with the CPU's next record, and there may never be one. Asking
+ * interrupts that CPU, so it is done only when a loss is possible.
+ */
+static void ask_for_losses(struct perf_ring *ring, __u64 time, GArray *entries)
+{
+	struct addrtrace_sideband entry = { time, ADDRTRACE_SIDEBAND_LOST };
+	struct {
+		__u64 value, lost;
+	} counts;
+
+	if (read(ring->fd, &counts, sizeof(counts)) != sizeof(counts) || counts.lost == ring->lost)
+		return;
+	entry.length = counts.lost - ring->lost;
+	ring->lost = counts.lost;
+	g_array_append_val(entries, entry);
+}
+
+static __u64 head_of(const struct perf_ring *ring)
+{
+	return __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+}
+
 void perf_ring_take(struct perf_ring *ring, __u64 until, GArray *entries)
 {
 	union perf_record record;
-	__u64 head, tail;
+	__u64 head, first, tail;
+	bool told_of_loss = false;
 
 	if (!ring->page)
 		return;
-	head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
-	for (tail = ring->page->data_tail; tail < head; tail += record.header.size) {
+	head = head_of(ring);
+	first = ring->page->data_tail;
+	for (tail = first; tail < head; tail += record.header.size) {
 		struct addrtrace_sideband entry = {};
 
 		copy_record(ring, tail, &record);
 		entry.time = record.words[record.header.size / sizeof(__u64) - 1];
 		if (entry.time > until)
 			break;
+		told_of_loss |= record.header.type == PERF_RECORD_LOST;
 		translate(&record, &entry);
 		if (entry.type)
 			g_array_append_val(entries, entry);
 	}
-	__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
+	/* A full barrier: the head must be read again only after the room has been given back. */
+	__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_SEQ_CST);
+	if (told_of_loss || head_of(ring) - first > DATA_SIZE - SAFE_ROOM)
+		ask_for_losses(ring, until, entries);
 }

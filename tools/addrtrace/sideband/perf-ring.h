@@ -10,6 +10,7 @@
 struct perf_ring {
 	int fd;
 	struct perf_event_mmap_page *page; /* NULL while closed */
+	__u64 lost; /* records, as far as entries have told of them */
 };
 
 /* @cgroup is a descriptor, or -1 for every task. Returns 0 or a negative errno. */
