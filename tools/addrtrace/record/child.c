@@ -13,9 +13,9 @@
 #define EXIT_SIGNALLED	128
 
 /* Each way, the channel carries an errno: 0 for "ready" and for "go". */
-static void tell(int channel, int code)
+static bool tell(int channel, int code)
 {
-	send(channel, &code, sizeof(code), MSG_NOSIGNAL);
+	return send(channel, &code, sizeof(code), MSG_NOSIGNAL) == sizeof(code);
 }
 
 static int hear(int channel, int at_end_of_file)
@@ -66,12 +66,17 @@ void child_prepare(struct child *child, char **argv, const struct account *user,
 		    g_strerror(code));
 }
 
-/* A successful exec closes the child's end. */
+/* A successful exec closes the child's end. So does a Ctrl-C that came while it waited. */
 int child_release(struct child *child)
 {
 	int code;
 
-	tell(child->channel, 0);
+	if (!tell(child->channel, 0)) {
+		if (errno != EPIPE)
+			die("cannot start %s: %m", child->name);
+		cli_warn("%s was killed before it could run", child->name);
+		return child_wait(child);
+	}
 	code = hear(child->channel, 0);
 	close(child->channel);
 	if (!code)

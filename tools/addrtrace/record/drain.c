@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -28,6 +29,7 @@ struct reader {
 
 struct drain {
 	struct writer *writer;
+	_Atomic __u64 bytes; /* in the file, when a reader last looked */
 	__u64 max_bytes;
 	struct quota *quota; /* or NULL */
 	int alert;
@@ -87,7 +89,7 @@ static int read_streams(struct reader *reader, int timeout_ms)
 static bool limit_is_reached(const struct drain *drain)
 {
 	return (drain->quota && quota_is_spent(drain->quota)) ||
-	       (drain->max_bytes && writer_size(drain->writer) >= drain->max_bytes);
+	       (drain->max_bytes && drain->bytes >= drain->max_bytes);
 }
 
 static void *run_reader(void *context)
@@ -107,6 +109,7 @@ static void *run_reader(void *context)
 				break;
 			flush_at = clock_ns(CLOCK_MONOTONIC) + FLUSH_INTERVAL;
 		}
+		reader->drain->bytes = writer_size(reader->drain->writer);
 		if (limit_is_reached(reader->drain))
 			eventfd_write(reader->drain->alert, 1);
 	} while (unfinished > 0);
@@ -209,6 +212,11 @@ int drain_start(struct drain **result, const struct cpus *cpus,
 int drain_fd(const struct drain *drain)
 {
 	return drain->alert;
+}
+
+__u64 drain_bytes(const struct drain *drain)
+{
+	return drain->bytes;
 }
 
 int drain_finish(struct drain *drain, struct drain_outcome *outcome, struct addrtrace_error *error)

@@ -33,6 +33,8 @@ int drain_start(struct drain **drain, const struct cpus *cpus,
 		struct drain_limits limits, struct addrtrace_error *error);
 /* Readable once the session has ended or should: a limit is reached, or writing has failed. */
 int drain_fd(const struct drain *drain);
+/* The size of the file a moment ago. Unlike the writer, this never waits for a write. */
+__u64 drain_bytes(const struct drain *drain);
 /* Waits for the last record, so stop the session first. Frees the drain. */
 int drain_finish(struct drain *drain, struct drain_outcome *outcome, struct addrtrace_error *error);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -98,13 +99,20 @@ struct output output_open(const char *path, const struct account *owner)
 	return (struct output){ path, fd };
 }
 
-void output_commit(void)
+void output_commit(struct output *output)
 {
-	if (pending.draft && rename(pending.draft, pending.final))
+	if (pending.draft && rename(pending.draft, pending.final)) {
 		cli_warn("cannot replace %s: %m; the trace is in %s", pending.final, pending.draft);
-	else
-		pending.created = false;
+		output->name = g_steal_pointer(&pending.draft);
+		return;
+	}
+	pending.created = false;
 	g_clear_pointer(&pending.draft, g_free);
+}
+
+bool output_is_full(const struct output *output)
+{
+	return !poll(&(struct pollfd){ output->fd, POLLOUT }, 1, 0);
 }
 
 /* Whoever reads a pipe should see its end now, even if the command runs on. */

@@ -17,7 +17,9 @@ struct output {
 
 /* There is one per process. Dies if it fails. Exiting before the commit undoes this. */
 struct output output_open(const char *path, const struct account *owner);
-void output_commit(void);
+void output_commit(struct output *output);
+/* Would a write have to wait for a reader? Never so for a regular file. */
+bool output_is_full(const struct output *output);
 /* Returns false, with errno set, if the file system reports a late failure to write. */
 bool output_close(const struct output *output);
 

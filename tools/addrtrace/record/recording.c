@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One recording from start to finish. Other threads write the file; this one keeps order. */
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
-#include <sys/signalfd.h>
+#include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,9 +16,13 @@
 #include "output.h"
 #include "recording.h"
 #include "sideband/sideband.h"
+#include "signals.h"
 
 #define PROGRESS_INTERVAL (500 * NS_PER_MS)
-#define NEVER		  G_MAXUINT64
+/* How long the tool waits for the output, and for the command, before it says so. */
+#define OUTPUT_PATIENCE_MS  2000
+#define COMMAND_PATIENCE_MS 200
+#define NEVER		    G_MAXUINT64
 
 enum {
 	SIGNALS,
@@ -39,47 +43,29 @@ struct recording {
 	struct sideband *sideband;
 	struct pollfd sources[SOURCES];
 	__u64 began;
+
+	/* The closing thread's, until it has made @closed readable. */
+	int closed;
+	struct addrtrace_clocks end;
+	struct tally tally;
+	struct addrtrace_error failure;
 };
 
-static int catch_signals(void)
-{
-	struct sigaction hangup;
-	sigset_t signals;
-	int fd;
-
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGQUIT);
-	sigaddset(&signals, SIGTERM);
-	/* Blocking it would undo nohup. */
-	sigaction(SIGHUP, NULL, &hangup);
-	if (hangup.sa_handler != SIG_IGN)
-		sigaddset(&signals, SIGHUP);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-	fd = signalfd(-1, &signals, SFD_CLOEXEC);
-	if (fd < 0)
-		die("cannot catch signals: %m");
-	return fd;
-}
-
-/*
- * Returns whether the trace should end. What is typed at the terminal reaches the command too, and
- * it is the command's to decide whether to go on. Anything else is passed on to it.
- */
 static bool take_signal(const struct recording *recording)
 {
-	struct signalfd_siginfo signal;
+	return signals_take(recording->sources[SIGNALS].fd, &recording->child);
+}
 
-	if (read(recording->sources[SIGNALS].fd, &signal, sizeof(signal)) != sizeof(signal))
-		return false;
-	if (!recording->child.pid)
-		return true;
-	if (signal.ssi_code == SI_KERNEL && signal.ssi_signo != SIGHUP)
-		return false;
-	kill(recording->child.pid, signal.ssi_signo);
-	return true;
+/* If standard error is closed, the trace must not take its number, and with it the messages. */
+static void reserve_standard_descriptors(void)
+{
+	int fd;
+
+	do {
+		fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
 }
 
 static int watch_exit(pid_t pid)
@@ -120,8 +106,6 @@ static void start_writing(struct recording *recording)
 	struct cpus cpus;
 
 	memcpy(cpus.bits, config->cpus, sizeof(cpus.bits));
-	if (!cpus_count(&cpus))
-		cpus_present(&cpus);
 	machine_read(&machine, config);
 	if (writer_open(&recording->writer, recording->output.fd, recording->output.name, &machine,
 			!request->no_compress, &error) ||
@@ -133,6 +117,9 @@ static void start_writing(struct recording *recording)
 			  recording->writer, &error))
 		cli_warn("%s", error.message);
 	recording->sources[DRAIN].fd = drain_fd(recording->drain);
+	recording->closed = eventfd(0, EFD_CLOEXEC);
+	if (recording->closed < 0)
+		die("cannot start writing: %m");
 }
 
 /* The fork comes before this process changes its limits and signals, and before its threads. */
@@ -143,13 +130,14 @@ static void begin(struct recording *recording)
 
 	for (int i = 0; i < SOURCES; i++)
 		recording->sources[i] = (struct pollfd){ -1, POLLIN };
+	reserve_standard_descriptors();
 	recording->session = session_open_or_die(0);
 	recording->output = output_open(request->path, &request->owner);
 	if (request->command)
 		child_prepare(&recording->child, request->command, &request->user,
 			      recording->output.is_stdout);
 	allow_descriptors();
-	recording->sources[SIGNALS].fd = catch_signals();
+	recording->sources[SIGNALS].fd = signals_catch();
 	if (request->command)
 		recording->sources[COMMAND_EXIT].fd = watch_exit(recording->child.pid);
 	start_session(recording);
@@ -157,7 +145,7 @@ static void begin(struct recording *recording)
 	status = request->command ? child_release(&recording->child) : 0;
 	if (status)
 		exit(status);
-	output_commit();
+	output_commit(&recording->output);
 }
 
 /* Ours may have been stopped, and another started since. */
@@ -207,7 +195,7 @@ static void wait_for_end(struct recording *recording)
 		}
 		if (now >= show_at) {
 			progress_show(recording->session, now - recording->began,
-				      writer_size(recording->writer));
+				      drain_bytes(recording->drain));
 			show_at = now + PROGRESS_INTERVAL;
 		}
 	}
@@ -223,40 +211,86 @@ static bool stop_session(struct recording *recording)
 	return stopped;
 }
 
+/* In a thread of its own, because every step may block on a pipe that nobody reads. */
+static void *close_trace(void *context)
+{
+	struct recording *recording = context;
+	struct addrtrace_error *failure = &recording->failure;
+	struct tally *tally = &recording->tally;
+	int err;
+
+	tally->sideband_lost = sideband_close(recording->sideband);
+	err = drain_finish(recording->drain, &tally->drained, failure);
+	tally->bytes = writer_size(recording->writer);
+	writer_close(recording->writer, &recording->end, err ? NULL : failure);
+	eventfd_write(recording->closed, 1);
+	return NULL;
+}
+
+/* Returns false if the user has given up on an output that takes no more. */
+static bool wait_until_closed(const struct recording *recording)
+{
+	struct pollfd sources[] = { { recording->closed, POLLIN }, recording->sources[SIGNALS] };
+	struct pollfd *closed = &sources[0], *signals = &sources[1];
+
+	do {
+		if (poll(closed, 1, OUTPUT_PATIENCE_MS) > 0)
+			return true;
+	} while (!output_is_full(&recording->output));
+	/* The signals so far asked for a complete trace. */
+	while (poll(signals, 1, 0) > 0)
+		take_signal(recording);
+	progress_erase();
+	cli_warn("waiting for %s to be read; Ctrl-C gives up the rest of the trace",
+		 recording->output.name);
+	TEMP_FAILURE_RETRY(poll(sources, G_N_ELEMENTS(sources), -1));
+	if (!closed->revents)
+		take_signal(recording);
+	return closed->revents;
+}
+
+static int complete_file(struct recording *recording, struct addrtrace_error *error)
+{
+	GThread *closer = g_thread_new("closer", close_trace, recording);
+	const char *name = recording->output.name;
+
+	if (!wait_until_closed(recording))
+		return addrtrace_fail(error, EINTR, "%s is not being read", name);
+	g_thread_join(closer);
+	*error = recording->failure;
+	if (!output_close(&recording->output) && !error->code)
+		return addrtrace_fail(error, errno, "cannot write to %s: %m", name);
+	return -error->code;
+}
+
 /* Returns whether the trace is all that was asked for. */
 static bool finish(struct recording *recording)
 {
-	struct tally tally = { .output = recording->output.name };
-	struct addrtrace_error error, close_error;
-	struct addrtrace_clocks end;
+	struct tally *tally = &recording->tally;
+	struct addrtrace_error error;
 	int err;
 
-	tally.we_stopped = stop_session(recording);
-	clocks_read(&end);
-	tally.elapsed_ns = end.monotonic - recording->began;
-	tally.sideband_lost = sideband_close(recording->sideband);
-	err = drain_finish(recording->drain, &tally.drained, &error);
-	tally.bytes = writer_size(recording->writer);
-	err = writer_close(recording->writer, &end, err ? &close_error : &error) ?: err;
-	if (!output_close(&recording->output) && !err)
-		err = addrtrace_fail(&error, errno, "cannot write to %s: %m", tally.output);
+	tally->output = recording->output.name;
+	tally->we_stopped = stop_session(recording);
+	clocks_read(&recording->end);
+	tally->elapsed_ns = recording->end.monotonic - recording->began;
+	err = complete_file(recording, &error);
 	progress_erase();
 	if (err) {
 		cli_warn("%s; the trace ends there", error.message);
 		return false;
 	}
 	if (!recording->request->quiet)
-		tally_print(&tally);
-	return tally_warn(&tally, &recording->status.config);
+		tally_print(tally);
+	return tally_warn(tally, &recording->status.config);
 }
 
 /* The end of the trace is no reason to end the user's work. */
 static int wait_for_command(struct recording *recording)
 {
 	struct pollfd *sources = recording->sources;
-	const int patience_ms = 200;
 
-	if (!poll(&sources[COMMAND_EXIT], 1, patience_ms) && !recording->request->quiet)
+	if (!poll(&sources[COMMAND_EXIT], 1, COMMAND_PATIENCE_MS) && !recording->request->quiet)
 		cli_warn("the trace has ended; waiting for %s", recording->child.name);
 	while (!sources[COMMAND_EXIT].revents) {
 		if (poll(sources, COMMAND_EXIT + 1, -1) > 0 && sources[SIGNALS].revents)
@@ -267,10 +301,12 @@ static int wait_for_command(struct recording *recording)
 
 int record(const struct request *request)
 {
-	struct recording recording = { .request = request };
+	/* A closing thread that was given up on outlives this call. */
+	static struct recording recording;
 	bool complete;
 	int status;
 
+	recording.request = request;
 	begin(&recording);
 	wait_for_end(&recording);
 	complete = finish(&recording);
