@@ -10,11 +10,10 @@
 #define SELECT_RINGS	 (SELECT_USER | SELECT_KERNEL)
 #define SELECT_MODIFIERS (BIT(18) | BIT(21) | BIT(23) | BITS(31, 24))
 
-#define FIXED_FIELD_BITS 4
-#define FIXED_KERNEL	 BIT(0)
-#define FIXED_USER	 BIT(1)
-#define FIXED_INTERRUPT	 BIT(3)
-#define FIXED_ADAPTIVE	 BIT(32)
+#define FIXED_KERNEL	BIT(0)
+#define FIXED_USER	BIT(1)
+#define FIXED_INTERRUPT BIT(3)
+#define FIXED_ADAPTIVE	BIT(32)
 
 #define CODE_EVENT	  BITS(7, 0)
 #define CODE_CYCLES	  0x3c
@@ -256,7 +255,9 @@ static void record_access(struct cpu *cpu, unsigned int group, const struct op *
 {
 	while (group) {
 		/* Older formats cannot say which counters a record serves. */
-		unsigned int served = processor->format >= 3 ? group : group & -group;
+		unsigned int served = processor->format >= FIRST_EXACT_STATUS_FORMAT ?
+					      group :
+					      group & -group;
 		struct sample sample = { .op = *op };
 
 		pebs_assist(cpu, served, &sample);

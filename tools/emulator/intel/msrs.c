@@ -75,7 +75,7 @@ static uint64_t writable_pebs_enable(const struct core *core)
 
 static uint64_t writable_fixed_control(const struct core *core)
 {
-	uint64_t fields = BIT(4 * core->fixed) - 1;
+	uint64_t fields = BIT(FIXED_FIELD_BITS * core->fixed) - 1;
 
 	return fields | (adaptive() ? FIXED_ADAPTIVE_BITS & fields << FIRST_FIXED_BIT : 0);
 }

@@ -15,7 +15,13 @@
 #define STATUS_THRESHOLD   BIT(62)
 #define PEBS_PRECISE_STORE BIT(63)
 
-#define FIRST_ADAPTIVE_FORMAT 4
+/* What each record format brought. */
+#define FIRST_EVENTING_IP_FORMAT  2
+#define FIRST_TSC_FORMAT	  3
+#define FIRST_EXACT_STATUS_FORMAT 3
+#define FIRST_ADAPTIVE_FORMAT	  4
+
+#define FIXED_FIELD_BITS 4
 
 #define SELECT_EVENT	 BITS(15, 0)
 #define SELECT_USER	 BIT(16)

@@ -81,13 +81,58 @@ static const struct event gracemont_events[] = {
 	{ 0x80d1, 0x3f, EVENT_L3_MISS, false },	     {},
 };
 
-/* In the order of struct sources. */
-static const struct sources base_sources = { 1, 3, 4, 7, 9, 0xc, 0xd, 0xf, 4, 5 };
-static const struct sources skylake_sources = { 1, 3, 4, 7, 0xd, 0xa, 0xb, 0xf, 4, 5 };
-static const struct sources gracemont_sources = { 1, 3, 4, 6, 9, 0xa, 0xb, 0xf, 5, 4 };
+static const struct sources base_sources = {
+	.l1 = 1,
+	.l2 = 3,
+	.l3 = 4,
+	.hitm = 7,
+	.remote_hitm = 9,
+	.dram = 0xc,
+	.remote_dram = 0xd,
+	.uncached = 0xf,
+	.walk_bit = 4,
+	.locked_bit = 5,
+};
 
-static const struct core ivy_bridge = { 4, 3, { ivy_bridge_events }, .sources = &base_sources };
-static const struct core haswell = { 4, 3, { haswell_events }, .sources = &base_sources };
+static const struct sources skylake_sources = {
+	.l1 = 1,
+	.l2 = 3,
+	.l3 = 4,
+	.hitm = 7,
+	.remote_hitm = 0xd,
+	.dram = 0xa,
+	.remote_dram = 0xb,
+	.uncached = 0xf,
+	.walk_bit = 4,
+	.locked_bit = 5,
+};
+
+static const struct sources gracemont_sources = {
+	.l1 = 1,
+	.l2 = 3,
+	.l3 = 4,
+	.hitm = 6,
+	.remote_hitm = 9,
+	.dram = 0xa,
+	.remote_dram = 0xb,
+	.uncached = 0xf,
+	.walk_bit = 5,
+	.locked_bit = 4,
+};
+
+static const struct core ivy_bridge = {
+	.general = 4,
+	.fixed = 3,
+	.events = { ivy_bridge_events },
+	.sources = &base_sources,
+};
+
+static const struct core haswell = {
+	.general = 4,
+	.fixed = 3,
+	.events = { haswell_events },
+	.sources = &base_sources,
+};
 
 static const struct core skylake = {
 	.general = 4,

@@ -49,10 +49,11 @@ static void put_registers(struct builder *b, bool classic)
 
 	put(b, b->registers->flags);
 	put(b, b->op->access.ip + b->op->access.length);
-	for (size_t i = 0; i < ARRAY_SIZE(b->registers->general); i++)
-		put(b,
-		    b->registers
-			    ->general[classic && i < sizeof(classic_order) ? classic_order[i] : i]);
+	for (size_t i = 0; i < ARRAY_SIZE(b->registers->general); i++) {
+		size_t number = classic && i < sizeof(classic_order) ? classic_order[i] : i;
+
+		put(b, b->registers->general[number]);
+	}
 	b->sample->valid |= VALID_NEXT_IP;
 }
 
@@ -186,13 +187,13 @@ static uint64_t status_snapshot(struct builder *b)
 static void build_classic(struct builder *b)
 {
 	put_registers(b, true);
-	put(b, processor->format >= 3 ? b->served : status_snapshot(b));
+	put(b, processor->format >= FIRST_EXACT_STATUS_FORMAT ? b->served : status_snapshot(b));
 	put_memory(b);
-	if (processor->format >= 2) {
+	if (processor->format >= FIRST_EVENTING_IP_FORMAT) {
 		put_eventing_ip(b);
 		put(b, 0); /* TSX */
 	}
-	if (processor->format >= 3)
+	if (processor->format >= FIRST_TSC_FORMAT)
 		put_tsc(b);
 }
 
