@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "judge.h"
-#include "names.h"
 
 /* An interrupt may evict the hot line, and a prefetcher may learn some of the cold ones. */
 static const struct {
@@ -18,9 +17,9 @@ static const struct {
 	[CHECK_BOOKS] = { "books" },
 };
 
-const char *check_name(enum check check)
+const char *check_name(unsigned int check)
 {
-	return checks[check].name;
+	return check < CHECK_COUNT ? checks[check].name : NULL;
 }
 
 bool check_failed(const struct trial *trial, enum check check)

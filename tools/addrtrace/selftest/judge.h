@@ -3,6 +3,7 @@
 #ifndef ADDRTRACE_JUDGE_H
 #define ADDRTRACE_JUDGE_H
 
+#include "names.h"
 #include "pattern.h"
 
 enum check {
@@ -33,7 +34,7 @@ struct trial {
 	struct score scores[CHECK_COUNT];
 };
 
-const char *check_name(enum check check);
+namer check_name;
 bool check_failed(const struct trial *trial, enum check check);
 
 void G_GNUC_PRINTF(4, 5)

@@ -12,6 +12,7 @@
 #define HOT_PAGE    COLD_PAGES
 #define STORE_PAGE  (COLD_PAGES + 1)
 #define BURST	    20000
+#define LINE_SIZE   64
 
 #define PAGEMAP_PRESENT (1ULL << 63)
 #define PAGEMAP_FRAME	((1ULL << 55) - 1)
@@ -49,7 +50,7 @@ static char *word_in(const struct worker *worker, size_t page)
 {
 	size_t line = page == HOT_PAGE ? 21 : page == STORE_PAGE ? 42 : 5;
 
-	return worker->memory + page * PATTERN_PAGE + line * 64 + page % 7 * sizeof(void *);
+	return worker->memory + page * PATTERN_PAGE + line * LINE_SIZE + page % 7 * sizeof(void *);
 }
 
 static void *run_worker(void *context)

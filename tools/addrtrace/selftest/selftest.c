@@ -114,17 +114,25 @@ static void test_type(struct addrtrace_session *session, const struct core_type 
 		test_event(session, type, events[i], verdict);
 }
 
-static const char *check_namer(unsigned int check)
+static char *untested_cpus(const struct verdict *verdict)
 {
-	return check < CHECK_COUNT ? check_name(check) : NULL;
+	struct cpus online, untested = {};
+
+	cpus_online(&online);
+	for_each_cpu(cpu, &online) {
+		if (!cpus_has(&verdict->tested, cpu))
+			cpus_add(&untested, cpu);
+	}
+	return cpus_format(&untested);
 }
 
 static int conclude(const struct verdict *verdict)
 {
 	unsigned int untried = ~verdict->tried & ((1U << CHECK_COUNT) - 1);
-	g_autofree char *skipped = names_of_bits(check_namer, untried, ", ");
-	g_autofree char *failed = names_of_bits(check_namer, verdict->failed, ", ");
+	g_autofree char *skipped = names_of_bits(check_name, untried, ", ");
+	g_autofree char *failed = names_of_bits(check_name, verdict->failed, ", ");
 	g_autofree char *tested = cpus_format(&verdict->tested);
+	g_autofree char *untested = untested_cpus(verdict);
 
 	if (!*tested) {
 		puts("Selftest FAILED: no CPU has a named event; 'addrtrace probe' says why.");
@@ -138,6 +146,9 @@ static int conclude(const struct verdict *verdict)
 	if (*skipped)
 		printf("Not checked, because this machine or this user is not given it: %s.\n",
 		       skipped);
+	if (*untested)
+		printf("Not tested, being outside this cpuset or without a named event: CPU %s.\n",
+		       untested);
 	printf("Selftest passed on CPU %s.\n", tested);
 	return EXIT_SUCCESS;
 }

@@ -97,7 +97,7 @@ static bool is_hopeless(const struct run *run)
 	return !ms_until(run->give_up_at);
 }
 
-/* Physical addresses are refused under lockdown, and to CAP_PERFMON alone. */
+/* Lockdown refuses physical addresses. No other refusal may cost their check. */
 static int start(struct run *run, struct addrtrace_session *session, const struct cpus *cpus,
 		 struct addrtrace_error *error)
 {
@@ -111,11 +111,15 @@ static int start(struct run *run, struct addrtrace_session *session, const struc
 		.max_overhead = OVERHEAD_PERCENT,
 		.buffer_size = BUFFER_SIZE,
 	};
+	int err;
 
 	memcpy(config.cpus, cpus->bits, sizeof(config.cpus));
-	trial->phys = !addrtrace_session_start(session, &config, error);
+	err = addrtrace_session_start(session, &config, error);
+	trial->phys = !err;
+	if (!err || error->attribute != ADDRTRACE_ATTR_FLAGS)
+		return err;
 	config.flags = 0;
-	return trial->phys ? 0 : addrtrace_session_start(session, &config, error);
+	return addrtrace_session_start(session, &config, error);
 }
 
 static void collect(struct run *run, struct addrtrace_session *session, const struct cpus *cpus)
