@@ -10,7 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/times.h>
+#include <unistd.h>
 
 #define SLOTS (1 << 18)
 #define TOP   10
@@ -80,9 +81,10 @@ int main(int argc, char **argv)
 	    addrtrace_streams_open(&streams, NULL, &error))
 		errx(1, "%s", error.message);
 	for (long left = strtol(argv[2], NULL, 10), more = 1; left > 0 && more; left--) {
+		clock_t end = times(NULL) + sysconf(_SC_CLK_TCK);
 		__u64 lost = 0;
 
-		for (time_t second = time(NULL); more > 0 && time(NULL) == second;)
+		while (more > 0 && times(NULL) < end)
 			more = addrtrace_streams_read(streams, 100, consume, &lost, &error);
 		if (more < 0)
 			errx(1, "%s", error.message);
