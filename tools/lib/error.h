@@ -14,8 +14,18 @@ struct addrtrace_error {
 	char message[ADDRTRACE_ERROR_SIZE]; /* cause and remedy, without a final full stop */
 };
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
 /* Fills in @error and returns -@code. In @format, %m stands for the text of @code. */
 int addrtrace_fail(struct addrtrace_error *error, int code, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -61,8 +61,11 @@ static int run_modprobe(struct addrtrace_error *error)
 
 	if (!g_spawn_sync(NULL, (char **)arguments, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
 			  NULL, NULL, &complaint, NULL, &failure))
-		return addrtrace_fail(error, ENOENT, "cannot load the module: %s",
-				      failure->message);
+		return addrtrace_fail(
+			error, ENOENT,
+			"cannot load the module: %s; install kmod, and in a container "
+			"load it from the host",
+			failure->message);
 	return module_is_loaded() ? 0 : module_explain(g_strstrip(complaint), error);
 }
 

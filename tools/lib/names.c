@@ -17,6 +17,7 @@ const char *event_name(unsigned int value)
 	static const char *const names[] = { "mem",	"loads",   "stores",   "l1-miss", "l2-hit",
 					     "l2-miss", "l3-miss", "tlb-miss", "raw" };
 
+	G_STATIC_ASSERT(G_N_ELEMENTS(names) == ADDRTRACE_EVENT_COUNT);
 	return PICK(names, value);
 }
 
@@ -27,6 +28,7 @@ const char *level_name(unsigned int value)
 		"pmem",	   "cxl", "io",	 "uncached", "l1-miss", "l2-miss", "l3-miss"
 	};
 
+	G_STATIC_ASSERT(G_N_ELEMENTS(names) == ADDRTRACE_LEVEL_COUNT);
 	return PICK(names, value);
 }
 
