@@ -52,7 +52,9 @@ check_equal "docs/usage.md has every option of record" "" "$(<undocumented)"
 check_output "--version" '^addrtrace [0-9]+\.[0-9]+' addrtrace --version
 check_status "no command is a usage error" 2 addrtrace
 check_refused "a full standard output is a failure" 'No space' bash -c 'addrtrace --help >/dev/full'
+check_refused "for a command's help too" 'No space' bash -c 'addrtrace record --help >/dev/full'
 usage_error "a misspelt command gets a suggestion" "did you mean 'record'" recrod
+usage_error "an abbreviation of several options" 'ambiguous.* --max-samples, --max-size$' record --max-s 1
 usage_error "a misspelt option gets a suggestion" 'did you mean --duration' record --durration 1
 usage_error "an option without its value" '--period needs a value' record -c
 usage_error "a flag with a value" '--phys takes no value' record --phys=1 true
@@ -64,9 +66,18 @@ usage_error "start without a target" 'say what to sample' start
 usage_error "start takes no command" "unexpected argument 'ls'" start -a ls
 usage_error "two targets" 'one target' record -a -p 1
 usage_error "a bare delay is ambiguous" 'add a unit' record --delay 500 true
+usage_error "however it is written" 'add a unit' record --delay 1,500 true
+usage_error "a second range does not replace the first" 'one range' \
+	record --range 0-1000 --range 2000-3000 true
+usage_error "stores that a latency would drop are spoken of" 'keeps loads only' \
+	record -e cpu/mem-loads,ldlat=30/P,cpu/mem-stores/P
 usage_error "an unknown cgroup" 'no such cgroup' record -G no/such/group
 usage_error "an unknown user" 'no such user' record --user 'no such user' true
 check_equal "no mistake left a trace behind" "" "$(find . -name '*.data' -o -name '.addrtrace*')"
+
+check_equal "the library exports what its headers declare, and nothing else" \
+	"$(cat "$TOP"/tools/lib/{error,session,trace}.h | grep -oP '^(?!typedef)\w.*\K\baddrtrace_\w+(?=\()' | sort)" \
+	"$(nm -D --defined-only --just-symbols "$TOP"/build/libaddrtrace.so.* | sort)"
 
 addrtrace probe --json >probe.json
 status=$?

@@ -133,6 +133,8 @@ static void events_are_read(void **state G_GNUC_UNUSED)
 		{ "cpu_core/mem-loads,ldlat=50/", ADDRTRACE_EVENT_LOADS, 0, 50 },
 		{ "MEM_TRANS_RETIRED.LOAD_LATENCY_GT_128", ADDRTRACE_EVENT_LOADS, 0, 129 },
 		{ "MEM_INST_RETIRED.ALL_STORES", ADDRTRACE_EVENT_STORES },
+		{ "read", ADDRTRACE_EVENT_LOADS },
+		{ "Writes", ADDRTRACE_EVENT_STORES },
 		{ "L1-dcache-load-misses", ADDRTRACE_EVENT_L1_MISS },
 		{ "mem_load_retired.l2_hit:pp", ADDRTRACE_EVENT_L2_HIT },
 		{ "L2_miss", ADDRTRACE_EVENT_L2_MISS },
@@ -143,6 +145,8 @@ static void events_are_read(void **state G_GNUC_UNUSED)
 		{ "dTLB-misses", ADDRTRACE_EVENT_TLB_MISS },
 		{ "raw:0x20D1", ADDRTRACE_EVENT_RAW, 0x20d1 },
 		{ "r81d0:pp", ADDRTRACE_EVENT_RAW, 0x81d0 },
+		{ "0x8d1", ADDRTRACE_EVENT_RAW, 0x8d1 },
+		{ "raw=8d1", ADDRTRACE_EVENT_RAW, 0x8d1 },
 		{ "cpu/event=0xd1,umask=0x20/pp", ADDRTRACE_EVENT_RAW, 0x20d1 },
 	};
 

@@ -97,6 +97,8 @@ G_GNUC_NORETURN void die(const char *format, ...) G_GNUC_PRINTF(1, 2);
 G_GNUC_NORETURN void die_error(const struct addrtrace_error *error);
 /* Also points to --help, and exits with EXIT_USAGE. */
 G_GNUC_NORETURN void die_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Dies if anything that was printed could not be written. */
+void flush_stdout(void);
 
 /* The subcommand that is running, or NULL. */
 extern const struct command *current_command;

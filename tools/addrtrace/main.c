@@ -26,7 +26,6 @@ int main(int argc, char **argv)
 {
 	int status = dispatch(argc - 1, argv + 1);
 
-	if (fflush(stdout) || ferror(stdout))
-		die("cannot write to standard output: %m");
+	flush_stdout();
 	return status;
 }

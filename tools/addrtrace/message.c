@@ -38,6 +38,12 @@ void die_error(const struct addrtrace_error *error)
 	die("%s", error->message);
 }
 
+void flush_stdout(void)
+{
+	if (fflush(stdout) || ferror(stdout))
+		die("cannot write to standard output: %m");
+}
+
 void die_usage(const char *format, ...)
 {
 	va_list arguments;

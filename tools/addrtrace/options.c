@@ -13,6 +13,7 @@ static const char *given[MAX_OPTIONS];
 static const char *show_help(const char *text G_GNUC_UNUSED, void *target G_GNUC_UNUSED)
 {
 	help_command(current_command);
+	flush_stdout();
 	exit(EXIT_SUCCESS);
 }
 
@@ -59,9 +60,22 @@ static int index_of_code(const struct option *longs, int code)
 	return -1;
 }
 
+/* getopt takes any unique abbreviation, so this finds none or several. */
+static char *options_starting_with(const struct option *longs, const char *start)
+{
+	GString *list = g_string_new(NULL);
+
+	for (; longs->name; longs++) {
+		if (g_str_has_prefix(longs->name, start))
+			g_string_append_printf(list, "%s--%s", list->len ? ", " : "", longs->name);
+	}
+	return g_string_free(list, FALSE);
+}
+
 static G_GNUC_NORETURN void reject(const struct option *longs, const char *word)
 {
 	g_autofree char *name = g_strndup(word, strcspn(word, "="));
+	g_autofree char *meanings = options_starting_with(longs, name + strspn(name, "-"));
 	int known = index_of_code(longs, optopt);
 	const char *closest = closest_choice(name, option_name);
 
@@ -70,6 +84,8 @@ static G_GNUC_NORETURN void reject(const struct option *longs, const char *word)
 			  longs[known].has_arg ? "needs a value" : "takes no value");
 	if (optopt)
 		die_usage("unknown option -%c", optopt);
+	if (strchr(meanings, ','))
+		die_usage("%s is ambiguous: it could be %s", name, meanings);
 	if (closest)
 		die_usage("unknown option %s: did you mean --%s?", name, closest);
 	die_usage("unknown option %s", name);

@@ -17,11 +17,11 @@ static const struct {
 	const char *difference; /* from what the name means elsewhere */
 } spellings[] = {
 	{ "memory|all|ldst|ibs|ibs-op|mem-ldst|" INTEL_ANY "any", ADDRTRACE_EVENT_MEM },
-	{ "ld|load|mem-loads?|ldlat-loads|l1-dcache-loads|mem-trans-retired-load-latency|" INTEL_ANY
-	  "all-loads",
+	{ "ld|load|reads?|mem-loads?|ldlat-loads|l1-dcache-loads|"
+	  "mem-trans-retired-load-latency|" INTEL_ANY "all-loads",
 	  ADDRTRACE_EVENT_LOADS },
-	{ "st|store|mem-stores?|ldlat-stores|l1-dcache-stores|mem-trans-retired-(precise-store|"
-	  "store-sample)|" INTEL_ANY "all-stores",
+	{ "st|store|writes?|mem-stores?|ldlat-stores|l1-dcache-stores|"
+	  "mem-trans-retired-(precise-store|store-sample)|" INTEL_ANY "all-stores",
 	  ADDRTRACE_EVENT_STORES },
 	{ "(" INTEL_LOAD ")?l1d?-(dcache-)?(load-)?miss(es)?", ADDRTRACE_EVENT_L1_MISS },
 	{ "(" INTEL_LOAD ")?l2-(load-)?hits?", ADDRTRACE_EVENT_L2_HIT },
@@ -48,28 +48,8 @@ static GStrv match(const char *pattern, const char *text)
 	return g_regex_match(regex, text, 0, &found) ? g_match_info_fetch_all(found) : NULL;
 }
 
-static const char *parse_name(const char *name, struct addrtrace_config *config)
+static bool take_spelling(const char *name, struct addrtrace_config *config)
 {
-	g_auto(GStrv) raw = NULL;
-	g_auto(GStrv) slow = NULL;
-	const char *problem = parse_choice(name, portable_event_name, &config->event);
-
-	if (!problem)
-		return NULL;
-	raw = match("(?:raw[:=]|r)?0x([0-9a-f]{1,4})|(?:raw[:=]|r)([0-9a-f]{1,4})", name);
-	if (raw) {
-		config->event = ADDRTRACE_EVENT_RAW;
-		config->raw_event = g_ascii_strtoull(*raw[1] ? raw[1] : raw[2], NULL, 16);
-		return NULL;
-	}
-	if (g_str_has_prefix(name, "raw"))
-		return "a raw event is a umask and an event code in hexadecimal, as in raw:0x20d1";
-	slow = match("mem-(?:trans|uops)-retired-load-latency-gt-([0-9]{1,4})", name);
-	if (slow) {
-		config->event = ADDRTRACE_EVENT_LOADS;
-		config->min_latency = g_ascii_strtoull(slow[1], NULL, 10) + 1;
-		return NULL;
-	}
 	for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
 		g_auto(GStrv) found = match(spellings[i].pattern, name);
 
@@ -79,8 +59,45 @@ static const char *parse_name(const char *name, struct addrtrace_config *config)
 		if (spellings[i].difference)
 			cli_warn("taking %s as %s, which samples %s", name,
 				 event_name(config->event), spellings[i].difference);
-		return NULL;
+		return true;
 	}
+	return false;
+}
+
+/* Intel's names give the latency that a load must exceed. */
+static bool take_slow_loads(const char *name, struct addrtrace_config *config)
+{
+	g_auto(GStrv)
+		found = match("mem-(?:trans|uops)-retired-load-latency-gt-([0-9]{1,4})", name);
+
+	if (!found)
+		return false;
+	config->event = ADDRTRACE_EVENT_LOADS;
+	config->min_latency = g_ascii_strtoull(found[1], NULL, 10) + 1;
+	return true;
+}
+
+static bool take_raw_code(const char *name, struct addrtrace_config *config)
+{
+	g_auto(GStrv) found = match("(?:(?:raw[:=]|r)(?:0x)?|0x)([0-9a-f]{1,4})", name);
+
+	if (!found)
+		return false;
+	config->event = ADDRTRACE_EVENT_RAW;
+	config->raw_event = g_ascii_strtoull(found[1], NULL, 16);
+	return true;
+}
+
+static const char *parse_name(const char *name, struct addrtrace_config *config)
+{
+	const char *problem = parse_choice(name, portable_event_name, &config->event);
+
+	/* Codes come last, because "read" is also an r and three hexadecimal digits. */
+	if (!problem || take_spelling(name, config) || take_slow_loads(name, config) ||
+	    take_raw_code(name, config))
+		return NULL;
+	if (g_str_has_prefix(name, "raw"))
+		return "a raw event is a umask and an event code in hexadecimal, as in raw:0x20d1";
 	return problem;
 }
 
@@ -184,6 +201,10 @@ const char *parse_event(const char *text, void *target)
 		if (!is_plain(earlier) || !is_plain(config->event))
 			return "a session samples one event; 'mem' is loads and stores together";
 		config->event = ADDRTRACE_EVENT_MEM;
+		if (config->min_latency)
+			cli_warn(
+				"a minimum latency keeps loads only: for the stores too, give '-e mem' "
+				"without one");
 	}
 	return NULL;
 }

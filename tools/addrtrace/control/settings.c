@@ -65,6 +65,8 @@ static const char *parse_kept_range(const char *text, void *target G_GNUC_UNUSED
 	struct address_range range = {};
 	const char *problem = parse_range(text, &range);
 
+	if (config.range_from || config.range_to)
+		return "a session keeps one range: give one that spans both";
 	config.range_from = range.from;
 	config.range_to = range.to;
 	return problem;

@@ -90,7 +90,9 @@ static void print_settings(const struct addrtrace_config *config)
 	if (target_is_process(config))
 		printf(" %u", config->target_id);
 	if (config->range_from || config->range_to)
-		printf("\nRange:    %#llx-%#llx", config->range_from, config->range_to);
+		printf("\nRange:    %#llx-", config->range_from);
+	if (config->range_to)
+		printf("%#llx", config->range_to);
 	if (*flags)
 		printf("\nFlags:    %s", flags);
 	printf("\nBuffer:   %lluk for each CPU\nOverhead: at most %u%%\n",

@@ -10,7 +10,8 @@ static const char *parse_delay(const char *text, void *target)
 {
 	const char *problem = parse_duration(text, target);
 
-	if (!problem && *(__u64 *)target && !text[strspn(text, G_CSET_DIGITS ". ")])
+	/* Every unit of time holds one of these letters, and no number does. */
+	if (!problem && *(__u64 *)target && !strpbrk(text, "smhSMH"))
 		return "add a unit, s or ms: perf would take a bare number for milliseconds";
 	return problem;
 }
