@@ -28,7 +28,7 @@
 #define SAMPLES_PER_READ 1000
 #define READ_INTERVAL_US 20000
 
-/* What happens, in the recorder's process, as its session starts. Returns 0 or an errno. */
+/* What happens, in the recorder's process, as its session starts. Returns 0 or -errno. */
 static int (*at_start)(void);
 static struct addrtrace_status status;
 static atomic_bool stopped;
@@ -48,12 +48,12 @@ void addrtrace_session_close(struct addrtrace_session *session G_GNUC_UNUSED)
 int addrtrace_session_start(struct addrtrace_session *session G_GNUC_UNUSED,
 			    const struct addrtrace_config *config, struct addrtrace_error *error)
 {
-	int code;
+	int err;
 
 	status = (struct addrtrace_status){ ADDRTRACE_SESSION_RUNNING, .config = *config };
 	status.config.cpus[0] = 1;
-	code = at_start ? at_start() : 0;
-	return code ? addrtrace_fail(error, code, "refused: %m") : 0;
+	err = at_start ? at_start() : 0;
+	return err ? addrtrace_fail(error, -err, "refused: %m") : 0;
 }
 
 int addrtrace_session_status(struct addrtrace_session *session G_GNUC_UNUSED,
@@ -74,14 +74,14 @@ int addrtrace_session_stop(struct addrtrace_session *session G_GNUC_UNUSED,
 int addrtrace_session_resume(struct addrtrace_session *session G_GNUC_UNUSED,
 			     struct addrtrace_error *error G_GNUC_UNUSED)
 {
-	return -ENOSYS;
+	return -EOPNOTSUPP;
 }
 
 int addrtrace_session_cpus(struct addrtrace_session *session G_GNUC_UNUSED,
 			   struct addrtrace_cpu_status **cpus G_GNUC_UNUSED,
 			   size_t *count G_GNUC_UNUSED, struct addrtrace_error *error G_GNUC_UNUSED)
 {
-	return -ENOSYS;
+	return -EOPNOTSUPP;
 }
 
 int addrtrace_streams_open(struct addrtrace_streams **streams, const __u64 *cpus G_GNUC_UNUSED,
@@ -253,7 +253,7 @@ static void expect_earlier_trace_kept(struct request request, bool close_output,
 
 static int refuse(void)
 {
-	return EBUSY;
+	return -EBUSY;
 }
 
 static void no_message_lands_in_the_earlier_trace(void **state G_GNUC_UNUSED)
@@ -267,9 +267,9 @@ static int kill_the_command(void)
 	siginfo_t how;
 
 	if (status.config.target != ADDRTRACE_TARGET_COMMAND)
-		return EINVAL;
+		return -EINVAL;
 	kill(status.config.target_id, SIGKILL);
-	return waitid(P_PID, status.config.target_id, &how, WEXITED | WNOWAIT) ? errno : 0;
+	return waitid(P_PID, status.config.target_id, &how, WEXITED | WNOWAIT) ? -errno : 0;
 }
 
 static void a_command_that_never_ran_replaces_no_trace(void **state G_GNUC_UNUSED)
@@ -281,7 +281,7 @@ static void a_command_that_never_ran_replaces_no_trace(void **state G_GNUC_UNUSE
 
 static int block_the_name(void)
 {
-	return unlink("trace") || mkdir("trace", 0700) ? errno : 0;
+	return unlink("trace") || mkdir("trace", 0700) ? -errno : 0;
 }
 
 static void the_summary_names_the_file_that_was_written(void **state G_GNUC_UNUSED)

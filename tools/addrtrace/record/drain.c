@@ -29,7 +29,7 @@ struct reader {
 
 struct drain {
 	struct writer *writer;
-	_Atomic __u64 bytes; /* in the file, when a reader last looked */
+	atomic_ullong bytes; /* in the file, when a reader last looked */
 	__u64 max_bytes;
 	struct quota *quota; /* or NULL */
 	int alert;

@@ -15,7 +15,7 @@
 #define DATA_SIZE (512 << 10)
 /* With this much room, the ring takes even the mapping of a file with the longest path. */
 #define SAFE_ROOM (2 * PATH_MAX)
-/* PERF_FORMAT_LOST, which every kernel has that the module runs on, but not every libc's headers. */
+/* PERF_FORMAT_LOST: every supported kernel has it, but the installed headers may be older. */
 #define READ_LOST_COUNT (1U << 4)
 
 /* The records of perf_event_open(2) that are asked for. Each ends with its time. */
