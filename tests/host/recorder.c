@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 #include "loader.h"
+#include "memory-map.h"
 #include "record/drain.h"
 #include "record/quota.h"
 #include "sideband/perf-ring.h"
@@ -163,6 +164,31 @@ static void lost_mappings_are_reported_at_once_and_once(void **state G_GNUC_UNUS
 	perf_ring_close(&ring);
 }
 
+static void nodes_that_share_a_block_meet_where_the_second_begins(void **state G_GNUC_UNUSED)
+{
+	static const char zones[] = "Node 0, zone DMA\n  pages free 0\n"
+				    "Node 0, zone Normal\n  start_pfn:   21\n"
+				    "Node 1, zone DMA\n  start_pfn:   1\n"
+				    "Node 1, zone DMA32\n  start_pfn:   18\n"
+				    "Node 2, zone Normal\n  start_pfn:   48\n";
+	static const struct addrtrace_memory blocks[] = {
+		{ 0x20000, 0x30000, 0 }, { 0x10000, 0x20000, 0 }, { 0x10000, 0x20000, 1 },
+		{ 0, 0x10000, 1 },	 { 0x30000, 0x40000, 2 }, { 0x50000, 0x60000, 2 },
+	};
+	static const struct addrtrace_memory expected[] = {
+		{ 0, 0x15000, 1 },
+		{ 0x15000, 0x30000, 0 },
+		{ 0x30000, 0x40000, 2 },
+		{ 0x50000, 0x60000, 2 },
+	};
+	g_autoptr(GArray) map = g_array_new(FALSE, FALSE, sizeof(*blocks));
+
+	g_array_append_vals(map, blocks, G_N_ELEMENTS(blocks));
+	memory_map_join(map, zones);
+	assert_int_equal(map->len, G_N_ELEMENTS(expected));
+	assert_memory_equal(map->data, expected, sizeof(expected));
+}
+
 static void failures_to_load_are_explained(void **state G_GNUC_UNUSED)
 {
 	static const struct {
@@ -192,6 +218,7 @@ int main(void)
 		cmocka_unit_test(few_cpus_get_one_reader),
 		cmocka_unit_test(many_cpus_are_shared_out_by_node),
 		cmocka_unit_test(lost_mappings_are_reported_at_once_and_once),
+		cmocka_unit_test(nodes_that_share_a_block_meet_where_the_second_begins),
 		cmocka_unit_test(failures_to_load_are_explained),
 	};
 

@@ -5,6 +5,7 @@
 
 #include "clocks.h"
 #include "machine.h"
+#include "memory-map.h"
 #include "processor.h"
 #include "sysfs.h"
 
@@ -46,53 +47,11 @@ static __u64 kernel_text(void)
 	return address;
 }
 
-static int by_address(const void *a, const void *b)
-{
-	const struct addrtrace_memory *left = a, *right = b;
-
-	return (left->from > right->from) - (left->from < right->from);
-}
-
-static void add_memory_blocks(GArray *blocks, int node, __u64 block_size)
-{
-	g_autofree char *path = g_strdup_printf(SYSFS_NODES "/node%d", node);
-	g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
-	const char *name;
-	guint64 index;
-
-	while (directory && (name = g_dir_read_name(directory))) {
-		struct addrtrace_memory block = { .node = node };
-
-		if (!g_str_has_prefix(name, "memory") ||
-		    !g_ascii_string_to_unsigned(name + strlen("memory"), 10, 0, G_MAXUINT32, &index,
-						NULL))
-			continue;
-		block.from = index * block_size;
-		block.to = block.from + block_size;
-		g_array_append_val(blocks, block);
-	}
-}
-
 static void read_memory(struct addrtrace_machine *machine, const struct cpus *nodes)
 {
-	g_autofree char *block_size = file_text("/sys/devices/system/memory/block_size_bytes");
-	g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(struct addrtrace_memory));
-	struct addrtrace_memory *ranges;
-	size_t count, kept = 0;
+	g_autoptr(GArray) map = memory_map_read(nodes);
 
-	for_each_cpu(node, nodes)
-		add_memory_blocks(blocks, node, g_ascii_strtoull(block_size, NULL, 16));
-	g_array_sort(blocks, by_address);
-	ranges = g_array_steal(blocks, &count);
-	for (size_t i = 0; i < count; i++) {
-		if (kept && ranges[kept - 1].node == ranges[i].node &&
-		    ranges[kept - 1].to == ranges[i].from)
-			ranges[kept - 1].to = ranges[i].to;
-		else
-			ranges[kept++] = ranges[i];
-	}
-	machine->memory = ranges;
-	machine->nr_memory = kept;
+	machine->memory = g_array_steal(map, &machine->nr_memory);
 }
 
 /* By each CPU's link, because a node's list leaves out the CPUs that are offline. */
