@@ -25,7 +25,7 @@
 #include "sysfs.h"
 
 #define PATIENCE_MS	 20000
-#define SAMPLES_PER_READ 1000
+#define SAMPLES_PER_READ 2000
 #define READ_INTERVAL_US 20000
 
 /* What happens, in the recorder's process, as its session starts. Returns 0 or -errno. */
@@ -214,8 +214,10 @@ static int stall_a_recording(void)
 	int fifo;
 
 	assert_int_equal(mkfifo("fifo", 0600), 0);
+	fifo = open("fifo", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	/* One page, which a single read overfills however slow the machine is. */
+	assert_true(fcntl(fifo, F_SETPIPE_SZ, 1) > 0);
 	start_recorder((struct request){ "fifo", .duration_ns = NS_PER_SECOND }, false);
-	fifo = open("fifo", O_RDONLY | O_CLOEXEC);
 	expect_words("waiting for fifo");
 	return fifo;
 }
