@@ -14,9 +14,13 @@
 
 #include "trace/chunk.h"
 #include "trace/index.h"
+#include "trace/pass.h"
 #include "writer.h"
 
 #define NR_THREADS 4
+/* write_cpus() puts a sideband entry at each multiple of this time, up to the end. */
+#define EPOCH	   97
+#define LAST_EPOCH 300
 
 typedef void record_maker(GRand *random, union addrtrace_record *record, size_t index);
 
@@ -91,6 +95,31 @@ static void make_zero(GRand *random G_GNUC_UNUSED, union addrtrace_record *recor
 	memset(record, 0, sizeof(*record));
 }
 
+static void check_pass(struct addrtrace_trace *trace, enum omission omit, const GArray *all)
+{
+	struct addrtrace_batch batch;
+	size_t nr_read = 0;
+
+	trace_start_pass(trace, (struct trace_pass){ .omit = omit });
+	while (addrtrace_trace_next(trace, &batch)) {
+		assert_true(nr_read + batch.count <= all->len);
+		for (size_t i = 0; i < batch.count; i++) {
+			const struct addrtrace_sample *got = &batch.records[i].sample;
+			struct addrtrace_sample expected =
+				g_array_index(all, struct addrtrace_sample, nr_read++);
+
+			if (got->type == ADDRTRACE_RECORD_SAMPLE && omit && !got->paddr)
+				expected.paddr = 0;
+			if (got->type == ADDRTRACE_RECORD_SAMPLE && omit > OMIT_PADDR &&
+			    !got->vaddr)
+				expected.vaddr = 0;
+			assert_memory_equal(got, &expected, sizeof(expected));
+			assert_int_equal(batch.cpus[i], 5);
+		}
+	}
+	assert_int_equal(nr_read, all->len);
+}
+
 /* One encoder for all lengths, so that what it keeps from a run cannot spoil the next. */
 static void round_trip(record_maker *make, bool compress)
 {
@@ -99,9 +128,7 @@ static void round_trip(record_maker *make, bool compress)
 	};
 	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(union addrtrace_record));
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
-	struct addrtrace_batch batch;
 	struct encoder *encoder;
-	size_t nr_read = 0;
 	struct file file;
 
 	begin(&file, NULL, compress);
@@ -119,13 +146,9 @@ static void round_trip(record_maker *make, bool compress)
 	}
 	encoder_free(encoder);
 	finish_and_open(&file);
-	for (; addrtrace_trace_next(file.trace, &batch); nr_read += batch.count) {
-		assert_true(nr_read + batch.count <= all->len);
-		assert_memory_equal(batch.records, all->data + nr_read * ADDRTRACE_RECORD_SIZE,
-				    batch.count * ADDRTRACE_RECORD_SIZE);
-		assert_int_equal(batch.cpus[batch.count - 1], 5);
-	}
-	assert_int_equal(nr_read, all->len);
+	check_pass(file.trace, OMIT_PADDR_AND_VADDR, all);
+	check_pass(file.trace, OMIT_PADDR, all);
+	check_pass(file.trace, OMIT_NOTHING, all);
 	discard(&file);
 }
 
@@ -191,6 +214,11 @@ static void write_cpus(struct file *file, __u32 nr_cpus, __u32 nr_samples)
 	struct feed feeds[NR_THREADS];
 
 	begin(file, NULL, true);
+	for (__u64 epoch = 1; epoch <= LAST_EPOCH; epoch++) {
+		struct addrtrace_sideband entry = { .time = epoch * EPOCH };
+
+		assert_int_equal(writer_add_sideband(file->writer, &entry, NULL), 0);
+	}
 	for (__u32 i = 0; i < NR_THREADS; i++) {
 		feeds[i] = (struct feed){ file->writer, i, nr_cpus, nr_samples };
 		threads[i] = g_thread_new(NULL, feed_cpus, &feeds[i]);
@@ -202,15 +230,23 @@ static void write_cpus(struct file *file, __u32 nr_cpus, __u32 nr_samples)
 	finish_and_open(file);
 }
 
-static void check_order(struct addrtrace_trace *trace, enum addrtrace_order order, __u32 nr_cpus,
+/* What never falls from one sample of the pass to the next. */
+static __u64 rank_in(struct trace_pass pass, const struct addrtrace_sample *sample)
+{
+	if (pass.order == ADDRTRACE_ORDER_CPU)
+		return sample->tid;
+	return pass.loose ? MIN(sample->time / EPOCH, LAST_EPOCH) : sample->time;
+}
+
+static void check_order(struct addrtrace_trace *trace, struct trace_pass pass, __u32 nr_cpus,
 			__u32 nr_samples)
 {
 	g_autofree __u32 *next = g_new0(__u32, nr_cpus);
 	struct addrtrace_batch batch;
 	__u32 cpu = 0, type = 0;
-	__u64 time = 0;
+	__u64 rank = 0;
 
-	addrtrace_trace_rewind(trace, order);
+	trace_start_pass(trace, pass);
 	while (addrtrace_trace_next(trace, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			const struct addrtrace_sample *sample = &batch.records[i].sample;
@@ -221,9 +257,8 @@ static void check_order(struct addrtrace_trace *trace, enum addrtrace_order orde
 			if (sample->type == ADDRTRACE_RECORD_SAMPLE) {
 				assert_int_equal(sample->tid, batch.cpus[i]);
 				assert_int_equal(sample->ip, next[sample->tid]++);
-				assert_true(order == ADDRTRACE_ORDER_TIME ? sample->time >= time :
-									    sample->tid >= cpu);
-				time = sample->time;
+				assert_true(rank_in(pass, sample) >= rank);
+				rank = rank_in(pass, sample);
 			}
 			type = sample->type;
 			cpu = batch.cpus[i];
@@ -236,12 +271,18 @@ static void check_order(struct addrtrace_trace *trace, enum addrtrace_order orde
 
 static void check_merge(__u32 nr_cpus, __u32 nr_samples)
 {
+	static const struct trace_pass passes[] = {
+		{ ADDRTRACE_ORDER_TIME },
+		{ ADDRTRACE_ORDER_CPU },
+		{ ADDRTRACE_ORDER_TIME, .loose = true },
+		{ ADDRTRACE_ORDER_TIME, .loose = true },
+		{ ADDRTRACE_ORDER_TIME },
+	};
 	struct file file;
 
 	write_cpus(&file, nr_cpus, nr_samples);
-	check_order(file.trace, ADDRTRACE_ORDER_TIME, nr_cpus, nr_samples);
-	check_order(file.trace, ADDRTRACE_ORDER_CPU, nr_cpus, nr_samples);
-	check_order(file.trace, ADDRTRACE_ORDER_TIME, nr_cpus, nr_samples);
+	for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
+		check_order(file.trace, passes[i], nr_cpus, nr_samples);
 	discard(&file);
 }
 

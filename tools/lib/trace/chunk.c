@@ -36,6 +36,8 @@ struct unpacker {
 	size_t room; /* in each of these */
 	__u8 *stored;
 	__u8 *payload;
+	const __u8 *next_frame; /* in stored */
+	const __u8 *end;
 };
 
 void payload_extend(struct payload *payload, size_t size)
@@ -145,15 +147,47 @@ void *unpacker_input(struct unpacker *unpacker, const struct chunk_header *heade
 	return unpacker->stored;
 }
 
-const __u8 *chunk_unpack(struct unpacker *unpacker, const struct chunk_header *header)
+bool chunk_open(struct unpacker *unpacker, const struct chunk_header *header,
+		struct unpacked *payload)
 {
 	if (header->payload_sum != XXH3_64bits(unpacker->stored, header->stored_size))
-		return NULL;
-	if (header->compression == CHUNK_PLAIN && header->stored_size == header->size)
-		return unpacker->stored;
-	if (header->compression == CHUNK_ZSTD &&
-	    ZSTD_decompressDCtx(unpacker->zstd, unpacker->payload, header->size, unpacker->stored,
-				header->stored_size) == header->size)
-		return unpacker->payload;
-	return NULL;
+		return false;
+	if (header->compression == CHUNK_PLAIN) {
+		*payload = (struct unpacked){ unpacker->stored, header->size, header->size };
+		return header->stored_size == header->size;
+	}
+	unpacker->next_frame = unpacker->stored;
+	unpacker->end = unpacker->stored + header->stored_size;
+	*payload = (struct unpacked){ unpacker->payload, header->size, 0, unpacker };
+	return header->compression == CHUNK_ZSTD;
+}
+
+/* The last frames are taken together, so that anything after them is noticed. */
+static bool decompress(struct unpacked *payload, bool to_the_end)
+{
+	struct unpacker *unpacker = payload->unpacker;
+	size_t stored = unpacker->end - unpacker->next_frame, size;
+
+	if (!to_the_end)
+		stored = ZSTD_findFrameCompressedSize(unpacker->next_frame, stored);
+	if (!stored || ZSTD_isError(stored))
+		return false;
+	size = ZSTD_decompressDCtx(unpacker->zstd, unpacker->payload + payload->ready,
+				   payload->size - payload->ready, unpacker->next_frame, stored);
+	if (ZSTD_isError(size))
+		return false;
+	unpacker->next_frame += stored;
+	payload->ready += size;
+	return true;
+}
+
+bool chunk_unpack(struct unpacked *payload, size_t size)
+{
+	if (size > payload->size)
+		return false;
+	while (payload->ready < size) {
+		if (!decompress(payload, size == payload->size))
+			return false;
+	}
+	return true;
 }

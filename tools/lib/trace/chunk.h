@@ -40,7 +40,19 @@ struct unpacker *unpacker_new(void);
 void unpacker_free(struct unpacker *unpacker);
 /* Where to put the stored payload of a valid header. */
 void *unpacker_input(struct unpacker *unpacker, const struct chunk_header *header);
-/* Returns the payload, which lasts until the next call, or NULL if it is damaged. */
-const __u8 *chunk_unpack(struct unpacker *unpacker, const struct chunk_header *header);
+
+/* A payload that is decompressed only as far as it is read. It lasts until the next input. */
+struct unpacked {
+	const __u8 *data;
+	size_t size;
+	size_t ready; /* leading bytes of data */
+	struct unpacker *unpacker;
+};
+
+/* Checks the input. These two return false if the chunk is damaged. */
+bool chunk_open(struct unpacker *unpacker, const struct chunk_header *header,
+		struct unpacked *payload);
+/* Makes at least @size bytes ready. */
+bool chunk_unpack(struct unpacked *payload, size_t size);
 
 #endif

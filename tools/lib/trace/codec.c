@@ -43,8 +43,10 @@ enum site_column {
 	SITE_COLUMNS
 };
 
-/* Those, and the five of the records. */
-#define NR_COLUMNS (SITE_COLUMNS + 5)
+/* Those, and the five of the records. The addresses are last, so a reader can stop before them. */
+#define NR_COLUMNS   (SITE_COLUMNS + 5)
+#define VADDR_COLUMN (NR_COLUMNS - 2)
+#define FRAME_COLUMN (NR_COLUMNS - 1)
 
 struct site {
 	__u64 value[SITE_COLUMNS]; /* vaddr and frame are those of its latest record */
@@ -304,30 +306,74 @@ static G_GNUC_NO_INLINE bool put_together(struct codec *restrict codec,
 	return newest == nr_sites;
 }
 
-bool codec_decode(struct codec *codec, const __u8 *data, size_t size,
-		  union addrtrace_record *records, size_t count)
+/* Reads @count columns, from byte *@used of the payload on. */
+static bool read_columns(struct unpacked *payload, size_t *used, const struct column *columns,
+			 const __u8 *masks, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		size_t end = *used + planes_size(masks[i], columns[i].count);
+
+		if (masks[i] >> columns[i].width || !chunk_unpack(payload, end))
+			return false;
+		planes_join(columns[i].values, columns[i].width, columns[i].count,
+			    payload->data + *used, masks[i]);
+		*used = end;
+	}
+	return true;
+}
+
+/* Other records keep counts and times where a sample has its addresses. */
+static bool has_only_samples(const struct codec *codec, size_t nr_sites)
+{
+	for (size_t n = 1; n <= nr_sites; n++) {
+		if ((__u8)codec->sites[n].value[SITE_KIND] != ADDRTRACE_RECORD_SAMPLE)
+			return false;
+	}
+	return true;
+}
+
+/* Makes the addresses come out as zero, without a second form of put_together(). */
+static void omit_addresses(struct codec *codec, struct preamble *preamble, enum omission omit)
+{
+	preamble->masks[FRAME_COLUMN] = 0;
+	for (size_t n = 1; n <= preamble->nr_sites; n++) {
+		codec->sites[n].page_shift = 0;
+		if (omit == OMIT_PADDR_AND_VADDR)
+			codec->sites[n].value[SITE_VADDR] = 0;
+	}
+	if (omit == OMIT_PADDR_AND_VADDR)
+		preamble->masks[VADDR_COLUMN] = 0;
+}
+
+bool codec_skim(struct codec *codec, struct unpacked *payload, enum omission omit,
+		union addrtrace_record *records, size_t count)
 {
 	struct column columns[NR_COLUMNS];
 	struct preamble preamble;
 	size_t used = sizeof(preamble);
 
-	if (size < sizeof(preamble) || count > MAX_CHUNK_RECORDS)
+	if (count > MAX_CHUNK_RECORDS || !chunk_unpack(payload, sizeof(preamble)))
 		return false;
-	memcpy(&preamble, data, sizeof(preamble));
+	memcpy(&preamble, payload->data, sizeof(preamble));
 	if (preamble.nr_sites > count)
 		return false;
 	list_columns(codec, preamble.nr_sites, count, columns);
-	for (size_t i = 0; i < NR_COLUMNS; i++) {
-		__u8 mask = preamble.masks[i];
-		size_t length = planes_size(mask, columns[i].count);
-
-		if (mask >> columns[i].width || length > size - used)
-			return false;
-		planes_join(columns[i].values, columns[i].width, columns[i].count, data + used,
-			    mask);
-		used += length;
-	}
+	if (!read_columns(payload, &used, columns, preamble.masks, SITE_COLUMNS))
+		return false;
 	restore_sites(codec, &preamble);
+	if (omit && has_only_samples(codec, preamble.nr_sites))
+		omit_addresses(codec, &preamble, omit);
+	if (!read_columns(payload, &used, columns + SITE_COLUMNS, preamble.masks + SITE_COLUMNS,
+			  NR_COLUMNS - SITE_COLUMNS) ||
+	    (!omit && used != payload->size))
+		return false;
 	memset(codec->record_by_page, 0, sizeof(codec->record_by_page));
-	return used == size && put_together(codec, &preamble, (struct words *)records, count);
+	return put_together(codec, &preamble, (struct words *)records, count);
+}
+
+bool codec_decode(struct codec *codec, const __u8 *data, size_t size,
+		  union addrtrace_record *records, size_t count)
+{
+	return codec_skim(codec, &(struct unpacked){ data, size, size }, OMIT_NOTHING, records,
+			  count);
 }

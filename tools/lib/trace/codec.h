@@ -4,6 +4,7 @@
 #define ADDRTRACE_CODEC_H
 
 #include "chunk.h"
+#include "pass.h"
 
 struct codec;
 
@@ -18,5 +19,8 @@ __u8 codec_lost_causes(const struct codec *codec);
 /* Returns false if @data is malformed. It must have PLANES_BLOCK readable bytes past its end. */
 bool codec_decode(struct codec *codec, const __u8 *data, size_t size,
 		  union addrtrace_record *records, size_t count);
+/* The same, but it neither decompresses nor decodes what it may omit. */
+bool codec_skim(struct codec *codec, struct unpacked *payload, enum omission omit,
+		union addrtrace_record *records, size_t count);
 
 #endif

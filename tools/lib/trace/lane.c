@@ -124,6 +124,8 @@ void lane_rewind(struct lane *lane, union addrtrace_record *window)
 	lane->taken = 0;
 	lane->time = 0;
 	lane->window = window;
+	lane->next = window;
+	lane->end = window;
 	memset(&lane->stream->seen, 0, sizeof(lane->stream->seen));
 }
 

@@ -103,7 +103,9 @@ __u8 planes_split(__u8 *planes, void *column, size_t width, size_t count)
 
 void planes_join(void *column, size_t width, size_t count, const __u8 *planes, __u8 mask)
 {
-	if (width == sizeof(__u16))
+	if (!mask)
+		memset(column, 0, width * count);
+	else if (width == sizeof(__u16))
 		join(column, sizeof(__u16), count, planes, mask);
 	else
 		join(column, sizeof(__u64), count, planes, mask);

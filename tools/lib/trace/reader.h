@@ -43,12 +43,16 @@ struct contender {
 };
 
 struct merge {
-	enum addrtrace_order order;
+	struct trace_pass pass;
 	bool started;
 	size_t window_size;
 	union addrtrace_record *windows;
 	struct contender *heap; /* the lanes that have records left; in CPU order, a stack */
 	size_t nr_left;
+	/* In a loose pass: the time of the next sideband entry, and the entries from it on. */
+	__u64 fence;
+	const struct addrtrace_sideband *ahead;
+	size_t nr_ahead;
 	size_t nr_same_cpu; /* leading entries of cpus that are equal */
 	union addrtrace_record records[BATCH_RECORDS];
 	__u32 cpus[MAX_CHUNK_RECORDS];

@@ -21,15 +21,23 @@ static bool read_header(struct addrtrace_trace *trace, __u64 offset, struct chun
 	       chunk_header_valid(header);
 }
 
-struct remainder recorded_payload(struct addrtrace_trace *trace, __u64 offset)
+static bool open_payload(struct addrtrace_trace *trace, __u64 offset, struct unpacked *payload)
 {
 	struct chunk_header header;
 
-	if (!read_header(trace, offset, &header) ||
-	    !source_read(&trace->sources, 0, offset + sizeof(header),
-			 unpacker_input(trace->unpacker, &header), header.stored_size))
+	return read_header(trace, offset, &header) &&
+	       source_read(&trace->sources, 0, offset + sizeof(header),
+			   unpacker_input(trace->unpacker, &header), header.stored_size) &&
+	       chunk_open(trace->unpacker, &header, payload);
+}
+
+struct remainder recorded_payload(struct addrtrace_trace *trace, __u64 offset)
+{
+	struct unpacked payload;
+
+	if (!open_payload(trace, offset, &payload) || !chunk_unpack(&payload, payload.size))
 		return (struct remainder){};
-	return (struct remainder){ chunk_unpack(trace->unpacker, &header), header.size };
+	return (struct remainder){ payload.data, payload.size };
 }
 
 static bool load_records(struct addrtrace_trace *trace, struct piece piece, __u32 skip,
@@ -37,10 +45,10 @@ static bool load_records(struct addrtrace_trace *trace, struct piece piece, __u3
 {
 	/* A window that is smaller than the chunk costs a decoding each time that it moves. */
 	union addrtrace_record *whole = count == piece.count ? records : trace->decoded;
-	struct remainder payload = recorded_payload(trace, piece.offset);
+	struct unpacked payload;
 
-	if (!payload.data ||
-	    !codec_decode(trace->codec, payload.data, payload.size, whole, piece.count)) {
+	if (!open_payload(trace, piece.offset, &payload) ||
+	    !codec_skim(trace->codec, &payload, trace->merge.pass.omit, whole, piece.count)) {
 		trace_complain(trace,
 			       "%s: the chunk at byte %llu is damaged: %u records are skipped",
 			       file_of(trace)->name, piece.offset, piece.count);
