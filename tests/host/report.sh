@@ -97,6 +97,18 @@ check_answer 'all of many pages' 100010 '[.rows[].samples] | add' --by page --to
 check_equal 'all of many pages, as a table' 100000 \
 	"$(addrtrace report --by page --top all wide | grep -c 0x)"
 
+# A variable of synth's own, on the least sampled page.
+synth=$(command -v synth)
+offset=0x$(nm "$synth" | awk '$3 == "models" { print $1 }')
+scripted >late <<END
+stream
+mmap from=0x400000 to=0x500000 prot=r name=$synth
+sample count=4000 address=0x10000000 step=2048
+sample address=$((0x400000 + offset))
+END
+check_output 'a column that only a late row fills is still there' 'synth +[.a-zA-Z_]' \
+	addrtrace report --by page --top all late
+
 scripted >wider <<'END'
 stream
 sample count=5 address=0x10000140
@@ -131,6 +143,28 @@ check_answer 'mappings follow remapping, fork, exec and the reuse of a pid' \
 	'64 [kernel] [kernel];32 shell /data/third;16 child [unknown];8 shell /data/second;5 shell /data/first;2 shell /data/second' \
 	'[.rows[] | "\(.samples) \(.process) \(.mapping)"] | join(";")' --by mapping remapped
 check_answer 'a page that is mapped again is another page' 7 .rows_total --by page remapped
+
+# Reports take the CPUs in turns, and not sample by sample.
+scripted >turns <<'END'
+stream
+stream
+stream
+mmap from=0x10000 to=0x20000 name=/data/first
+sample count=30000 threads=3 address=0x18000
+mmap from=0x18000 to=0x19000 name=/data/second
+sample address=0x18000 cpu=2
+mmap from=0x18000 to=0x19000 name=/data/third
+sample count=20000 threads=2 address=0x18000 cpu=1
+sample address=0x30000 paddr=0x5000 pid=300 cpu=2
+sample address=0x40000 paddr=0x5000 pid=200 cpu=1
+sample address=0x50000 paddr=0x5000 pid=400 cpu=0
+END
+check_answer 'every CPU sees a mapping change at its time' '[30000,20000,1]' \
+	'[.rows[] | select(.pid == 100) | .samples]' --by mapping turns
+check_answer 'a physical page is named after its earliest sample' '[300,"0x30000",3]' \
+	'.rows[0] | [.pid, .address, .samples]' --by page --phys turns
+check_answer '--range works where a report needs no addresses' 2 .samples \
+	--by thread --range 0x30000-0x40001 turns
 
 scripted >merged <<'END'
 stream
@@ -176,6 +210,9 @@ check_output 'a file saved by cat has no names, and the report says so' 'saved b
 	addrtrace report saved
 check_answer 'it has pages all the same' '[50,15,5]' '[.rows[].samples]' --by page saved
 check_refused 'and no nodes' 'memory map' addrtrace report --by node saved
+{ head -c 60 basic && printf damage && tail -c +67 basic; } >faceless
+check_answer 'a recording whose machine is damaged is not taken for one' '["[heap]",[]]' \
+	'[.rows[0].mapping, .notes]' --by mapping faceless 2>/dev/null
 head -c -40 basic >short
 check_status 'a cut file is reported by the exit status' 3 addrtrace report short
 

@@ -10,6 +10,7 @@
 #define ADDRESS_WIDTH 14 /* "0x" and a user-space address */
 #define OP_WIDTH      5
 #define LEVEL_WIDTH   7
+#define ORIGIN_SIZE   48 /* the widest CPU, pid and tid, and what put_padded() scribbles on */
 
 #define FLAG(name) ADDRTRACE_SAMPLE_##name
 #define MARKS                                                                             \
@@ -23,6 +24,15 @@ struct dump {
 	struct word ops[G_MAXUINT8 + 1];
 	struct word levels[G_MAXUINT8 + 1];
 	struct word marks[G_MAXUINT8 + 1];
+	struct word sizes[G_MAXUINT8 + 1];
+	struct word page_sizes[G_MAXUINT8 + 1];
+	/* A CPU's next sample is nearly always of the same thread. */
+	struct origin {
+		__u32 pid;
+		__u32 tid;
+		size_t length; /* 0 before the first */
+		char text[ORIGIN_SIZE];
+	} origins[ADDRTRACE_MAX_CPUS];
 };
 
 static bool with_sideband;
@@ -75,13 +85,39 @@ static char *put_page_size(char *at, unsigned int shift)
 	return at + 1;
 }
 
-static void print_sample(const struct dump *dump, __u32 cpu, const struct addrtrace_sample *sample)
+static void make_size_words(struct dump *dump)
+{
+	for (unsigned int value = 0; value <= G_MAXUINT8; value++) {
+		char text[2 * WORD_SIZE];
+
+		word_set(&dump->sizes[value], text, put_number(text, value, value, 4));
+		word_set(&dump->page_sizes[value], text, put_page_size(text, value));
+	}
+}
+
+static char *put_origin(struct dump *dump, char *at, __u32 cpu,
+			const struct addrtrace_sample *sample)
+{
+	struct origin *origin = &dump->origins[cpu];
+
+	if (!origin->length || origin->pid != sample->pid || origin->tid != sample->tid) {
+		char *end = put_number(put_text(origin->text, " "), true, cpu, 4);
+
+		end = put_number(end, true, sample->pid, 7);
+		end = put_number(end, true, sample->tid, 7);
+		origin->pid = sample->pid;
+		origin->tid = sample->tid;
+		origin->length = end - origin->text;
+	}
+	memcpy(at, origin->text, sizeof(origin->text));
+	return at + origin->length;
+}
+
+static void print_sample(struct dump *dump, __u32 cpu, const struct addrtrace_sample *sample)
 {
 	char *at = put_time(dump, sink_reserve(dump->sink), sample->time, 4);
 
-	at = put_number(put_text(at, " "), true, cpu, 4);
-	at = put_number(at, true, sample->pid, 7);
-	at = put_number(at, true, sample->tid, 7);
+	at = put_origin(dump, at, cpu, sample);
 	at = put_gap(at, put_address(at, sample->ip), ADDRESS_WIDTH);
 	at = put_gap(at, put_address(at, sample->vaddr), ADDRESS_WIDTH);
 	if (sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR)
@@ -89,10 +125,10 @@ static void print_sample(const struct dump *dump, __u32 cpu, const struct addrtr
 	else if (dump->has_paddr)
 		at = put_gap(at, put_text(at, "-"), ADDRESS_WIDTH);
 	at = put_gap(at, put_word(at, &dump->ops[sample->flags & OP_MASK]), OP_WIDTH);
-	at = put_number(at, sample->size, sample->size, 4);
+	at = put_word(at, &dump->sizes[sample->size]);
 	at = put_gap(at, put_word(at, &dump->levels[sample->level]), LEVEL_WIDTH);
 	at = put_number(at, sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY, sample->latency, 7);
-	at = put_page_size(at, sample->page_shift);
+	at = put_word(at, &dump->page_sizes[sample->page_shift]);
 	for (unsigned int bits = sample->flags & MARKS; bits; bits &= bits - 1)
 		at = put_word(put_text(at, " "), &dump->marks[__builtin_ctz(bits)]);
 	sink_commit(dump->sink, put_text(at, "\n"));
@@ -199,39 +235,47 @@ static void print_sideband_until(const struct dump *dump, struct input *input, _
 	}
 }
 
+static struct dump *dump_begin(const struct input *input)
+{
+	struct dump *dump = g_new0(struct dump, 1);
+
+	dump->sink = sink_open(NULL);
+	dump->start_time = input->summary->start_time;
+	dump->has_paddr = input_fields(input) & ADDRTRACE_FIELD_PADDR;
+	words_init(dump->ops, op_name, "-");
+	words_init(dump->levels, level_name, "-");
+	words_init(dump->marks, mark_name, "");
+	make_size_words(dump);
+	sink_printf(dump->sink, "#      seconds  cpu     pid     tid %-14s %-14s %s%s\n", "ip",
+		    "vaddr", dump->has_paddr ? "paddr          " : "",
+		    "op    size level   latency page");
+	return dump;
+}
+
 static int run_dump(int argc, char **argv)
 {
+	g_autofree struct dump *dump = NULL;
 	struct addrtrace_batch batch;
 	struct input input;
-	struct dump dump;
 
 	input_open(&input, argc, argv);
 	input.streaming = true;
-	dump.sink = sink_open(NULL);
-	dump.start_time = input.summary->start_time;
-	dump.has_paddr = input_fields(&input) & ADDRTRACE_FIELD_PADDR;
-	words_init(dump.ops, op_name, "-");
-	words_init(dump.levels, level_name, "-");
-	words_init(dump.marks, mark_name, "");
-	sink_printf(dump.sink, "#      seconds  cpu     pid     tid %-14s %-14s %s%s\n", "ip",
-		    "vaddr", dump.has_paddr ? "paddr          " : "",
-		    "op    size level   latency page");
-
-	input_start(&input, ADDRTRACE_ORDER_TIME);
+	dump = dump_begin(&input);
+	input_start(&input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
 	while (input_next(&input, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			const union addrtrace_record *record = &batch.records[i];
 
 			if (record->type != ADDRTRACE_RECORD_TOTALS)
-				print_sideband_until(&dump, &input, record->sample.time);
+				print_sideband_until(dump, &input, record->sample.time);
 			if (record->type == ADDRTRACE_RECORD_SAMPLE)
-				print_sample(&dump, batch.cpus[i], &record->sample);
+				print_sample(dump, batch.cpus[i], &record->sample);
 			else
-				print_note(&dump, batch.cpus[i], record);
+				print_note(dump, batch.cpus[i], record);
 		}
 	}
-	print_sideband_until(&dump, &input, G_MAXUINT64);
-	sink_close(dump.sink);
+	print_sideband_until(dump, &input, G_MAXUINT64);
+	sink_close(dump->sink);
 	return input_close(&input);
 }
 

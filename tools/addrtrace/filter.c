@@ -155,10 +155,14 @@ static const char *parse_latency(const char *text, void *target)
 	return parse_ends(from, to, parse_count, target);
 }
 
+bool filter_has_range(void)
+{
+	return filter.range.from || filter.range.to;
+}
+
 static const char *parse_one_range(const char *text, void *target)
 {
-	return filter.range.from || filter.range.to ? "only one can be given" :
-						      parse_range(text, target);
+	return filter_has_range() ? "only one can be given" : parse_range(text, target);
 }
 
 const struct cli_option filter_options[] = {
@@ -187,7 +191,7 @@ __u32 filter_fields(void)
 bool filter_active(void)
 {
 	return filter.pids || filter.tids || filter.some_cpus || filter.time.given ||
-	       filter.range.from || filter.range.to || filter_fields();
+	       filter_has_range() || filter_fields();
 }
 
 bool filter_keeps_cpu(__u32 cpu)

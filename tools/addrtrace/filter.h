@@ -12,6 +12,7 @@ extern const struct cli_option filter_options[];
 #define LEVEL_FIELDS (ADDRTRACE_FIELD_LOAD_LEVEL | ADDRTRACE_FIELD_STORE_LEVEL)
 
 bool filter_active(void);
+bool filter_has_range(void);
 /* ADDRTRACE_FIELD_*: what the filters that were given look at. */
 __u32 filter_fields(void);
 bool filter_keeps_cpu(__u32 cpu);

@@ -138,11 +138,6 @@ static void print_text(const struct input *input)
 	print_streams(input);
 }
 
-static void set_number(json_t *object, const char *key, __u64 value)
-{
-	json_object_set_new(object, key, json_integer(value));
-}
-
 static json_t *json_range(__u64 from, __u64 to)
 {
 	return json_pack("{so so}", "from", json_address(from), "to", json_address(to));
@@ -181,18 +176,18 @@ static json_t *json_machine(const struct addrtrace_summary *summary)
 	g_autofree char *date = start_date(machine);
 	json_t *object = json_object();
 
-	json_object_set_new(object, "host", text_json(machine->host));
-	json_object_set_new(object, "kernel", text_json(machine->kernel));
-	json_object_set_new(object, "cpu_model", text_json(machine->cpu_model));
-	json_object_set_new(object, "recorder", text_json(machine->recorder));
-	json_object_set_new(object, "command", text_json(machine->command));
-	json_object_set_new(object, "date", json_string(date));
+	json_set_text(object, "host", machine->host);
+	json_set_text(object, "kernel", machine->kernel);
+	json_set_text(object, "cpu_model", machine->cpu_model);
+	json_set_text(object, "recorder", machine->recorder);
+	json_set_text(object, "command", machine->command);
+	json_set_text(object, "date", date);
 	json_object_set_new(object, "start_clocks", json_clocks(&machine->clocks));
 	if (summary->end_clocks.raw)
 		json_object_set_new(object, "end_clocks", json_clocks(&summary->end_clocks));
 	if (machine->kernel_text)
 		json_object_set_new(object, "kernel_text", json_address(machine->kernel_text));
-	set_number(object, "buffer_size", machine->buffer_size);
+	json_set_count(object, "buffer_size", machine->buffer_size);
 	json_object_set_new(object, "nodes", json_nodes(machine));
 	return object;
 }
@@ -219,17 +214,17 @@ static json_t *json_stream(const struct addrtrace_stream *stream)
 	json_t *object = json_pack("{si sb}", "cpu", start->cpu, "complete", stream->has_totals);
 
 	json_with_books(object, &books);
-	set_number(object, "samples", stream->seen.samples);
-	set_number(object, "throttled_ns", stream->seen.throttled_ns);
-	set_number(object, "stopped_ns", stream->seen.stopped_ns);
+	json_set_count(object, "samples", stream->seen.samples);
+	json_set_count(object, "throttled_ns", stream->seen.throttled_ns);
+	json_set_count(object, "stopped_ns", stream->seen.stopped_ns);
 	if (start->type) {
-		set_number(object, "period", start->period);
-		set_number(object, "weight", start->weight);
-		json_object_set_new(object, "unit", json_string(name_of(unit_name, start->unit)));
+		json_set_count(object, "period", start->period);
+		json_set_count(object, "weight", start->weight);
+		json_set_text(object, "unit", name_of(unit_name, start->unit));
 		json_object_set_new(object, "fields", json_bit_names(field_name, start->fields));
 	}
 	if (stream->end.type)
-		json_object_set_new(object, "end", json_string(name_of(end_name, stream->end.end)));
+		json_set_text(object, "end", name_of(end_name, stream->end.end));
 	return object;
 }
 
@@ -242,13 +237,13 @@ static void print_json(const struct input *input)
 	const char *problem;
 
 	json_with_books(root, &books);
-	set_number(root, "samples", input_samples(input));
-	set_number(root, "start_ns", summary->start_time);
-	set_number(root, "duration_ns", summary->end_time - summary->start_time);
-	set_number(root, "bytes", summary->nr_bytes);
-	set_number(root, "version", summary->version);
-	set_number(root, "sideband", summary->nr_sideband);
-	set_number(root, "lost_sideband", summary->lost_sideband);
+	json_set_count(root, "samples", input_samples(input));
+	json_set_count(root, "start_ns", summary->start_time);
+	json_set_count(root, "duration_ns", summary->end_time - summary->start_time);
+	json_set_count(root, "bytes", summary->nr_bytes);
+	json_set_count(root, "version", summary->version);
+	json_set_count(root, "sideband", summary->nr_sideband);
+	json_set_count(root, "lost_sideband", summary->lost_sideband);
 	for (size_t i = 0; (problem = addrtrace_trace_problem(input->trace, i)); i++)
 		json_array_append_new(problems, text_json(problem));
 	for (size_t i = 0; i < summary->nr_streams; i++)
@@ -267,7 +262,7 @@ static int run_info(int argc, char **argv)
 	struct input input;
 
 	input_open(&input, argc, argv);
-	input_start(&input, ADDRTRACE_ORDER_CPU);
+	input_start(&input, (struct trace_pass){ ADDRTRACE_ORDER_CPU });
 	while (input_next(&input, &batch))
 		;
 	if (as_json)

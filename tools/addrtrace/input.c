@@ -111,7 +111,7 @@ void input_require(const struct input *input, __u32 fields, const char *purpose)
 		    "record with -e loads, or see what each event fills in 'addrtrace list'");
 }
 
-void input_start(struct input *input, enum addrtrace_order order)
+void input_start(struct input *input, struct trace_pass pass)
 {
 	bool watched = isatty(STDERR_FILENO);
 	struct stat status;
@@ -123,7 +123,9 @@ void input_start(struct input *input, enum addrtrace_order order)
 	input->nr_read = 0;
 	input->any_sample = false;
 	input->next_progress = watched ? g_get_monotonic_time() + PROGRESS_DELAY : 0;
-	addrtrace_trace_rewind(input->trace, order);
+	if (filter_has_range())
+		pass.omit = MIN(pass.omit, OMIT_PADDR);
+	trace_start_pass(input->trace, pass);
 }
 
 static void show_progress(struct input *input)

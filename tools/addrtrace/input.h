@@ -3,7 +3,7 @@
  * The trace that the command line names, filtered, with progress shown and damage reported:
  *
  *	input_open(&input, argc, argv);
- *	input_start(&input, ADDRTRACE_ORDER_TIME);
+ *	input_start(&input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
  *	while (input_next(&input, &batch))
  *		...
  *	return input_close(&input);
@@ -12,6 +12,7 @@
 #define ADDRTRACE_INPUT_H
 
 #include "filter.h"
+#include "trace/pass.h"
 
 struct input {
 	struct addrtrace_trace *trace;
@@ -41,7 +42,7 @@ __u32 input_fields(const struct input *input);
 void input_require(const struct input *input, __u32 fields, const char *purpose);
 
 /* Begins a pass; there may be several. */
-void input_start(struct input *input, enum addrtrace_order order);
+void input_start(struct input *input, struct trace_pass pass);
 /* Gives records of every type that pass the filters, at least one, or returns false at the end. */
 bool input_next(struct input *input, struct addrtrace_batch *batch);
 

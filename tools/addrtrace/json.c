@@ -1,5 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "json.h"
+#include "text.h"
+
+void json_set_text(json_t *object, const char *member, const char *text)
+{
+	json_object_set_new(object, member, text ? text_json(text) : json_null());
+}
+
+void json_set_count(json_t *object, const char *member, __u64 count)
+{
+	json_object_set_new(object, member, json_integer((json_int_t)count));
+}
 
 json_t *json_with_books(json_t *object, const struct addrtrace_books *books)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Parts of the uapi, in the same JSON from every subcommand. */
+/* Names, counts and parts of the uapi, in the same JSON from every subcommand. */
 #ifndef ADDRTRACE_JSON_H
 #define ADDRTRACE_JSON_H
 
@@ -8,6 +8,9 @@
 
 #include "names.h"
 
+/* The text is made printable; NULL becomes null. */
+void json_set_text(json_t *object, const char *member, const char *text);
+void json_set_count(json_t *object, const char *member, __u64 count);
 /* Adds taken, written, filtered, invalid and lost to @object, and returns it. */
 json_t *json_with_books(json_t *object, const struct addrtrace_books *books);
 /* An array with the name of each bit that is set. */

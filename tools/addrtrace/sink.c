@@ -106,13 +106,18 @@ void sink_overwrite_start(struct sink *sink, const void *data, size_t size)
 		die_writing(sink);
 }
 
+void word_set(struct word *word, const char *text, const char *end)
+{
+	*word = (struct word){ .length = MIN((size_t)(end - text), sizeof(word->text)) };
+	memcpy(word->text, text, word->length);
+}
+
 void words_init(struct word words[G_MAXUINT8 + 1], namer names, const char *absent)
 {
 	for (unsigned int value = 0; value <= G_MAXUINT8; value++) {
-		struct word *word = &words[value];
+		const char *name = value ? name_of(names, value) : absent;
 
-		word->length = g_strlcpy(word->text, value ? name_of(names, value) : absent,
-					 sizeof(word->text));
+		word_set(&words[value], name, name + strlen(name));
 	}
 }
 

@@ -56,6 +56,8 @@ static inline void sink_commit(struct sink *sink, const char *end)
 	sink->used = end - sink->data;
 }
 
+/* Takes the text up to @end, or as much as fits. */
+void word_set(struct word *word, const char *text, const char *end);
 /* A word for each value of a byte: @absent for 0. */
 void words_init(struct word words[G_MAXUINT8 + 1], namer names, const char *absent);
 

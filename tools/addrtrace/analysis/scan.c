@@ -36,7 +36,7 @@ static void weigh_streams(struct scan *scan)
 
 	for (size_t i = 0; i < summary->nr_streams; i++) {
 		const struct addrtrace_start *start = &summary->streams[i].start;
-		__u32 cpu = start->cpu % ADDRTRACE_MAX_CPUS;
+		__u32 cpu = start->cpu;
 
 		if (!start->weight)
 			start = scan_settings(scan);
@@ -62,26 +62,37 @@ int scan_close(struct scan *scan)
 	return input_close(&scan->input);
 }
 
-void scan_start(struct scan *scan, enum scan_depth depth)
+static struct trace_pass cheapest_pass(enum scan_needs needs)
+{
+	struct trace_pass pass = { ADDRTRACE_ORDER_CPU };
+
+	if (needs & (SCAN_TASKS | SCAN_IN_TIME))
+		pass = (struct trace_pass){ ADDRTRACE_ORDER_TIME,
+					    .loose = !(needs & SCAN_IN_TIME) };
+	if (!(needs & SCAN_PADDR))
+		pass.omit = needs & SCAN_VADDR ? OMIT_PADDR : OMIT_PADDR_AND_VADDR;
+	return pass;
+}
+
+void scan_start(struct scan *scan, enum scan_needs needs)
 {
 	g_clear_pointer(&scan->tasks, tasks_free);
-	if (depth == SCAN_TASKS) {
-		if (!scan->sideband_loaded)
-			scan->nr_sideband = addrtrace_trace_sideband(scan->input.trace,
-								     &scan->sideband);
-		scan->sideband_loaded = true;
-		binaries_start(scan->input.summary, scan->sideband, scan->nr_sideband);
-		scan->tasks = tasks_new(scan->sideband, scan->nr_sideband);
+	if (needs & SCAN_TASKS) {
+		const struct addrtrace_sideband *entries;
+		size_t count = addrtrace_trace_sideband(scan->input.trace, &entries);
+
+		binaries_start(scan->input.summary, entries, count);
+		scan->tasks = tasks_new(entries, count);
 	}
 	scan->samples = 0;
 	scan->weight = 0;
 	scan->stalls = 0;
 	scan->position = 0;
 	scan->batch.count = 0;
-	input_start(&scan->input, depth == SCAN_TASKS ? ADDRTRACE_ORDER_TIME : ADDRTRACE_ORDER_CPU);
+	input_start(&scan->input, cheapest_pass(needs));
 }
 
-bool scan_refill(struct scan *scan)
+static bool next_batch(struct scan *scan)
 {
 	scan->position = 0;
 	if (input_next(&scan->input, &scan->batch))
@@ -93,7 +104,7 @@ bool scan_refill(struct scan *scan)
 	return false;
 }
 
-void scan_note(struct scan *scan, __u32 cpu, const union addrtrace_record *record)
+static void take_note(struct scan *scan, __u32 cpu, const union addrtrace_record *record)
 {
 	if (record->type == ADDRTRACE_RECORD_LOST &&
 	    record->lost.causes & ~ADDRTRACE_LOST_RING_FULL)
@@ -102,11 +113,51 @@ void scan_note(struct scan *scan, __u32 cpu, const union addrtrace_record *recor
 		scan->note(scan->context, cpu, record);
 }
 
+static void fill_group(struct scan *scan)
+{
+	const struct addrtrace_batch batch = scan->batch;
+	size_t i = scan->position, end = MIN(i + SCAN_GROUP, batch.count);
+	struct access *access = scan->group;
+	struct tasks *tasks = scan->tasks;
+	__u64 weight = 0;
+
+	for (; i < end; i++) {
+		const struct addrtrace_sample *sample = &batch.records[i].sample;
+
+		if (G_UNLIKELY(sample->type != ADDRTRACE_RECORD_SAMPLE)) {
+			take_note(scan, batch.cpus[i], &batch.records[i]);
+			continue;
+		}
+		if (tasks && G_UNLIKELY(sample->time >= tasks->next_time)) {
+			if (access != scan->group)
+				break;
+			tasks_advance(tasks, sample->time);
+		}
+		access->sample = sample;
+		access->thread = tasks ? tasks_thread(tasks, sample) : NULL;
+		access->cpu = batch.cpus[i];
+		access->weight = scan->weights[access->cpu];
+		weight += access++->weight;
+	}
+	scan->position = i;
+	scan->group_end = access;
+	scan->samples += access - scan->group;
+	scan->weight += weight;
+}
+
+bool scan_next(struct scan *scan)
+{
+	if (scan->position == scan->batch.count && !next_batch(scan))
+		return false;
+	fill_group(scan);
+	return true;
+}
+
 char *scan_sideband_problem(const struct scan *scan)
 {
 	if (!scan->tasks)
 		return NULL;
-	if (!scan->input.summary->machine)
+	if (!scan->input.summary->version)
 		return g_strdup(
 			"Files saved by cat hold no mappings or names; 'addrtrace record' records them.");
 	if (scan->input.summary->lost_sideband)

@@ -2,9 +2,15 @@
 /*
  * A pass over a trace's samples, each with its weight and its thread:
  *
- *	scan_start(&scan, SCAN_TASKS);
- *	while (scan_next(&scan, &access))
- *		...
+ *	scan_start(&scan, SCAN_TASKS | SCAN_VADDR);
+ *	while (scan_next(&scan)) {
+ *		scan_set_keys(&scan, &table, key_of, context);
+ *		for (access = scan.group; access < scan.group_end; access++)
+ *			count(access_entry(&table, access), access);
+ *	}
+ *
+ * Samples come in groups, and each step is a loop of its own over the group. The steps of one
+ * sample wait for each other, and for memory; a short loop lets the processor overlap many samples.
  */
 #ifndef ADDRTRACE_SCAN_H
 #define ADDRTRACE_SCAN_H
@@ -12,6 +18,9 @@
 #include "input.h"
 #include "symbols/locate.h"
 #include "symbols/tasks.h"
+#include "table.h"
+
+#define SCAN_GROUP 128
 
 /* What the sum of some samples' weights is. */
 enum estimate {
@@ -20,16 +29,24 @@ enum estimate {
 	ESTIMATE_NONE, /* every weight is 1 */
 };
 
-enum scan_depth {
-	SCAN_SAMPLES, /* in any order and without threads, which is faster */
-	SCAN_TASKS,
+/* What a pass needs. Each costs time. */
+enum scan_needs {
+	SCAN_VADDR = 1,
+	SCAN_PADDR = 2,
+	SCAN_TASKS = 4, /* threads and mappings */
+	SCAN_IN_TIME = 8, /* without it, only each CPU's samples are in order */
 };
 
 struct access {
 	const struct addrtrace_sample *sample;
-	struct thread *thread;
+	struct thread *thread; /* with SCAN_TASKS */
 	__u32 cpu;
 	__u32 weight;
+	/* From scan_set_keys(). */
+	struct key key;
+	__u64 hash;
+	struct key *guess; /* an entry, which most likely has that key; or NULL */
+	struct mapping *mapping; /* if the keyer sets it */
 };
 
 struct scan {
@@ -42,10 +59,10 @@ struct scan {
 	/* If set, gets the records that are not samples. */
 	void (*note)(void *context, __u32 cpu, const union addrtrace_record *record);
 	void *context;
+	/* No sideband entry comes between these, so the tasks are as each of them saw them. */
+	struct access group[SCAN_GROUP];
+	struct access *group_end;
 	/* The rest is scan.c's. */
-	const struct addrtrace_sideband *sideband;
-	size_t nr_sideband;
-	bool sideband_loaded;
 	struct addrtrace_batch batch;
 	size_t position;
 	__u32 weights[ADDRTRACE_MAX_CPUS];
@@ -58,43 +75,49 @@ void scan_open(struct scan *scan, int argc, char **argv);
 /* Returns the exit status. */
 int scan_close(struct scan *scan);
 /* Frees the previous pass's tasks, unless the caller has taken them out of scan->tasks. */
-void scan_start(struct scan *scan, enum scan_depth depth);
-/* For scan_next(). */
-bool scan_refill(struct scan *scan);
-void scan_note(struct scan *scan, __u32 cpu, const union addrtrace_record *record);
+void scan_start(struct scan *scan, enum scan_needs needs);
+/* Moves on to the next group, which may be empty. Returns false at the end. */
+bool scan_next(struct scan *scan);
 /* The settings of a stream that has them. */
 const struct addrtrace_start *scan_settings(const struct scan *scan);
 /* Why samples may lack a mapping or a name, or NULL. Free the result with g_free(). */
 char *scan_sideband_problem(const struct scan *scan);
 
-/* For SCAN_SAMPLES: it leaves the thread unset. */
-static inline bool scan_next_sample(struct scan *scan, struct access *access)
-{
-	for (;;) {
-		const union addrtrace_record *record;
+typedef struct key keyer(struct access *access, const struct scan *scan, void *context);
 
-		if (scan->position == scan->batch.count && !scan_refill(scan))
-			return false;
-		record = &scan->batch.records[scan->position];
-		access->cpu = scan->batch.cpus[scan->position++] % ADDRTRACE_MAX_CPUS;
-		if (record->type == ADDRTRACE_RECORD_SAMPLE) {
-			access->sample = &record->sample;
-			break;
-		}
-		scan_note(scan, access->cpu, record);
+/* Gives each access of the group its key, and begins to fetch what @table has for it. */
+static inline ALWAYS_INLINE void scan_set_keys(struct scan *scan, const struct table *table,
+					       keyer *key_of, void *context)
+{
+	for (struct access *access = scan->group; access < scan->group_end; access++) {
+		struct key key = key_of(access, scan, context);
+
+		access->key = key;
+		access->hash = key_hash(key);
+		table_prefetch_slot(table, access->hash);
 	}
-	access->weight = scan->weights[access->cpu];
-	scan->samples++;
-	scan->weight += access->weight;
-	return true;
+	for (struct access *access = scan->group; access < scan->group_end; access++) {
+		access->guess = table->count ? table_guess(table, access->hash) : NULL;
+		if (access->guess)
+			table_prefetch_entry(table, access->guess);
+	}
 }
 
-static inline bool scan_next(struct scan *scan, struct access *access)
+static inline bool access_guessed(const struct access *access)
 {
-	if (!scan_next_sample(scan, access))
-		return false;
-	access->thread = tasks_thread(scan->tasks, access->sample);
-	return true;
+	return G_LIKELY(access->guess && key_equal(access->guess, &access->key));
+}
+
+/* Finds the entry for the access's key, or adds a zeroed one. */
+static inline void *access_entry(struct table *table, const struct access *access)
+{
+	return access_guessed(access) ? access->guess : table_entry(table, access->key);
+}
+
+/* Likewise, but NULL if there is none. */
+static inline void *access_find(const struct table *table, const struct access *access)
+{
+	return access_guessed(access) ? access->guess : table_find(table, access->key);
 }
 
 static inline struct process *access_owner(const struct scan *scan, const struct access *access)

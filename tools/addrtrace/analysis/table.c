@@ -4,17 +4,16 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define FIRST_CAPACITY 16
+#define FIRST_SLOTS 64
 
-/* Short probes are worth memory while a table is small. Past that, memory counts for more. */
+/* Short probes are worth memory while an index is small. Past that, memory counts for more. */
 static const struct stage {
-	size_t below_bytes;
+	size_t below_slots;
 	unsigned int load_percent;
-	unsigned int growth_percent;
 } stages[] = {
-	{ 128 << 10, 25, 400 },
-	{ 8 << 20, 70, 200 },
-	{ G_MAXSIZE, 80, 140 },
+	{ 16 << 10, 12 },
+	{ 4 << 20, 50 },
+	{ G_MAXSIZE, 75 },
 };
 
 struct scored {
@@ -22,86 +21,134 @@ struct scored {
 	struct key *entry;
 };
 
-/* Random access to a large table is bound by the TLB, and filling it by page faults. */
-static char *new_slots(size_t bytes)
+/*
+ * Random access to a large table is bound by the TLB, and filling it by page faults. The first
+ * @modest bytes keep to small pages, so that a table of a few entries clears no huge one.
+ */
+static void *allocate(size_t bytes, size_t modest)
 {
-	char *slots;
+	char *memory;
 
-	if (bytes < HUGE_PAGE_BYTES / 2)
-		return g_aligned_alloc0(1, bytes, sizeof(void *));
-	bytes = (bytes + HUGE_PAGE_BYTES - 1) & -HUGE_PAGE_BYTES;
-	slots = g_aligned_alloc(1, bytes, HUGE_PAGE_BYTES);
-	madvise(slots, bytes, MADV_HUGEPAGE);
-	return memset(slots, 0, bytes);
+	if (bytes < HUGE_PAGE_BYTES)
+		return g_aligned_alloc(1, bytes, CACHE_LINE_BYTES);
+	memory = g_aligned_alloc(1, bytes, HUGE_PAGE_BYTES);
+	madvise(memory + modest, bytes - modest, MADV_HUGEPAGE);
+	return memory;
+}
+
+static void new_slots(struct table *table, size_t count)
+{
+	size_t bytes = count * sizeof(*table->slots);
+
+	table->slots = memset(allocate(bytes, 0), 0, bytes);
+	table->nr_slots = count;
 }
 
 void table_init(struct table *table, size_t entry_size)
 {
 	*table = (struct table){ .entry_size = entry_size };
-	for (unsigned int i = 0; i < TABLE_SHARDS; i++) {
-		table->shards[i].capacity = FIRST_CAPACITY;
-		table->shards[i].slots = new_slots(FIRST_CAPACITY * entry_size);
-	}
+	new_slots(table, FIRST_SLOTS);
 }
 
 void table_clear(struct table *table)
 {
-	for (unsigned int i = 0; i < TABLE_SHARDS; i++)
-		g_aligned_free(table->shards[i].slots);
+	for (size_t i = 0; i * SLAB_ENTRIES < table->count; i++)
+		g_aligned_free(table->slabs[i]);
+	g_free(table->slabs);
+	g_aligned_free(table->slots);
 	*table = (struct table){};
 }
 
-static const struct stage *stage_of(const struct table *table, const struct table_shard *shard)
+static void place(struct table *table, struct table_slot slot)
+{
+	size_t i = table_home(table, slot.tag);
+
+	while (table->slots[i].number)
+		i = table_step(table, i);
+	table->slots[i] = slot;
+}
+
+static bool is_crowded(const struct table *table)
 {
 	const struct stage *stage = stages;
 
-	while (shard->capacity * table->entry_size >= stage->below_bytes)
+	while (table->nr_slots >= stage->below_slots)
 		stage++;
-	return stage;
+	return table->count * 100 >= table->nr_slots * stage->load_percent;
 }
 
-static void grow(struct table *table, struct table_shard *shard)
+/* Slots are nearly in order of their tags, so this streams, and reads no entry. */
+static void grow_index(struct table *table)
 {
-	struct table_shard old = *shard;
+	struct table_slot *old = table->slots;
+	size_t nr_old = table->nr_slots, used = 0;
 
-	shard->capacity = old.capacity * stage_of(table, shard)->growth_percent / 100;
-	shard->slots = new_slots(shard->capacity * table->entry_size);
-	for (size_t i = 0; i < old.capacity; i++) {
-		const struct key *entry = (struct key *)(old.slots + i * table->entry_size);
-
-		if (entry->owner)
-			memcpy(table_probe(table, *entry), entry, table->entry_size);
+	if (nr_old > G_MAXUINT32)
+		g_error("more distinct keys than a table can number");
+	/* Gathers them first, without a branch that would miss every other time. */
+	for (size_t i = 0; i < nr_old; i++) {
+		old[used] = old[i];
+		used += !!old[i].number;
 	}
-	g_aligned_free(old.slots);
+	new_slots(table, 2 * nr_old);
+	for (size_t i = 0; i < used; i++)
+		place(table, old[i]);
+	g_aligned_free(old);
 }
 
-void *table_insert(struct table *table, struct key key)
+static void add_slab(struct table *table)
 {
-	struct table_shard *shard = &table->shards[table_shard_index(key_hash(key))];
-	struct key *slot;
+	size_t index = table->count / SLAB_ENTRIES;
 
-	if (shard->used * 100 >= shard->capacity * stage_of(table, shard)->load_percent)
-		grow(table, shard);
-	slot = table_probe(table, key);
-	*slot = key;
-	shard->used++;
-	table->count++;
-	return slot;
+	table->slabs = g_renew(char *, table->slabs, index + 1);
+	table->slabs[index] = allocate(SLAB_ENTRIES * table->entry_size,
+				       index ? 0 : HUGE_PAGE_BYTES);
 }
 
-void *table_next(const struct table *table, struct table_cursor *cursor)
+/* The slot of this key, or the free one where it belongs. */
+static inline struct table_slot *probe(const struct table *table, const struct key *key, __u32 tag)
 {
-	for (; cursor->shard < TABLE_SHARDS; cursor->shard++, cursor->slot = 0) {
-		const struct table_shard *shard = &table->shards[cursor->shard];
+	for (size_t i = table_home(table, tag);; i = table_step(table, i)) {
+		struct table_slot *slot = &table->slots[i];
 
-		while (cursor->slot < shard->capacity) {
-			char *entry = shard->slots + cursor->slot++ * table->entry_size;
-
-			if (((struct key *)entry)->owner)
-				return entry;
-		}
+		if (!slot->number ||
+		    (slot->tag == tag && key_equal(table_at(table, slot->number - 1), key)))
+			return slot;
 	}
-	return NULL;
+}
+
+void *table_find(const struct table *table, struct key key)
+{
+	const struct table_slot *slot = probe(table, &key, hash_tag(key_hash(key)));
+
+	return slot->number ? table_at(table, slot->number - 1) : NULL;
+}
+
+size_t table_index(struct table *table, struct key key)
+{
+	__u32 tag = hash_tag(key_hash(key));
+	struct table_slot *slot = probe(table, &key, tag);
+	struct key *entry;
+
+	if (slot->number)
+		return slot->number - 1;
+	if (table->count % SLAB_ENTRIES == 0)
+		add_slab(table);
+	entry = memset(table_at(table, table->count++), 0, table->entry_size);
+	*entry = key;
+	*slot = (struct table_slot){ tag, table->count };
+	if (is_crowded(table))
+		grow_index(table);
+	return table->count - 1;
+}
+
+int key_compare(const struct key *a, const struct key *b)
+{
+	if (a->owner != b->owner)
+		return a->owner < b->owner ? -1 : 1;
+	if (a->value != b->value)
+		return a->value < b->value ? -1 : 1;
+	return (a->detail > b->detail) - (a->detail < b->detail);
 }
 
 static int compare_scored(const void *left, const void *right)
@@ -110,11 +157,7 @@ static int compare_scored(const void *left, const void *right)
 
 	if (a->score != b->score)
 		return a->score > b->score ? -1 : 1;
-	if (a->entry->owner != b->entry->owner)
-		return a->entry->owner < b->entry->owner ? -1 : 1;
-	if (a->entry->value != b->entry->value)
-		return a->entry->value < b->entry->value ? -1 : 1;
-	return (a->entry->detail > b->entry->detail) - (a->entry->detail < b->entry->detail);
+	return key_compare(a->entry, b->entry);
 }
 
 static void keep_best(GArray *found, size_t limit)
@@ -127,11 +170,11 @@ static void keep_best(GArray *found, size_t limit)
 GPtrArray *table_best(const struct table *table, entry_scorer *score, size_t limit)
 {
 	g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct scored));
-	struct table_cursor cursor = {};
 	struct scored next, bar = {};
 	GPtrArray *best;
 
-	while ((next.entry = table_next(table, &cursor))) {
+	for (size_t i = 0; i < table->count; i++) {
+		next.entry = table_at(table, i);
 		next.score = score(next.entry);
 		if (!next.score || (bar.entry && compare_scored(&next, &bar) > 0))
 			continue;

@@ -8,7 +8,7 @@
 struct format {
 	const char *name;
 	void (*write)(struct exporter *export);
-	char *(*put_access)(char *at, const struct access *access);
+	char *(*put_reference)(char *at, const struct reference *reference);
 	bool binary;
 };
 
@@ -50,7 +50,7 @@ static void check_options(void)
 
 	if (!format && (!extension || parse_format(extension + 1, &format)))
 		die_usage("choose a --format: %s", names);
-	if (physical && !format->put_access)
+	if (physical && !format->put_reference)
 		die_usage("--phys chooses a simulator's addresses; %s has both kinds without it",
 			  format->name);
 	if (format->binary && !strcmp(output, "-") && isatty(STDOUT_FILENO))
@@ -92,7 +92,7 @@ static int run_export(int argc, char **argv)
 	if (physical)
 		input_require(&export.input, ADDRTRACE_FIELD_PADDR, "--phys");
 	export.physical = physical;
-	export.put_access = format->put_access;
+	export.put_reference = format->put_reference;
 	export.sink = sink_open(output);
 	export.input.streaming = export.sink->fd == STDOUT_FILENO;
 	format->write(&export);

@@ -5,14 +5,14 @@
 #include "input.h"
 #include "sink.h"
 
-struct access;
+struct reference;
 
 struct exporter {
 	struct input input;
 	struct sink *sink;
 	bool physical;
 	/* For a simulator: appends one access to a line. */
-	char *(*put_access)(char *at, const struct access *access);
+	char *(*put_reference)(char *at, const struct reference *reference);
 };
 
 /* Each makes one pass over the input. */
@@ -22,10 +22,10 @@ void export_raw(struct exporter *export);
 void export_perf(struct exporter *export);
 void export_accesses(struct exporter *export);
 
-char *put_dinero(char *at, const struct access *access);
-char *put_ramulator(char *at, const struct access *access);
-char *put_ramulator2(char *at, const struct access *access);
-char *put_dramsim3(char *at, const struct access *access);
-char *put_lackey(char *at, const struct access *access);
+char *put_dinero(char *at, const struct reference *reference);
+char *put_ramulator(char *at, const struct reference *reference);
+char *put_ramulator2(char *at, const struct reference *reference);
+char *put_dramsim3(char *at, const struct reference *reference);
+char *put_lackey(char *at, const struct reference *reference);
 
 #endif

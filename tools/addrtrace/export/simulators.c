@@ -2,7 +2,7 @@
 /* The address traces that cache and memory simulators read. */
 #include "export.h"
 
-struct access {
+struct reference {
 	__u64 address;
 	__u64 time; /* nanoseconds since the first */
 	unsigned int size;
@@ -10,44 +10,44 @@ struct access {
 };
 
 /* Dinero IV's extended din, in which the size is hexadecimal too. */
-char *put_dinero(char *at, const struct access *access)
+char *put_dinero(char *at, const struct reference *reference)
 {
-	*at++ = access->store ? 'w' : 'r';
-	at = put_hex(put_text(at, " "), access->address, 1);
-	return put_hex(put_text(at, " "), access->size, 1);
+	*at++ = reference->store ? 'w' : 'r';
+	at = put_hex(put_text(at, " "), reference->address, 1);
+	return put_hex(put_text(at, " "), reference->size, 1);
 }
 
-char *put_ramulator(char *at, const struct access *access)
+char *put_ramulator(char *at, const struct reference *reference)
 {
-	return mempcpy(put_address(at, access->address), access->store ? " W" : " R", 2);
+	return mempcpy(put_address(at, reference->address), reference->store ? " W" : " R", 2);
 }
 
 /* Ramulator 2 reads a signed number, and aborts on a kernel address that still has bit 63. */
-char *put_ramulator2(char *at, const struct access *access)
+char *put_ramulator2(char *at, const struct reference *reference)
 {
-	return put_address(mempcpy(at, access->store ? "ST " : "LD ", 3),
-			   access->address & G_MAXINT64);
+	return put_address(mempcpy(at, reference->store ? "ST " : "LD ", 3),
+			   reference->address & G_MAXINT64);
 }
 
 /* DRAMsim3 takes any word that it does not know, "W" included, for a read. */
-char *put_dramsim3(char *at, const struct access *access)
+char *put_dramsim3(char *at, const struct reference *reference)
 {
 	static const struct word ops[] = { { " READ ", 6 }, { " WRITE ", 7 } };
 
-	at = put_word(put_address(at, access->address), &ops[access->store]);
-	return put_decimal(at, access->time);
+	at = put_word(put_address(at, reference->address), &ops[reference->store]);
+	return put_decimal(at, reference->time);
 }
 
-char *put_lackey(char *at, const struct access *access)
+char *put_lackey(char *at, const struct reference *reference)
 {
-	at = mempcpy(at, access->store ? " S " : " L ", 3);
-	return put_decimal(put_text(put_hex(at, access->address, 8), ","), access->size);
+	at = mempcpy(at, reference->store ? " S " : " L ", 3);
+	return put_decimal(put_text(put_hex(at, reference->address, 8), ","), reference->size);
 }
 
 static void write_sample(const struct exporter *export, const struct addrtrace_sample *sample,
 			 __u64 first_time)
 {
-	struct access access = {
+	struct reference reference = {
 		.address = export->physical ? sample->paddr : sample->vaddr,
 		.time = sample->time - first_time,
 		/* One byte cannot reach into a line that the access did not touch. */
@@ -55,14 +55,14 @@ static void write_sample(const struct exporter *export, const struct addrtrace_s
 		.store = (sample->flags & OP_MASK) == ADDRTRACE_SAMPLE_STORE,
 	};
 	char *line = sink_reserve(export->sink);
-	char *at = put_text(export->put_access(line, &access), "\n");
+	char *at = put_text(export->put_reference(line, &reference), "\n");
 
 	/* Only lackey has a letter for a read-modify-write. */
-	if ((sample->flags & OP_MASK) == OP_MASK && export->put_access == put_lackey) {
+	if ((sample->flags & OP_MASK) == OP_MASK && export->put_reference == put_lackey) {
 		line[1] = 'M';
 	} else if ((sample->flags & OP_MASK) == OP_MASK) {
-		access.store = true;
-		at = put_text(export->put_access(at, &access), "\n");
+		reference.store = true;
+		at = put_text(export->put_reference(at, &reference), "\n");
 	}
 	sink_commit(export->sink, at);
 }
@@ -70,9 +70,10 @@ static void write_sample(const struct exporter *export, const struct addrtrace_s
 void export_accesses(struct exporter *export)
 {
 	__u64 first_time = 0, nr_written = 0, nr_without_paddr = 0, nr_without_op = 0;
+	enum omission omit = export->physical ? OMIT_NOTHING : OMIT_PADDR;
 	struct addrtrace_batch batch;
 
-	input_start(&export->input, ADDRTRACE_ORDER_TIME);
+	input_start(&export->input, (struct trace_pass){ ADDRTRACE_ORDER_TIME, omit });
 	while (input_next(&export->input, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			const struct addrtrace_sample *sample = &batch.records[i].sample;

@@ -15,7 +15,7 @@ enum syntax {
 	JSON
 };
 
-struct table {
+struct lexicon {
 	struct word ops[G_MAXUINT8 + 1];
 	struct word levels[G_MAXUINT8 + 1];
 	__u32 weights[ADDRTRACE_MAX_CPUS];
@@ -82,11 +82,12 @@ static inline SPECIALISED void flag_cell(struct line *line, const char *key, boo
 		*line->at++ = '0' + value;
 }
 
-static inline SPECIALISED char *put_line(char *at, enum syntax syntax, const struct table *table,
-					 __u32 cpu, const struct addrtrace_sample *sample)
+static inline SPECIALISED char *put_line(char *at, enum syntax syntax,
+					 const struct lexicon *lexicon, __u32 cpu,
+					 const struct addrtrace_sample *sample)
 {
 	struct line line = { syntax, syntax == JSON ? put_text(at, "{") : at };
-	const GString *comm = syntax == CSV_HEADER ? NULL : comm_of(table->comms, cpu, sample);
+	const GString *comm = syntax == CSV_HEADER ? NULL : comm_of(lexicon->comms, cpu, sample);
 	unsigned int flags = sample->flags, shift = sample->page_shift;
 
 #define IS(flag) (flags & ADDRTRACE_SAMPLE_##flag)
@@ -97,8 +98,8 @@ static inline SPECIALISED char *put_line(char *at, enum syntax syntax, const str
 	address_cell(&line, "ip", true, sample->ip);
 	address_cell(&line, "vaddr", true, sample->vaddr);
 	address_cell(&line, "paddr", IS(HAS_PADDR), sample->paddr);
-	word_cell(&line, "op", &table->ops[flags & OP_MASK]);
-	word_cell(&line, "level", &table->levels[sample->level]);
+	word_cell(&line, "op", &lexicon->ops[flags & OP_MASK]);
+	word_cell(&line, "level", &lexicon->levels[sample->level]);
 	number_cell(&line, "latency", IS(HAS_LATENCY), sample->latency);
 	number_cell(&line, "size", sample->size, sample->size);
 	number_cell(&line, "page_size", shift, 1ULL << MIN(shift, MAX_PAGE_SHIFT));
@@ -108,7 +109,7 @@ static inline SPECIALISED char *put_line(char *at, enum syntax syntax, const str
 	flag_cell(&line, "locked", IS(HAS_LOCKED), IS(LOCKED));
 	flag_cell(&line, "paddr_lookup", IS(HAS_PADDR), IS(PADDR_LOOKUP));
 	flag_cell(&line, "ip_next", true, IS(IP_NEXT));
-	number_cell(&line, "weight", table->weights[cpu], table->weights[cpu]);
+	number_cell(&line, "weight", lexicon->weights[cpu], lexicon->weights[cpu]);
 #undef IS
 	if (begin_cell(&line, "comm", comm))
 		line.at = mempcpy(line.at, comm->str, comm->len);
@@ -126,26 +127,26 @@ static inline SPECIALISED void export_table(struct exporter *export, enum syntax
 {
 	struct sink *sink = export->sink;
 	struct addrtrace_batch batch;
-	struct table table = {};
+	struct lexicon lexicon = {};
 
-	words_init(table.ops, op_name, "");
-	words_init(table.levels, level_name, "");
-	input_weights(&export->input, table.weights);
-	table.comms = comms_new(export->input.trace, syntax == CSV ? text_csv : quote_json);
+	words_init(lexicon.ops, op_name, "");
+	words_init(lexicon.levels, level_name, "");
+	input_weights(&export->input, lexicon.weights);
+	lexicon.comms = comms_new(export->input.trace, syntax == CSV ? text_csv : quote_json);
 	if (syntax == CSV)
-		sink_commit(sink, put_line(sink_reserve(sink), CSV_HEADER, &table, 0,
+		sink_commit(sink, put_line(sink_reserve(sink), CSV_HEADER, &lexicon, 0,
 					   &(struct addrtrace_sample){}));
 
-	input_start(&export->input, ADDRTRACE_ORDER_TIME);
+	input_start(&export->input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
 	while (input_next(&export->input, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			if (batch.records[i].type == ADDRTRACE_RECORD_SAMPLE)
 				sink_commit(sink,
-					    put_line(sink_reserve(sink), syntax, &table,
+					    put_line(sink_reserve(sink), syntax, &lexicon,
 						     batch.cpus[i], &batch.records[i].sample));
 		}
 	}
-	comms_free(table.comms);
+	comms_free(lexicon.comms);
 }
 
 void export_csv(struct exporter *export)

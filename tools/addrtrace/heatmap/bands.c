@@ -44,10 +44,10 @@ static int compare_pages(const void *left, const void *right)
 static GPtrArray *sorted_pages(const struct map *map)
 {
 	GPtrArray *pages = g_ptr_array_sized_new(map->pages.count);
-	struct table_cursor cursor = {};
-	struct page *page;
 
-	while ((page = table_next(&map->pages, &cursor))) {
+	for (size_t i = 0; i < map->pages.count; i++) {
+		struct page *page = table_at(&map->pages, i);
+
 		page->binary = binary_at(page->mapping, page->key.value);
 		g_ptr_array_add(pages, page);
 	}

@@ -25,11 +25,11 @@ unsigned int map_shade(const struct map *map, unsigned int row, unsigned int col
 static const struct process *busiest_process(const struct map *map)
 {
 	__u64 *weights = g_new0(__u64, map->tasks->processes->len + 1);
-	struct table_cursor cursor = {};
-	const struct page *page;
 	__u32 busiest = 0;
 
-	while ((page = table_next(&map->pages, &cursor))) {
+	for (size_t i = 0; i < map->pages.count; i++) {
+		const struct page *page = table_at(&map->pages, i);
+
 		weights[page->key.owner] += page->weight;
 		if (weights[page->key.owner] > weights[busiest])
 			busiest = page->key.owner;

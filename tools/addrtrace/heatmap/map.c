@@ -2,8 +2,6 @@
 /* The two passes. */
 #include "map.h"
 
-#include "analysis/queue.h"
-
 /* So that two samples in a cell of a sparse map do not look white-hot. */
 #define MIN_HOTTEST 8
 
@@ -19,13 +17,12 @@ struct filling {
 	struct halt halts[ADDRTRACE_MAX_CPUS];
 };
 
-static void set_key(struct queued *queued, const struct scan *scan,
-		    G_GNUC_UNUSED const void *context)
+static struct key page_key(struct access *access, const struct scan *scan,
+			   G_GNUC_UNUSED void *context)
 {
-	queued->mapping = access_mapping(scan, &queued->access);
-	queued->key = (struct key){ queued->access.sample->vaddr & -PAGE_BYTES,
-				    access_owner(scan, &queued->access)->id,
-				    queued->mapping->binary->id };
+	access->mapping = access_mapping(scan, access);
+	return (struct key){ access->sample->vaddr & -PAGE_BYTES, access_owner(scan, access)->id,
+			     access->mapping->binary->id };
 }
 
 static void cover(struct map *map, __u64 from, __u64 to)
@@ -41,29 +38,36 @@ static void cover_loss(void *context, G_GNUC_UNUSED __u32 cpu, const union addrt
 		cover(context, record->lost.time, record->lost.until);
 }
 
+static void survey_access(struct map *map, const struct access *access)
+{
+	struct page *page = access_entry(&map->pages, access);
+
+	if (!page->mapping || access->sample->time < page->first_time) {
+		page->first_time = access->sample->time;
+		page->mapping = access->mapping;
+		page->first_offset = access->sample->vaddr % PAGE_BYTES;
+	}
+	page->weight += access->weight;
+	cover(map, access->sample->time, access->sample->time);
+}
+
 void map_survey(struct map *map)
 {
 	struct scan *scan = &map->scan;
 	__u64 from, to, previous = 0;
-	struct queue queue = { scan, &map->pages };
-	const struct queued *next;
 
 	table_init(&map->pages, sizeof(struct page));
 	map->first_time = G_MAXUINT64;
 	scan->note = cover_loss;
 	scan->context = map;
-	scan_start(scan, SCAN_TASKS);
-	while ((next = queue_next(&queue, set_key))) {
-		struct page *page = table_entry(&map->pages, next->key);
-
-		if (!page->mapping) {
-			page->mapping = next->mapping;
-			page->first_offset = next->sample.vaddr % PAGE_BYTES;
+	scan_start(scan, SCAN_TASKS | SCAN_VADDR);
+	while (scan_next(scan)) {
+		scan_set_keys(scan, &map->pages, page_key, NULL);
+		for (struct access *access = scan->group; access < scan->group_end; access++) {
+			survey_access(map, access);
+			map->distinct_times += access->sample->time != previous;
+			previous = access->sample->time;
 		}
-		page->weight += next->access.weight;
-		cover(map, next->sample.time, next->sample.time);
-		map->distinct_times += next->sample.time != previous;
-		previous = next->sample.time;
 	}
 	map->tasks = g_steal_pointer(&scan->tasks);
 
@@ -115,27 +119,52 @@ static void mark_gaps(void *context, __u32 cpu, const union addrtrace_record *re
 	}
 }
 
-static void plot(struct map *map, struct page *page, __u64 address, unsigned int column)
+static unsigned int row_at(const struct map *map, const struct page *page, __u64 address)
 {
 	const struct band *band = map_band(map, page->band);
 	__u64 depth = page->depth + (PAGE_BYTES - 1 - address % PAGE_BYTES);
 	unsigned int row = (unsigned int)((double)depth * band->rows / (double)band->bytes);
-	__u32 *cell =
-		&map->cells[(band->first_row + MIN(row, band->rows - 1)) * map->columns + column];
 
-	*cell += *cell < G_MAXUINT32;
-	map->hottest = MAX(map->hottest, *cell);
+	return band->first_row + MIN(row, band->rows - 1);
+}
+
+static void count_working_set(struct map *map, struct page *page, unsigned int column)
+{
 	map->slices[column].pages += page->columns_seen <= column;
 	map->slices[column].new_pages += !page->columns_seen;
 	page->columns_seen = MAX(page->columns_seen, column + 1);
+}
+
+static void plot_group(const struct filling *filling)
+{
+	struct map *map = filling->map;
+	struct scan *scan = &map->scan;
+	__u32 *cells[SCAN_GROUP];
+	size_t count = 0;
+
+	scan_set_keys(scan, &map->pages, page_key, NULL);
+	for (struct access *access = scan->group; access < scan->group_end; access++) {
+		struct page *page = access_find(&map->pages, access);
+		unsigned int column = column_at(filling, access->sample->time);
+
+		/* Only if the file has changed since the survey. */
+		if (!page)
+			continue;
+		count_working_set(map, page, column);
+		cells[count++] =
+			&map->cells[row_at(map, page, access->sample->vaddr) * map->columns +
+				    column];
+	}
+	for (size_t i = 0; i < count; i++) {
+		*cells[i] += *cells[i] < G_MAXUINT32;
+		map->hottest = MAX(map->hottest, *cells[i]);
+	}
 }
 
 void map_fill(struct map *map, const struct shape *shape)
 {
 	g_autofree struct filling *filling = g_new0(struct filling, 1);
 	struct scan *scan = &map->scan;
-	struct queue queue = { scan, &map->pages };
-	const struct queued *next;
 
 	/* A batch of samples can share one time; finer columns would show false gaps. */
 	map->columns = CLAMP(map->distinct_times / 2, 1, shape->columns);
@@ -148,13 +177,10 @@ void map_fill(struct map *map, const struct shape *shape)
 
 	scan->note = mark_gaps;
 	scan->context = filling;
-	scan_start(scan, SCAN_TASKS);
-	while ((next = queue_next(&queue, set_key))) {
-		struct page *page = table_find(&map->pages, next->key);
-
-		if (page)
-			plot(map, page, next->sample.vaddr, column_at(filling, next->sample.time));
-	}
+	/* In time, so that a page need remember only the latest column that counted it. */
+	scan_start(scan, SCAN_TASKS | SCAN_VADDR | SCAN_IN_TIME);
+	while (scan_next(scan))
+		plot_group(filling);
 	scan->note = NULL;
 	/* A stream that is cut off has no closing STATE. */
 	for (unsigned int cpu = 0; cpu < ADDRTRACE_MAX_CPUS; cpu++)

@@ -12,10 +12,11 @@
 
 struct block {
 	struct counted counted;
-	/* Of the first sample. */
-	const struct process *process;
+	/* Of the earliest sample. */
+	__u64 time;
 	struct mapping *mapping;
 	__u64 vaddr;
+	__u32 process; /* its id, which keeps a block within three cache lines */
 	bool mixed; /* others fell in a mapping of another name */
 };
 
@@ -33,14 +34,20 @@ static const struct column columns[] = {
 };
 
 /* A page that is given over to another file is another page. A huge page holds many mappings. */
-static void set_key(struct queued *queued, const struct scan *scan, const void *context)
+static struct key key_of(struct access *access, const struct scan *scan, void *context)
 {
 	const struct report *report = context;
+	struct key key = block_key(report, access);
 
-	queued->mapping = access_mapping(scan, &queued->access);
-	queued->key = block_key(report, &queued->access);
+	access->mapping = access_mapping(scan, access);
 	if (!report->physical && report->block_size <= PAGE_BYTES)
-		queued->key.detail = queued->mapping->binary->id;
+		key.detail = access->mapping->binary->id;
+	return key;
+}
+
+static void set_keys(struct report *report, const struct table *table)
+{
+	scan_set_keys(&report->scan, table, key_of, report);
 }
 
 static void count_weight(struct candidate *candidate, const struct access *access)
@@ -53,45 +60,56 @@ static __u64 score_weight(const void *candidate)
 	return ((const struct candidate *)candidate)->weight;
 }
 
-static const struct selection hottest = { set_key, count_weight, score_weight };
+static const struct selection hottest = { 0, set_keys, count_weight, score_weight };
 
-static void block_add(struct block *block, const struct scan *scan, const struct queued *queued)
+static inline void block_add(struct block *block, const struct scan *scan,
+			     const struct access *access)
 {
-	if (!block->mapping) {
-		block->process = access_owner(scan, &queued->access);
-		block->mapping = queued->mapping;
-		block->vaddr = queued->access.sample->vaddr;
+	bool first = !block->mapping;
+
+	block->mixed |= !first && access->mapping->binary != block->mapping->binary;
+	if (first || access->sample->time < block->time) {
+		block->time = access->sample->time;
+		block->process = access_owner(scan, access)->id;
+		block->mapping = access->mapping;
+		block->vaddr = access->sample->vaddr;
 	}
-	block->mixed |= queued->mapping->binary != block->mapping->binary;
-	tally_add(&block->counted.tally, &queued->access);
+	tally_add(&block->counted.tally, access);
 }
 
 /* Gives up, and returns false, if there are too many. */
 static bool count_all(struct table *blocks, struct report *report)
 {
 	size_t most = report->block_size < PAGE_BYTES ? MAX_LINE_ROWS : MAX_PAGE_ROWS;
-	struct queue queue = { &report->scan, blocks, report };
-	const struct queued *next;
+	struct scan *scan = &report->scan;
 
 	most = report->top ? MAX(most, report->top) : G_MAXSIZE;
-	scan_start(&report->scan, SCAN_TASKS);
-	while (blocks->count <= most && (next = queue_next(&queue, set_key)))
-		block_add(table_entry(blocks, next->key), &report->scan, next);
+	scan_start(scan, block_needs(report));
+	while (blocks->count <= most && scan_next(scan)) {
+		set_keys(report, blocks);
+		for (struct access *access = scan->group; access < scan->group_end; access++)
+			if (access->key.owner)
+				block_add(access_entry(blocks, access), scan, access);
+	}
 	return blocks->count <= most;
 }
 
 static void count_chosen(struct table *blocks, struct report *report)
 {
-	struct queued next;
+	struct scan *scan = &report->scan;
+	struct sieve sieve;
 
-	scan_start(&report->scan, SCAN_TASKS);
-	while (scan_next(&report->scan, &next.access)) {
-		struct block *block;
+	sieve_init(&sieve, blocks);
+	scan_start(scan, block_needs(report));
+	while (scan_next(scan)) {
+		sieve_apply(&sieve, report);
+		set_keys(report, blocks);
+		for (struct access *access = scan->group; access < scan->group_end; access++) {
+			struct block *block = access_find(blocks, access);
 
-		set_key(&next, &report->scan, report);
-		block = table_find(blocks, next.key);
-		if (block)
-			block_add(block, &report->scan, &next);
+			if (block)
+				block_add(block, scan, access);
+		}
 	}
 }
 
@@ -104,14 +122,14 @@ static json_t *block_row(const struct block *block, const struct report *report)
 	if (report->physical)
 		json_object_set_new(row, "paddr", json_address(block->counted.key.value));
 	json_object_set_new(row, "address", json_address(address));
-	describe_process(row, block->process);
+	describe_process(row, tasks_process_by_id(report->scan.tasks, block->process));
 	if (size <= PAGE_BYTES) {
 		describe_memory(row, block->mapping, (struct span){ address, address + size });
 	} else {
 		g_autofree char *name = g_strconcat(binary_at(block->mapping, block->vaddr)->name,
 						    block->mixed ? " and others" : "", NULL);
 
-		row_text(row, "mapping", name);
+		json_set_text(row, "mapping", name);
 	}
 	return row;
 }

@@ -14,6 +14,18 @@ struct grouping {
 	bool with_source;
 };
 
+static struct key instruction_key(struct access *access, const struct scan *scan,
+				  G_GNUC_UNUSED void *context)
+{
+	return code_key(access_code(scan, access), 0);
+}
+
+void instructions_add(struct table *instructions, struct scan *scan)
+{
+	scan_set_keys(scan, instructions, instruction_key, NULL);
+	tallies_add(instructions, scan);
+}
+
 static struct key function_key(struct code code)
 {
 	const struct symbol *function = code_function(code);
@@ -49,26 +61,31 @@ static const struct column line_columns[] = {
 static const struct grouping by_function = { function_key, function_columns, false };
 static const struct grouping by_line = { line_key, line_columns, true };
 
+static void gather_groups(struct table *groups, const struct table *instructions,
+			  const struct grouping *grouping)
+{
+	table_init(groups, sizeof(struct group));
+	for (size_t i = 0; i < instructions->count; i++) {
+		const struct counted *next = table_at(instructions, i);
+		struct group *group = table_entry(groups, grouping->key_of(key_code(next->key)));
+		const struct counted *rival = group->busiest;
+
+		tally_merge(&group->counted.tally, &next->tally);
+		if (!rival ||
+		    is_busier(&next->key, next->tally.weight, &rival->key, rival->tally.weight))
+			group->busiest = next;
+	}
+}
+
 static size_t print_groups(const struct table *instructions, const struct grouping *grouping,
 			   struct report *report, const char *name, const char *title)
 {
 	g_autoptr(GPtrArray) best = NULL;
-	const struct counted *instruction;
-	struct table_cursor cursor = {};
 	g_auto(Table) groups = {};
 	bool lacks_source = false;
 	struct sheet sheet;
 
-	table_init(&groups, sizeof(struct group));
-	while ((instruction = table_next(instructions, &cursor))) {
-		struct group *group = table_entry(&groups,
-						  grouping->key_of(key_code(instruction->key)));
-
-		tally_merge(&group->counted.tally, &instruction->tally);
-		if (!group->busiest || instruction->tally.weight > group->busiest->tally.weight)
-			group->busiest = instruction;
-	}
-
+	gather_groups(&groups, instructions, grouping);
 	best = table_best(&groups, counted_weight, report->top);
 	report_section(report, &sheet, name, title, grouping->columns);
 	for (unsigned int i = 0; i < best->len; i++) {
@@ -99,12 +116,11 @@ size_t functions_print(const struct table *instructions, struct report *report, 
 static void report_code(struct report *report, const struct grouping *grouping, const char *things)
 {
 	g_auto(Table) instructions = {};
-	struct access access;
 
 	table_init(&instructions, sizeof(struct counted));
 	scan_start(&report->scan, SCAN_TASKS);
-	while (scan_next(&report->scan, &access))
-		instructions_add(&instructions, access_code(&report->scan, &access), &access);
+	while (scan_next(&report->scan))
+		instructions_add(&instructions, &report->scan);
 	report_begin(report);
 	report_rows_total(report, print_groups(&instructions, grouping, report, "rows", NULL),
 			  things);

@@ -15,14 +15,15 @@ static inline struct code key_code(struct key key)
 	return (struct code){ binary_by_id(key.owner), key.value };
 }
 
-static inline void instructions_add(struct table *instructions, struct code code,
-				    const struct access *access)
+/* Of two instructions with these weights, is @a the one to name? A tie goes to the lower. */
+static inline bool is_busier(const struct key *a, __u64 a_weight, const struct key *b,
+			     __u64 b_weight)
 {
-	struct counted *entry = table_entry(instructions, code_key(code, 0));
-
-	tally_add(&entry->tally, access);
+	return a_weight != b_weight ? a_weight > b_weight : key_compare(a, b) < 0;
 }
 
+/* Counts the scan's group. */
+void instructions_add(struct table *instructions, struct scan *scan);
 /* One key for a line, wherever it is inlined. Code without lines goes by function. */
 struct key line_key(struct code code);
 /* Returns the number of functions, shown or not. */

@@ -8,7 +8,7 @@
 /* A variable is one object in all the processes that have it; a mapping is one process's. */
 struct object {
 	struct counted counted;
-	__u32 index; /* in order of first sample */
+	__u32 index; /* in the table */
 	struct binary *binary;
 	const struct symbol *variable;
 	const struct process *process;
@@ -58,9 +58,10 @@ static const struct column *const columns[] = {
 	[DATA_VARIABLES | DATA_MAPPINGS] = mixed_columns,
 };
 
-void data_init(struct data *data, enum data_kinds kinds)
+void data_init(struct data *data, enum data_kinds kinds, bool with_code)
 {
 	data->kinds = kinds;
+	data->with_code = with_code;
 	table_init(&data->objects, sizeof(struct object));
 	table_init(&data->users, sizeof(struct user));
 }
@@ -71,80 +72,111 @@ void data_clear(struct data *data)
 	table_clear(&data->users);
 }
 
-static struct object *object_entry(struct data *data, struct key key, struct binary *binary)
+/*
+ * A variable's key has no detail, and a mapping's has its process. All of a file's mappings, and
+ * all the sizes that a heap or stack has had, make one object. Other kinds get no owner.
+ */
+static struct key object_key(struct access *access, const struct scan *scan, void *context)
 {
-	struct object *object = table_entry(&data->objects, key);
+	const struct data *data = context;
+	struct mapping *mapping = access_mapping(scan, access);
+	const struct symbol *variable = NULL;
+	__u64 address = access->sample->vaddr;
+	const struct binary *binary;
 
-	if (!object->binary) {
-		object->index = data->objects.count - 1;
-		object->binary = binary;
-		object->extent.from = G_MAXUINT64;
-	}
-	return object;
+	access->mapping = mapping;
+	if (data->kinds & DATA_VARIABLES)
+		variable = symbol_at(mapping, SYMBOL_VARIABLE, address);
+	if (variable)
+		return (struct key){ variable->span.from, mapping->program->id };
+	if (!(data->kinds & DATA_MAPPINGS))
+		return (struct key){};
+	binary = binary_at(mapping, address);
+	return (struct key){ (__u64)mapping->id * (binary->kind == BINARY_ANONYMOUS), binary->id,
+			     access_owner(scan, access)->id };
 }
 
-static struct object *variable_object(struct data *data, struct mapping *mapping, __u64 address)
+static void object_init(struct object *object, const struct data *data, const struct scan *scan,
+			const struct access *access)
 {
-	const struct symbol *variable = symbol_at(mapping, SYMBOL_VARIABLE, address);
-	struct object *object;
-
-	if (!variable)
-		return NULL;
-	object = object_entry(data, (struct key){ variable->span.from, mapping->program->id },
-			      mapping->program);
-	object->variable = variable;
-	return object;
+	object->index = data->objects.count - 1;
+	object->binary = binary_by_id(access->key.owner);
+	object->extent.from = G_MAXUINT64;
+	if (access->key.detail)
+		object->process = access_owner(scan, access);
+	else
+		object->variable = symbol_at(access->mapping, SYMBOL_VARIABLE,
+					     access->sample->vaddr);
 }
 
-/* All of a file's mappings, and all the sizes that a heap or stack has had, make one object. */
-static struct object *mapping_object(struct data *data, const struct process *process,
-				     struct mapping *mapping, __u64 address)
+static void object_extend(struct object *object, struct mapping *mapping, __u64 address)
 {
-	struct binary *program = program_at(mapping, address);
-	struct binary *binary = program ?: mapping->binary;
-	struct key key = { binary->kind == BINARY_ANONYMOUS ? mapping->id : 0, binary->id,
-			   process->id };
-	struct object *object = object_entry(data, key, binary);
+	const struct binary *program = program_at(mapping, address);
 	struct span extent = mapping->span;
 
 	if (program)
 		extent = (struct span){ program->image->span.from + mapping->bias,
 					program->image->span.to + mapping->bias };
-	object->process = process;
 	object->extent.from = MIN(object->extent.from, extent.from);
 	object->extent.to = MAX(object->extent.to, extent.to);
-	return object;
 }
 
-void data_add(struct data *data, const struct scan *scan, const struct access *access,
-	      struct code code)
+static struct key user_key(struct access *access, const struct scan *scan, void *indexes)
 {
-	struct mapping *mapping = access_mapping(scan, access);
-	__u64 address = access->sample->vaddr;
-	struct object *object = NULL;
-	struct user *user;
+	return code_key(access_code(scan, access), ((__u32 *)indexes)[access - scan->group]);
+}
 
-	if (data->kinds & DATA_VARIABLES)
-		object = variable_object(data, mapping, address);
-	if (!object && data->kinds & DATA_MAPPINGS)
-		object = mapping_object(data, access_owner(scan, access), mapping, address);
-	if (!object)
+/* Leaves in the group only the accesses that fall in an object, and gives the index of each. */
+static void count_objects(struct data *data, struct scan *scan, __u32 *indexes)
+{
+	struct access *kept = scan->group;
+
+	scan_set_keys(scan, &data->objects, object_key, data);
+	for (struct access *access = scan->group; access < scan->group_end; access++) {
+		struct object *object;
+
+		if (!access->key.owner)
+			continue;
+		object = access_entry(&data->objects, access);
+		if (!object->binary)
+			object_init(object, data, scan, access);
+		object_extend(object, access->mapping, access->sample->vaddr);
+		tally_add(&object->counted.tally, access);
+		*indexes++ = object->index;
+		if (kept != access)
+			*kept = *access;
+		kept++;
+	}
+	scan->group_end = kept;
+}
+
+void data_add(struct data *data, struct scan *scan)
+{
+	__u32 indexes[SCAN_GROUP];
+
+	count_objects(data, scan, indexes);
+	if (!data->with_code)
 		return;
-	tally_add(&object->counted.tally, access);
-	user = table_entry(&data->users, code_key(code, object->index));
-	user->weight += access->weight;
+	scan_set_keys(scan, &data->users, user_key, indexes);
+	for (struct access *access = scan->group; access < scan->group_end; access++) {
+		struct user *user = access_entry(&data->users, access);
+
+		user->weight += access->weight;
+	}
 }
 
 /* By object index. Free the array with g_free(). */
 static const struct user **find_busiest_users(const struct data *data)
 {
 	const struct user **busiest = g_new0(const struct user *, data->objects.count);
-	struct table_cursor cursor = {};
-	const struct user *user;
 
-	while ((user = table_next(&data->users, &cursor)))
-		if (!busiest[user->key.detail] || user->weight > busiest[user->key.detail]->weight)
+	for (size_t i = 0; i < data->users.count; i++) {
+		const struct user *user = table_at(&data->users, i);
+		const struct user *rival = busiest[user->key.detail];
+
+		if (!rival || is_busier(&user->key, user->weight, &rival->key, rival->weight))
 			busiest[user->key.detail] = user;
+	}
 	return busiest;
 }
 
@@ -152,9 +184,9 @@ static void describe_variable(json_t *row, const struct object *object)
 {
 	g_autofree char *name = symbol_name(object->variable);
 
-	row_text(row, "name", name);
-	row_text(row, "variable", name);
-	row_count(row, "size", object->variable->span.to - object->variable->span.from);
+	json_set_text(row, "name", name);
+	json_set_text(row, "variable", name);
+	json_set_count(row, "size", object->variable->span.to - object->variable->span.from);
 }
 
 static void describe_mapping(json_t *row, const struct object *object)
@@ -166,11 +198,11 @@ static void describe_mapping(json_t *row, const struct object *object)
 		g_string_append_printf(name, " %#llx", object->extent.from);
 	if (process->pid)
 		g_string_append_printf(name, " in %s %u", process->name ?: "pid", process->pid);
-	row_text(row, "name", name->str);
+	json_set_text(row, "name", name->str);
 	describe_process(row, process);
 	if (object->extent.to) {
 		json_object_set_new(row, "address", json_address(object->extent.from));
-		row_count(row, "size", object->extent.to - object->extent.from);
+		json_set_count(row, "size", object->extent.to - object->extent.from);
 	}
 }
 
@@ -178,8 +210,6 @@ void data_print(const struct data *data, struct report *report, const char *name
 {
 	g_autoptr(GPtrArray) best = table_best(&data->objects, counted_weight, report->top);
 	const struct user **busiest = find_busiest_users(data);
-	/* Reading a binary's lines takes longer than the rest of a summary. */
-	bool with_code = report->json || columns[data->kinds] != mixed_columns;
 	struct sheet sheet;
 
 	report_section(report, &sheet, name, title, columns[data->kinds]);
@@ -191,8 +221,8 @@ void data_print(const struct data *data, struct report *report, const char *name
 			describe_variable(row, object);
 		else
 			describe_mapping(row, object);
-		row_text(row, "mapping", object->binary->name);
-		if (with_code) {
+		json_set_text(row, "mapping", object->binary->name);
+		if (data->with_code) {
 			describe_source(row, key_code(busiest[object->index]->key));
 			describe_function(row, key_code(busiest[object->index]->key));
 		}
@@ -204,12 +234,10 @@ void data_print(const struct data *data, struct report *report, const char *name
 
 static void note_samples_elsewhere(const struct data *data, struct report *report)
 {
-	struct table_cursor cursor = {};
 	__u64 rest = report->scan.weight;
-	const struct counted *object;
 
-	while ((object = table_next(&data->objects, &cursor)))
-		rest -= object->tally.weight;
+	for (size_t i = 0; i < data->objects.count; i++)
+		rest -= counted_weight(table_at(&data->objects, i));
 	if (rest)
 		report_note(
 			report,
@@ -219,13 +247,12 @@ static void note_samples_elsewhere(const struct data *data, struct report *repor
 
 static void report_data(struct report *report, enum data_kinds kinds, const char *things)
 {
-	struct access access;
 	struct data data;
 
-	data_init(&data, kinds);
-	scan_start(&report->scan, SCAN_TASKS);
-	while (scan_next(&report->scan, &access))
-		data_add(&data, &report->scan, &access, access_code(&report->scan, &access));
+	data_init(&data, kinds, true);
+	scan_start(&report->scan, SCAN_TASKS | SCAN_VADDR);
+	while (scan_next(&report->scan))
+		data_add(&data, &report->scan);
 	report_begin(report);
 	data_print(&data, report, "rows", NULL);
 	report_rows_total(report, data.objects.count, things);

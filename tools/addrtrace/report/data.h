@@ -12,14 +12,15 @@ enum data_kinds {
 
 struct data {
 	enum data_kinds kinds;
+	bool with_code; /* name the instruction that uses each object most */
 	struct table objects;
 	struct table users; /* the weight of each instruction on each object */
 };
 
-void data_init(struct data *data, enum data_kinds kinds);
+void data_init(struct data *data, enum data_kinds kinds, bool with_code);
 void data_clear(struct data *data);
-void data_add(struct data *data, const struct scan *scan, const struct access *access,
-	      struct code code);
+/* Counts the scan's group, and takes out of it what is of another kind. */
+void data_add(struct data *data, struct scan *scan);
 void data_print(const struct data *data, struct report *report, const char *name,
 		const char *title);
 

@@ -1,30 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "describe.h"
 
-#include "text.h"
-
 #define MAX_VARIABLES_NAMED 3
-
-void row_text(json_t *row, const char *member, const char *text)
-{
-	json_object_set_new(row, member, text ? text_json(text) : json_null());
-}
-
-void row_count(json_t *row, const char *member, __u64 count)
-{
-	json_object_set_new(row, member, json_integer((json_int_t)count));
-}
 
 void describe_process(json_t *row, const struct process *process)
 {
-	row_count(row, "pid", process->pid);
-	row_text(row, "process", process->name);
+	json_set_count(row, "pid", process->pid);
+	json_set_text(row, "process", process->name);
 }
 
 void describe_thread(json_t *row, const struct thread *thread)
 {
-	row_count(row, "tid", thread->tid);
-	row_text(row, "thread", thread->name);
+	json_set_count(row, "tid", thread->tid);
+	json_set_text(row, "thread", thread->name);
 }
 
 void describe_function(json_t *row, struct code code)
@@ -32,8 +20,8 @@ void describe_function(json_t *row, struct code code)
 	const struct symbol *function = code_function(code);
 	g_autofree char *name = function ? symbol_name(function) : NULL;
 
-	row_text(row, "function", name ?: "[unknown]");
-	row_text(row, "binary", code.binary->name);
+	json_set_text(row, "function", name ?: "[unknown]");
+	json_set_text(row, "binary", code.binary->name);
 }
 
 void describe_source(json_t *row, struct code code)
@@ -43,7 +31,7 @@ void describe_source(json_t *row, struct code code)
 
 	if (line.path)
 		source = g_strdup_printf("%s:%u", g_quark_to_string(line.path), line.number);
-	row_text(row, "source", source);
+	json_set_text(row, "source", source);
 }
 
 static char *name_variables(struct image *image, struct span bytes)
@@ -78,6 +66,6 @@ void describe_memory(json_t *row, struct mapping *mapping, struct span bytes)
 	if (program)
 		names = name_variables(program->image, (struct span){ bytes.from - mapping->bias,
 								      bytes.to - mapping->bias });
-	row_text(row, "variable", names);
-	row_text(row, "mapping", binary_at(mapping, bytes.from)->name);
+	json_set_text(row, "variable", names);
+	json_set_text(row, "mapping", binary_at(mapping, bytes.from)->name);
 }

@@ -3,13 +3,9 @@
 #ifndef ADDRTRACE_DESCRIBE_H
 #define ADDRTRACE_DESCRIBE_H
 
-#include <jansson.h>
-
+#include "json.h"
 #include "symbols/locate.h"
 #include "symbols/tasks.h"
-
-void row_text(json_t *row, const char *member, const char *text);
-void row_count(json_t *row, const char *member, __u64 count);
 
 void describe_process(json_t *row, const struct process *process); /* pid, process */
 void describe_thread(json_t *row, const struct thread *thread); /* tid, thread */

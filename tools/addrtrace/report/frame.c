@@ -96,21 +96,18 @@ static json_t *head_members(const struct report *report, const struct coverage *
 	const struct scan *scan = &report->scan;
 	json_t *head = json_object();
 
-	row_text(head, "by", report->key);
-	row_text(head, "event", name_of(event_name, scan_settings(scan)->event));
-	row_count(head, "samples", scan->samples);
-	json_object_set_new(head, "estimate",
-			    scan->estimate == ESTIMATE_NONE ?
-				    json_null() :
-				    json_integer((json_int_t)scan->weight));
-	row_text(head, "estimate_means", estimate);
-	row_count(head, "duration_ns", coverage->duration);
-	row_count(head, "lost", coverage->books.lost);
+	json_set_text(head, "by", report->key);
+	json_set_text(head, "event", name_of(event_name, scan_settings(scan)->event));
+	json_set_count(head, "samples", scan->samples);
+	json_object_set_new(head, "estimate", json_estimate(scan, scan->weight));
+	json_set_text(head, "estimate_means", estimate);
+	json_set_count(head, "duration_ns", coverage->duration);
+	json_set_count(head, "lost", coverage->books.lost);
 	json_object_set_new(head, "lost_percent", json_real(lost_percent(coverage)));
-	row_count(head, "stalls", scan->stalls);
+	json_set_count(head, "stalls", scan->stalls);
 	json_object_set_new(head, "throttled_percent",
 			    json_real(percent(coverage->throttled_ns, coverage->duration)));
-	row_count(head, "paused_ns", coverage->paused_ns);
+	json_set_count(head, "paused_ns", coverage->paused_ns);
 	return head;
 }
 

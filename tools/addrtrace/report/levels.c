@@ -22,6 +22,21 @@ static const struct {
 	{ "p50", 500 }, { "p90", 900 }, { "p99", 990 }, { "p99.9", 999 }, { "max", 1000 },
 };
 
+void levels_add(struct levels *levels, struct scan *scan)
+{
+	for (struct access *access = scan->group; access < scan->group_end; access++) {
+		const struct addrtrace_sample *sample = access->sample;
+		struct level_row *row = &levels->rows[sample_level(sample)];
+		bool timed = sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY;
+
+		tally_add(&row->tally, access);
+		rate_add_flag(&row->remote, access, ADDRTRACE_SAMPLE_REMOTE,
+			      ADDRTRACE_SAMPLE_HAS_REMOTE);
+		rate_add_flag(&row->hitm, access, ADDRTRACE_SAMPLE_HITM, ADDRTRACE_SAMPLE_HAS_HITM);
+		levels->latencies[sample->latency] += (__u64)access->weight * timed;
+	}
+}
+
 /* The least latency that at least so many of the accesses stayed within; null if none has one. */
 static json_t *find_percentiles(const struct levels *levels)
 {
@@ -39,7 +54,7 @@ static json_t *find_percentiles(const struct levels *levels)
 		below += levels->latencies[cycles];
 		while (next < G_N_ELEMENTS(percentiles) &&
 		       below * 1000 >= total * percentiles[next].per_mille)
-			row_count(found, percentiles[next++].name, cycles);
+			json_set_count(found, percentiles[next++].name, cycles);
 	}
 	return found;
 }
@@ -92,7 +107,7 @@ void levels_print(const struct levels *levels, struct report *report, const char
 		if (!level->tally.samples)
 			continue;
 		row = tally_row(&level->tally, &report->scan);
-		row_text(row, "level", level_name(i % ADDRTRACE_LEVEL_COUNT));
+		json_set_text(row, "level", level_name(i % ADDRTRACE_LEVEL_COUNT));
 		json_object_set_new(row, "remote_percent", rate_percent(level->remote));
 		json_object_set_new(row, "hitm_percent", rate_percent(level->hitm));
 		sheet_add(&sheet, row);
@@ -105,12 +120,11 @@ void levels_print(const struct levels *levels, struct report *report, const char
 void report_level(struct report *report)
 {
 	static struct levels levels;
-	struct access access;
 
 	input_require(&report->scan.input, LEVEL_FIELDS, "--by level");
-	scan_start(&report->scan, SCAN_SAMPLES);
-	while (scan_next_sample(&report->scan, &access))
-		levels_add(&levels, &access);
+	scan_start(&report->scan, 0);
+	while (scan_next(&report->scan))
+		levels_add(&levels, &report->scan);
 	report_begin(report);
 	levels_print(&levels, report, "rows", NULL);
 }

@@ -16,18 +16,8 @@ struct levels {
 	__u64 latencies[ADDRTRACE_MAX_LATENCY + 1]; /* the weight of each */
 };
 
-static inline void levels_add(struct levels *levels, const struct access *access)
-{
-	const struct addrtrace_sample *sample = access->sample;
-	struct level_row *row = &levels->rows[sample_level(sample)];
-
-	tally_add(&row->tally, access);
-	rate_add_flag(&row->remote, access, ADDRTRACE_SAMPLE_REMOTE, ADDRTRACE_SAMPLE_HAS_REMOTE);
-	rate_add_flag(&row->hitm, access, ADDRTRACE_SAMPLE_HITM, ADDRTRACE_SAMPLE_HAS_HITM);
-	levels->latencies[sample->latency] += (__u64)access->weight *
-					      !!(sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY);
-}
-
+/* Counts the scan's group. */
+void levels_add(struct levels *levels, struct scan *scan);
 /* The table of levels, and the percentiles of latency. */
 void levels_print(const struct levels *levels, struct report *report, const char *name,
 		  const char *title);

@@ -39,24 +39,29 @@ static GArray *read_banks(const struct addrtrace_machine *machine)
 	return banks;
 }
 
+static void node_add(struct node *nodes, const GArray *banks,
+		     const struct addrtrace_machine *machine, const struct access *access)
+{
+	int home = access->cpu < machine->nr_cpus ? machine->cpu_nodes[access->cpu] : -1;
+	const struct bank *bank = NULL;
+	struct node *node;
+
+	if (access->sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR)
+		bank = span_find(banks, sizeof(*bank), access->sample->paddr);
+	node = &nodes[bank ? bank->node : NO_NODE];
+	tally_add(&node->tally, access);
+	rate_add(&node->foreign, node - nodes != home, bank && home >= 0, access->weight);
+}
+
 static void count_nodes(struct node *nodes, struct scan *scan)
 {
 	const struct addrtrace_machine *machine = scan->input.summary->machine;
 	g_autoptr(GArray) banks = read_banks(machine);
-	struct access access;
 
-	scan_start(scan, SCAN_SAMPLES);
-	while (scan_next_sample(scan, &access)) {
-		int home = access.cpu < machine->nr_cpus ? machine->cpu_nodes[access.cpu] : -1;
-		const struct bank *bank = NULL;
-		struct node *node;
-
-		if (access.sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR)
-			bank = span_find(banks, sizeof(*bank), access.sample->paddr);
-		node = &nodes[bank ? bank->node : NO_NODE];
-		tally_add(&node->tally, &access);
-		rate_add(&node->foreign, node - nodes != home, bank && home >= 0, access.weight);
-	}
+	scan_start(scan, SCAN_PADDR);
+	while (scan_next(scan))
+		for (struct access *access = scan->group; access < scan->group_end; access++)
+			node_add(nodes, banks, machine, access);
 }
 
 static void describe_node(json_t *row, const struct addrtrace_machine *machine, int node)
@@ -64,10 +69,10 @@ static void describe_node(json_t *row, const struct addrtrace_machine *machine, 
 	struct cpus cpus = topology_cpus(machine, node);
 	g_autofree char *list = cpus_format(&cpus);
 
-	row_count(row, "size", topology_bytes(machine, node));
-	row_count(row, "node", node);
+	json_set_count(row, "size", topology_bytes(machine, node));
+	json_set_count(row, "node", node);
 	json_object_set_new(row, "name", json_sprintf("%d", node));
-	row_text(row, "cpus", list[0] ? list : "none");
+	json_set_text(row, "cpus", list[0] ? list : "none");
 }
 
 void report_node(struct report *report)
@@ -94,7 +99,7 @@ void report_node(struct report *report)
 			continue;
 		row = tally_row(&nodes[i].tally, &report->scan);
 		if (i == NO_NODE)
-			row_text(row, "name", "unknown");
+			json_set_text(row, "name", "unknown");
 		else
 			describe_node(row, machine, i);
 		json_object_set_new(row, "foreign_percent", rate_percent(nodes[i].foreign));

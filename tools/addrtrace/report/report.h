@@ -49,16 +49,25 @@ void report_note(struct report *report, const char *format, ...) G_GNUC_PRINTF(2
 void report_rows_total(struct report *report, size_t total, const char *things);
 void report_end(struct report *report);
 
+/* What a pass over pages or cache lines needs. */
+static inline enum scan_needs block_needs(const struct report *report)
+{
+	return SCAN_TASKS | SCAN_VADDR | (report->physical ? SCAN_PADDR : 0);
+}
+
+static inline __u64 block_address(const struct report *report, const struct access *access)
+{
+	return (report->physical ? access->sample->paddr : access->sample->vaddr) &
+	       -report->block_size;
+}
+
 /* The aligned block that an access falls in; owner 0 if its address is absent. */
 static inline struct key block_key(const struct report *report, const struct access *access)
 {
-	const struct addrtrace_sample *sample = access->sample;
+	__u32 owner = report->physical ? !!(access->sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR) :
+					 access_owner(&report->scan, access)->id;
 
-	if (report->physical)
-		return (struct key){ sample->paddr & -report->block_size,
-				     !!(sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR) };
-	return (struct key){ sample->vaddr & -report->block_size,
-			     access_owner(&report->scan, access)->id };
+	return (struct key){ block_address(report, access), owner };
 }
 
 #endif

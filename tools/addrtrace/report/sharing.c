@@ -1,46 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --by sharing: cache lines that several threads use and at least one writes. */
-#include <stdio.h>
-
 #include "code.h"
-#include "contention.h"
+#include "findings.h"
 #include "shortlist.h"
-#include "text.h"
 
 /* The first pass ranks lines roughly, so many more are judged than are shown. */
-#define MIN_LINES_JUDGED  1024
-#define JUDGED_PER_SHOWN  16
-#define MAX_TOUCHES_SHOWN 12
+#define MIN_LINES_JUDGED 1024
+#define JUDGED_PER_SHOWN 16
 
 #define EVENTS_WITH_STORES                                          \
 	(1U << ADDRTRACE_EVENT_MEM | 1U << ADDRTRACE_EVENT_STORES | \
 	 1U << ADDRTRACE_EVENT_TLB_MISS | 1U << ADDRTRACE_EVENT_RAW)
-
-struct line {
-	struct key key;
-	__u32 id;
-	GPtrArray *touches;
-	struct verdict verdict;
-};
-
-struct numbered {
-	struct key key;
-	__u32 id;
-};
-
-static const struct column touch_columns[] = {
-	{ "Offset", "offset", FORMAT_ID },
-	{ "Size", "size", FORMAT_ID },
-	{ "Loads", "loads", FORMAT_COUNT },
-	{ "Stores", "stores", FORMAT_COUNT },
-	{ "HitM", "hitm", FORMAT_COUNT },
-	{ "TID", "tid", FORMAT_ID },
-	{ "Thread", "thread", FORMAT_TEXT },
-	{ "Variable", "variable", FORMAT_TEXT },
-	{ "Source", "source", FORMAT_PATH },
-	{ "Function", "function", FORMAT_TEXT },
-	{},
-};
 
 /* Intel reports a locked read-modify-write as a load. */
 static bool writes(const struct addrtrace_sample *sample)
@@ -48,18 +18,24 @@ static bool writes(const struct addrtrace_sample *sample)
 	return sample->flags & (ADDRTRACE_SAMPLE_STORE | ADDRTRACE_SAMPLE_LOCKED);
 }
 
-static void set_key(struct queued *queued, G_GNUC_UNUSED const struct scan *scan,
-		    const void *report)
+static struct key key_of(struct access *access, G_GNUC_UNUSED const struct scan *scan, void *report)
 {
-	queued->key = block_key(report, &queued->access);
+	return block_key(report, access);
 }
 
+static void set_keys(struct report *report, const struct table *table)
+{
+	scan_set_keys(&report->scan, table, key_of, report);
+}
+
+/* Without branches: which thread comes next, and whether it writes, is a coin toss. */
 static void count_handovers(struct candidate *line, const struct access *access)
 {
-	if (line->last_thread && line->last_thread != access->thread->id)
-		line->handovers += line->handovers < G_MAXUINT16;
-	if (writes(access->sample) || access->sample->flags & ADDRTRACE_SAMPLE_HITM)
-		line->writes += line->writes < G_MAXUINT16;
+	bool handed_over = !!line->last_thread & (line->last_thread != access->thread->id);
+	bool written = writes(access->sample) | !!(access->sample->flags & ADDRTRACE_SAMPLE_HITM);
+
+	line->handovers += handed_over & (line->handovers < G_MAXUINT16);
+	line->writes += written & (line->writes < G_MAXUINT16);
 	line->last_thread = access->thread->id;
 }
 
@@ -70,11 +46,21 @@ static __u64 score_handovers(const void *entry)
 	return line->handovers ? (__u64)MIN(line->handovers, line->writes) << 16 | line->writes : 0;
 }
 
-static const struct selection most_handed_over = { set_key, count_handovers, score_handovers };
+static const struct selection most_handed_over = { SCAN_IN_TIME, set_keys, count_handovers,
+						   score_handovers };
 
-static void touch_add(struct touch *touch, const struct addrtrace_sample *sample)
+static void touch_add(struct touch *touch, const struct scan *scan, const struct access *access)
 {
-	touch->last_time = sample->time;
+	const struct addrtrace_sample *sample = access->sample;
+
+	if (!touch->thread || sample->time < touch->first_time) {
+		touch->thread = access->thread;
+		touch->mapping = access_mapping(scan, access);
+		touch->code = access_code(scan, access);
+		touch->vaddr = sample->vaddr;
+		touch->first_time = sample->time;
+	}
+	touch->last_time = MAX(touch->last_time, sample->time);
 	touch->samples++;
 	touch->loads += !!(sample->flags & ADDRTRACE_SAMPLE_LOAD);
 	touch->writes += writes(sample);
@@ -83,243 +69,76 @@ static void touch_add(struct touch *touch, const struct addrtrace_sample *sample
 	touch->size = MAX(touch->size, sample->size);
 }
 
-/* Numbers keys from 1, in order of appearance, so that one can be part of another. */
-static __u32 number_of(struct table *numbers, struct key key)
-{
-	struct numbered *entry = table_entry(numbers, key);
+/* What a touch's key is made of: the indexes of its line and of its instruction. */
+struct numbering {
+	const struct table *lines;
+	struct table instructions;
+};
 
-	if (!entry->id)
-		entry->id = numbers->count;
-	return entry->id;
+/* From the key of the access's line. It has no owner unless that line was chosen. */
+static struct key touch_key(struct access *access, const struct scan *scan, void *context)
+{
+	struct numbering *numbering = context;
+	const struct line *line = access_find(numbering->lines, access);
+
+	if (!line)
+		return (struct key){};
+	return (struct key){
+		line->index * CACHE_LINE_BYTES + access->sample->vaddr % CACHE_LINE_BYTES,
+		access->thread->id,
+		table_index(&numbering->instructions, code_key(access_code(scan, access), 0)),
+	};
 }
 
-/* A touch's key holds its line's id and its offset, its thread's id, and its instruction's. */
 static void count_touches(struct table *touches, const struct table *lines, struct report *report)
 {
+	struct numbering numbering = { lines };
 	struct scan *scan = &report->scan;
-	g_auto(Table) instructions = {};
-	struct access access;
+	struct sieve sieve;
 
-	table_init(&instructions, sizeof(struct numbered));
-	scan_start(scan, SCAN_TASKS);
-	while (scan_next(scan, &access)) {
-		const struct line *line = table_find(lines, block_key(report, &access));
-		__u64 vaddr = access.sample->vaddr;
-		struct touch *touch;
-		struct code code;
-		struct key key;
-
-		if (!line)
-			continue;
-		code = access_code(scan, &access);
-		key.value = line->id * CACHE_LINE_BYTES + vaddr % CACHE_LINE_BYTES;
-		key.owner = access.thread->id;
-		key.detail = number_of(&instructions, code_key(code, 0));
-		touch = table_entry(touches, key);
-		if (!touch->thread) {
-			touch->thread = access.thread;
-			touch->mapping = access_mapping(scan, &access);
-			touch->code = code;
-			touch->vaddr = vaddr;
-			touch->first_time = access.sample->time;
-		}
-		touch_add(touch, access.sample);
+	sieve_init(&sieve, lines);
+	table_init(&numbering.instructions, sizeof(struct key));
+	scan_start(scan, block_needs(report));
+	while (scan_next(scan)) {
+		sieve_apply(&sieve, report);
+		set_keys(report, lines);
+		scan_set_keys(scan, touches, touch_key, &numbering);
+		for (struct access *access = scan->group; access < scan->group_end; access++)
+			if (access->key.owner)
+				touch_add(access_entry(touches, access), scan, access);
 	}
+	table_clear(&numbering.instructions);
+}
+
+static struct line *line_at(const struct table *lines, size_t index)
+{
+	return table_at(lines, index);
 }
 
 /* Fills in the lines, and returns how many of them are contended. */
-static size_t judge_lines(struct table *lines, struct table *touches, struct report *report)
+static size_t judge_lines(const struct table *lines, struct table *touches, struct report *report)
 {
-	g_autoptr(GPtrArray) by_id = g_ptr_array_new();
-	struct table_cursor cursor = {};
 	size_t contended = 0;
-	struct touch *touch;
-	struct line *line;
 
-	while ((line = table_next(lines, &cursor))) {
-		line->id = by_id->len;
-		line->touches = g_ptr_array_new();
-		g_ptr_array_add(by_id, line);
+	for (size_t i = 0; i < lines->count; i++) {
+		line_at(lines, i)->index = i;
+		line_at(lines, i)->touches = g_ptr_array_new();
 	}
 	if (lines->count)
 		count_touches(touches, lines, report);
+	for (size_t i = 0; i < touches->count; i++) {
+		struct touch *touch = table_at(touches, i);
 
-	for (cursor = (struct table_cursor){}; (touch = table_next(touches, &cursor));) {
-		line = by_id->pdata[touch->key.value / CACHE_LINE_BYTES];
-		g_ptr_array_add(line->touches, touch);
+		g_ptr_array_add(line_at(lines, touch->key.value / CACHE_LINE_BYTES)->touches,
+				touch);
 	}
-	for (unsigned int i = 0; i < by_id->len; i++) {
-		line = by_id->pdata[i];
+	for (size_t i = 0; i < lines->count; i++) {
+		struct line *line = line_at(lines, i);
+
 		line->verdict = contention_judge(line->touches);
 		contended += line->verdict.contended;
 	}
 	return contended;
-}
-
-static __u64 score_line(const void *entry)
-{
-	const struct verdict *verdict = &((const struct line *)entry)->verdict;
-
-	return verdict->conflicts + verdict->hitm;
-}
-
-static int compare_busiest_first(const void *left, const void *right)
-{
-	const struct touch *a = *(struct touch **)left, *b = *(struct touch **)right;
-
-	if (a->samples != b->samples)
-		return a->samples > b->samples ? -1 : 1;
-	return (int)touch_offset(a) - (int)touch_offset(b);
-}
-
-static void touch_merge(struct touch *sum, const struct touch *part)
-{
-	sum->samples += part->samples;
-	sum->loads += part->loads;
-	sum->writes += part->writes;
-	sum->hitm += part->hitm;
-	sum->knows_hitm |= part->knows_hitm;
-	sum->size = MAX(sum->size, part->size);
-}
-
-/* The load and the store of one statement make one row. */
-static void merge_statements(GPtrArray *touches)
-{
-	g_auto(Table) statements = {};
-	g_auto(Table) rows = {};
-	unsigned int kept = 0;
-
-	table_init(&statements, sizeof(struct numbered));
-	table_init(&rows, sizeof(struct numbered));
-	for (unsigned int i = 0; i < touches->len; i++) {
-		struct touch *touch = touches->pdata[i];
-		struct key key = touch->key;
-		__u32 row;
-
-		key.detail = number_of(&statements, line_key(touch->code));
-		row = number_of(&rows, key);
-		if (row > kept)
-			touches->pdata[kept++] = touch;
-		else
-			touch_merge(touches->pdata[row - 1], touch);
-	}
-	g_ptr_array_set_size(touches, (gint)kept);
-}
-
-static json_t *touch_row(const struct touch *touch)
-{
-	json_t *row = json_object();
-
-	row_count(row, "offset", touch_offset(touch));
-	json_object_set_new(row, "size", touch->size ? json_integer(touch->size) : json_null());
-	row_count(row, "samples", touch->samples);
-	row_count(row, "loads", touch->loads);
-	row_count(row, "stores", touch->writes);
-	json_object_set_new(row, "hitm",
-			    touch->knows_hitm ? json_integer((json_int_t)touch->hitm) :
-						json_null());
-	row_count(row, "pid", touch->thread->process->pid);
-	describe_thread(row, touch->thread);
-	describe_memory(row, touch->mapping, (struct span){ touch->vaddr, touch->vaddr + 1 });
-	describe_source(row, touch->code);
-	describe_function(row, touch->code);
-	return row;
-}
-
-/* A line is named after what its busiest writer touches. */
-static const struct touch *leading_touch(const GPtrArray *touches)
-{
-	const struct touch *leader = touches->pdata[0];
-
-	for (unsigned int i = 1; i < touches->len; i++)
-		if (((struct touch *)touches->pdata[i])->writes > leader->writes)
-			leader = touches->pdata[i];
-	return leader;
-}
-
-static json_t *line_row(const struct line *line, const struct report *report)
-{
-	unsigned int shown = report->json || !report->top ? G_MAXUINT : MAX_TOUCHES_SHOWN;
-	json_t *row = json_object(), *touches = json_array();
-	const struct touch *leader;
-	const struct symbol *variable;
-	g_autofree char *name = NULL;
-
-	merge_statements(line->touches);
-	g_ptr_array_sort(line->touches, compare_busiest_first);
-	leader = leading_touch(line->touches);
-	variable = symbol_at(leader->mapping, SYMBOL_VARIABLE, leader->vaddr);
-	name = variable ? symbol_name(variable) : NULL;
-
-	row_text(row, "kind", line->verdict.same_bytes ? "true" : "false");
-	row_text(row, "variable", name);
-	describe_source(row, leader->code);
-	row_text(row, "mapping", binary_at(leader->mapping, leader->vaddr)->name);
-	json_object_set_new(row, "address", json_address(leader->vaddr & -CACHE_LINE_BYTES));
-	if (report->physical)
-		json_object_set_new(row, "paddr", json_address(line->key.value));
-	describe_process(row, tasks_owner(report->scan.tasks, leader->thread, leader->vaddr));
-	row_count(row, "threads", line->verdict.threads);
-	row_count(row, "samples", line->verdict.samples);
-	row_count(row, "conflicts", line->verdict.conflicts);
-	json_object_set_new(row, "hitm",
-			    input_fields(&report->scan.input) & ADDRTRACE_FIELD_HITM ?
-				    json_integer((json_int_t)line->verdict.hitm) :
-				    json_null());
-	for (unsigned int i = 0; i < MIN(line->touches->len, shown); i++)
-		json_array_append_new(touches, touch_row(line->touches->pdata[i]));
-	json_object_set_new(row, "accesses", touches);
-	return row;
-}
-
-static const char *member(const json_t *row, const char *name)
-{
-	return json_string_value(json_object_get(row, name));
-}
-
-static void print_line(const struct line *line, const json_t *row, unsigned int rank)
-{
-	const struct verdict *verdict = &line->verdict;
-	g_autofree char *mapping = g_path_get_basename(member(row, "mapping"));
-	struct sheet sheet;
-	json_t *touch;
-	size_t index;
-
-	printf("\n%u. %s sharing of %s: line %s in %s, pid %lld\n", rank,
-	       verdict->same_bytes ? "True" : "False", member(row, "variable") ?: "unnamed memory",
-	       member(row, "address"), mapping, json_integer_value(json_object_get(row, "pid")));
-	printf("   %u threads, %s samples, %s conflict%s", verdict->threads,
-	       count_words(verdict->samples).text, count_words(verdict->conflicts).text,
-	       plural(verdict->conflicts));
-	if (verdict->hitm)
-		printf(", %s HitM", count_words(verdict->hitm).text);
-	putchar('\n');
-
-	sheet_open_table(&sheet, touch_columns, "   ");
-	json_array_foreach(json_object_get(row, "accesses"), index, touch)
-		sheet_add(&sheet, json_incref(touch));
-	sheet_close(&sheet);
-	if (sheet.count < line->touches->len)
-		printf("   and %zu more; --top all shows them\n", line->touches->len - sheet.count);
-}
-
-static void print_lines(const struct table *lines, struct report *report)
-{
-	g_autoptr(GPtrArray) best = table_best(lines, score_line, report->top);
-	struct sheet sheet;
-
-	if (report->json)
-		sheet_open_json(&sheet, "rows");
-	for (unsigned int i = 0; i < best->len; i++) {
-		json_auto_t *row = line_row(best->pdata[i], report);
-
-		if (report->json)
-			sheet_add(&sheet, json_incref(row));
-		else
-			print_line(best->pdata[i], row, i + 1);
-	}
-	if (report->json)
-		sheet_close(&sheet);
 }
 
 static bool has_stores(const struct report *report)
@@ -351,9 +170,7 @@ void report_sharing(struct report *report)
 	size_t limit = report->top ? MAX(report->top * JUDGED_PER_SHOWN, MIN_LINES_JUDGED) : 0;
 	g_auto(Table) touches = {};
 	g_auto(Table) lines = {};
-	struct table_cursor cursor = {};
 	size_t candidates, contended;
-	struct line *line;
 
 	if (!has_stores(report) && !(input_fields(&report->scan.input) & ADDRTRACE_FIELD_HITM))
 		die("--by sharing needs stores or HitM, and this trace has neither; "
@@ -365,9 +182,9 @@ void report_sharing(struct report *report)
 	contended = judge_lines(&lines, &touches, report);
 
 	report_begin(report);
-	print_lines(&lines, report);
+	findings_print(&lines, report);
 	report_rows_total(report, contended, "shared lines");
 	note_limits(report, contended, lines.count, candidates);
-	while ((line = table_next(&lines, &cursor)))
-		g_ptr_array_unref(line->touches);
+	for (size_t i = 0; i < lines.count; i++)
+		g_ptr_array_unref(line_at(&lines, i)->touches);
 }

@@ -76,7 +76,13 @@ static void print_line(const struct sheet *sheet, const json_t *row)
 	puts(g_strchomp(line->str));
 }
 
-static void print_held(struct sheet *sheet)
+static bool may_be_named(const struct column *column, const json_t *rows)
+{
+	return column->format >= FORMAT_TEXT &&
+	       json_object_get(json_array_get(rows, 0), column->member);
+}
+
+static void print_held(struct sheet *sheet, bool more)
 {
 	size_t index;
 	json_t *row;
@@ -89,7 +95,8 @@ static void print_held(struct sheet *sheet)
 
 			width = MAX(width, display_width(cell));
 		}
-		if (width)
+		/* A name that none of the first rows has may yet come. */
+		if (width || (more && may_be_named(&sheet->columns[i], sheet->held)))
 			sheet->widths[i] = CLAMP(width, strlen(sheet->columns[i].title), MAX_WIDTH);
 	}
 	if (sheet->count)
@@ -124,7 +131,7 @@ void sheet_add(struct sheet *sheet, json_t *row)
 	if (sheet->held) {
 		json_array_append(sheet->held, row);
 		if (sheet->count == HELD_ROWS)
-			print_held(sheet);
+			print_held(sheet, true);
 	} else if (sheet->columns->title) {
 		print_line(sheet, row);
 	} else {
@@ -137,7 +144,7 @@ void sheet_add(struct sheet *sheet, json_t *row)
 void sheet_close(struct sheet *sheet)
 {
 	if (sheet->held)
-		print_held(sheet);
+		print_held(sheet, false);
 	else if (!sheet->columns->title)
 		printf("%s]", sheet->count ? "\n  " : "");
 }

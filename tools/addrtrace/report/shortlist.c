@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "shortlist.h"
 
-/* Every cache line of a gigabyte, and a few more. So many take at most 850 MB. */
+/* Every cache line of a gigabyte, and a few more. So many take at most 720 MB. */
 #define MAX_CANDIDATES (17 << 20)
 
 struct search {
@@ -15,43 +15,36 @@ struct search {
 	size_t scoring;
 };
 
-static void set_key_in_part(struct queued *queued, const struct scan *scan, const void *context)
-{
-	const struct search *search = context;
-
-	search->selection->set_key(queued, scan, search->report);
-	if ((key_hash(queued->key) & (search->parts - 1)) != search->part)
-		queued->key.owner = 0;
-}
-
 static void take_finalists(struct search *search, const struct table *candidates)
 {
 	g_autoptr(GPtrArray) best = table_best(candidates, search->selection->score, search->limit);
-	struct table_cursor cursor = {};
-	const struct candidate *candidate;
 
 	for (unsigned int i = 0; i < best->len; i++) {
-		candidate = best->pdata[i];
+		const struct candidate *candidate = best->pdata[i];
+
 		*(struct candidate *)table_entry(&search->finalists, candidate->key) = *candidate;
 	}
-	while ((candidate = table_next(candidates, &cursor)))
-		search->scoring += search->selection->score(candidate) > 0;
+	for (size_t i = 0; i < candidates->count; i++)
+		search->scoring += search->selection->score(table_at(candidates, i)) > 0;
 }
 
 /* Gives up, and returns false, if the part has too many blocks. */
 static bool search_part(struct search *search)
 {
+	const struct selection *selection = search->selection;
 	struct scan *scan = &search->report->scan;
 	g_auto(Table) candidates = {};
-	struct queue queue = { scan, &candidates, search };
-	const struct queued *next;
 
 	table_init(&candidates, sizeof(struct candidate));
-	scan_start(scan, SCAN_TASKS);
-	while ((next = queue_next(&queue, set_key_in_part))) {
-		if (candidates.count == MAX_CANDIDATES)
+	scan_start(scan, block_needs(search->report) | selection->needs);
+	while (scan_next(scan)) {
+		if (candidates.count >= MAX_CANDIDATES)
 			return false;
-		search->selection->count(table_entry(&candidates, next->key), &next->access);
+		selection->set_keys(search->report, &candidates);
+		for (struct access *access = scan->group; access < scan->group_end; access++)
+			if (access->key.owner &&
+			    (access->hash & (search->parts - 1)) == search->part)
+				selection->count(access_entry(&candidates, access), access);
 	}
 	take_finalists(search, &candidates);
 	return true;
@@ -81,4 +74,34 @@ size_t shortlist(struct report *report, const struct selection *selection, size_
 		table_entry(chosen, *(struct key *)best->pdata[i]);
 	table_clear(&search.finalists);
 	return search.scoring;
+}
+
+static size_t sieve_bit(__u64 address)
+{
+	return address * GOLDEN_RATIO >> (64 - SIEVE_BITS);
+}
+
+void sieve_init(struct sieve *sieve, const struct table *chosen)
+{
+	*sieve = (struct sieve){};
+	for (size_t i = 0; i < chosen->count; i++) {
+		const struct key *key = table_at(chosen, i);
+		size_t bit = sieve_bit(key->value);
+
+		sieve->words[bit / 64] |= 1ULL << bit % 64;
+	}
+}
+
+void sieve_apply(const struct sieve *sieve, struct report *report)
+{
+	struct scan *scan = &report->scan;
+	struct access *kept = scan->group;
+
+	for (struct access *access = scan->group; access < scan->group_end; access++) {
+		size_t bit = sieve_bit(block_address(report, access));
+
+		*kept = *access;
+		kept += sieve->words[bit / 64] >> bit % 64 & 1;
+	}
+	scan->group_end = kept;
 }

@@ -7,8 +7,9 @@
 #ifndef ADDRTRACE_SHORTLIST_H
 #define ADDRTRACE_SHORTLIST_H
 
-#include "analysis/queue.h"
 #include "report.h"
+
+#define SIEVE_BITS 18
 
 struct candidate {
 	struct key key;
@@ -23,9 +24,16 @@ struct candidate {
 };
 
 struct selection {
-	keyer *set_key; /* gets the report as its context */
+	enum scan_needs needs; /* beyond block_needs() */
+	/* Calls scan_set_keys(). An access whose key has no owner is left out. */
+	void (*set_keys)(struct report *report, const struct table *table);
 	void (*count)(struct candidate *candidate, const struct access *access);
 	entry_scorer *score;
+};
+
+/* A bit for each chosen block, shared with a few others. */
+struct sieve {
+	__u64 words[(1 << SIEVE_BITS) / 64];
 };
 
 /*
@@ -34,5 +42,10 @@ struct selection {
  */
 size_t shortlist(struct report *report, const struct selection *selection, size_t limit,
 		 struct table *chosen);
+
+/* For the second pass. */
+void sieve_init(struct sieve *sieve, const struct table *chosen);
+/* Takes nearly all accesses to other blocks out of the scan's group, for less than a look-up. */
+void sieve_apply(const struct sieve *sieve, struct report *report);
 
 #endif

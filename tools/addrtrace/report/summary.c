@@ -8,18 +8,16 @@ void report_summary(struct report *report)
 {
 	static struct levels levels;
 	g_auto(Table) instructions = {};
-	struct access access;
 	struct data data;
 
 	table_init(&instructions, sizeof(struct counted));
-	data_init(&data, DATA_VARIABLES | DATA_MAPPINGS);
-	scan_start(&report->scan, SCAN_TASKS);
-	while (scan_next(&report->scan, &access)) {
-		struct code code = access_code(&report->scan, &access);
-
-		levels_add(&levels, &access);
-		instructions_add(&instructions, code, &access);
-		data_add(&data, &report->scan, &access, code);
+	/* The table has no room for source lines, and reading them takes longer than the rest. */
+	data_init(&data, DATA_VARIABLES | DATA_MAPPINGS, report->json);
+	scan_start(&report->scan, SCAN_TASKS | SCAN_VADDR);
+	while (scan_next(&report->scan)) {
+		levels_add(&levels, &report->scan);
+		instructions_add(&instructions, &report->scan);
+		data_add(&data, &report->scan);
 	}
 
 	report_begin(report);

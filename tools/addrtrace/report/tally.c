@@ -2,6 +2,7 @@
 #include "tally.h"
 
 #include "analysis/words.h"
+#include "json.h"
 
 #define LEVEL_BIT(name) (1U << ADDRTRACE_LEVEL_##name)
 #define LEVELS_KNOWN	(~LEVEL_BIT(ABSENT))
@@ -60,6 +61,15 @@ void tally_setup(void)
 			set_masks(rate_masks[level][flags], level, flags);
 }
 
+void tallies_add(struct table *table, struct scan *scan)
+{
+	for (struct access *access = scan->group; access < scan->group_end; access++) {
+		struct counted *entry = access_entry(table, access);
+
+		tally_add(&entry->tally, access);
+	}
+}
+
 static void rate_merge(struct rate *sum, struct rate part)
 {
 	sum->part += part.part;
@@ -85,16 +95,18 @@ static json_t *rate_mean(struct rate rate)
 	return rate.whole ? json_real((double)rate.part / (double)rate.whole) : json_null();
 }
 
+json_t *json_estimate(const struct scan *scan, __u64 weight)
+{
+	return scan->estimate == ESTIMATE_NONE ? json_null() : json_integer((json_int_t)weight);
+}
+
 json_t *tally_row(const struct tally *tally, const struct scan *scan)
 {
 	json_t *row = json_object();
 
 	json_object_set_new(row, "percent", json_real(percent(tally->weight, scan->weight)));
-	json_object_set_new(row, "samples", json_integer((json_int_t)tally->samples));
-	json_object_set_new(row, "estimate",
-			    scan->estimate == ESTIMATE_NONE ?
-				    json_null() :
-				    json_integer((json_int_t)tally->weight));
+	json_set_count(row, "samples", tally->samples);
+	json_object_set_new(row, "estimate", json_estimate(scan, tally->weight));
 	for (unsigned int i = 0; i < RATE_KINDS; i++)
 		json_object_set_new(row, rate_names[i], rate_percent(tally->rates[i]));
 	json_object_set_new(row, "mean_latency", rate_mean(tally->latency));

@@ -87,10 +87,14 @@ static inline void tally_add(struct tally *restrict tally, const struct access *
 		 weight);
 }
 
+/* Adds each access of the scan's group to the struct counted that has its key. */
+void tallies_add(struct table *table, struct scan *scan);
 void tally_merge(struct tally *sum, const struct tally *part);
 /* A new row that holds the tally. What is not known is null. */
 json_t *tally_row(const struct tally *tally, const struct scan *scan);
 json_t *rate_percent(struct rate rate);
+/* Null if the weights estimate nothing. */
+json_t *json_estimate(const struct scan *scan, __u64 weight);
 /* For tables of struct counted. */
 entry_scorer counted_weight;
 

@@ -8,20 +8,23 @@ static const struct column columns[] = {
 	{ "Thread", "thread", FORMAT_TEXT }, {},
 };
 
+static struct key key_of(struct access *access, G_GNUC_UNUSED const struct scan *scan,
+			 G_GNUC_UNUSED void *context)
+{
+	return (struct key){ .owner = access->thread->id };
+}
+
 void report_thread(struct report *report)
 {
 	g_autoptr(GPtrArray) best = NULL;
 	g_auto(Table) threads = {};
-	struct access access;
 	struct sheet sheet;
 
 	table_init(&threads, sizeof(struct counted));
 	scan_start(&report->scan, SCAN_TASKS);
-	while (scan_next(&report->scan, &access)) {
-		struct counted *entry = table_entry(&threads,
-						    (struct key){ .owner = access.thread->id });
-
-		tally_add(&entry->tally, &access);
+	while (scan_next(&report->scan)) {
+		scan_set_keys(&report->scan, &threads, key_of, NULL);
+		tallies_add(&threads, &report->scan);
 	}
 
 	report_begin(report);

@@ -30,7 +30,7 @@ struct thread {
 struct tasks {
 	const struct addrtrace_sideband *next;
 	const struct addrtrace_sideband *end;
-	__u64 next_time;
+	__u64 next_time; /* tasks_advance() has nothing to do before then */
 	GPtrArray *processes;
 	GPtrArray *threads;
 	GPtrArray *mappings;
@@ -65,14 +65,12 @@ static inline bool thread_is(const struct thread *thread, __u32 pid, __u32 tid)
 	       thread->process->space.pieces;
 }
 
-/* Samples must come in time order. A task that the sideband does not know is made up, nameless. */
+/* As of the latest tasks_advance(). A task that the sideband does not know is made up, nameless. */
 static inline struct thread *tasks_thread(struct tasks *tasks,
 					  const struct addrtrace_sample *sample)
 {
 	struct thread **cached = &tasks->cache[sample->tid % THREAD_CACHE_SIZE];
 
-	if (sample->time >= tasks->next_time)
-		tasks_advance(tasks, sample->time);
 	if (!thread_is(*cached, sample->pid, sample->tid))
 		*cached = tasks_find_thread(tasks, sample->pid, sample->tid);
 	return *cached;

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Shows the cache lines that --by sharing has judged. */
+#ifndef ADDRTRACE_FINDINGS_H
+#define ADDRTRACE_FINDINGS_H
+
+#include "contention.h"
+
+struct line {
+	struct key key;
+	__u32 index; /* in the table */
+	GPtrArray *touches;
+	struct verdict verdict;
+};
+
+/* The most contended first. Reorders and merges the touches of those that it shows. */
+void findings_print(const struct table *lines, struct report *report);
+
+#endif
