@@ -7,45 +7,15 @@
 #include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "synth/models.h"
 #include "writer.h"
 
 #define START_TIME 1000000000000ULL
 #define PID	   4242
-#define TEXT	   0x555555554000ULL
-#define TEXT_SIZE  (1ULL << 20)
-#define HEAP	   0x7f3a12345000ULL
-#define HEAP_SIZE  (1ULL << 30)
-#define STACK	   0x7ffc89ab0000ULL
-#define STACK_SIZE (128ULL << 10)
-#define TABLE_SIZE (16ULL << 20)
-#define NODE_SIZE  (4ULL << 30)
-#define NR_SITES   512
-
-#define FLAG(name)  ADDRTRACE_SAMPLE_##name
-#define FIELD(name) ADDRTRACE_FIELD_##name
-#define LEVEL(name) ADDRTRACE_LEVEL_##name
-
-#define IBS_FLAGS  (FLAG(HAS_PADDR) | FLAG(HAS_TLB) | FLAG(HAS_LOCKED))
-#define IBS_FIELDS (2 * FIELD(EXACT_IP) - 1)
-
-struct cpu {
-	__u64 time;
-	__u64 random;
-	__u64 throttled_ns;
-	struct addrtrace_books books;
-};
-
-struct model {
-	const char *name;
-	/* Fills in a sample, and returns the time since the last. */
-	__u64 (*sample)(struct cpu *cpu, struct addrtrace_sample *sample);
-	struct addrtrace_start start;
-};
 
 static gint64 nr_samples = 1000;
 static int nr_cpus = 2, seed = 1, span = WRITER_CHUNK_RECORDS, nr_tasks;
@@ -53,115 +23,6 @@ static char *model_name = "program", *output, *cat_prefix, *comm = "synth";
 static gboolean plain, with_raw, with_loss, timed;
 static struct encoder *encoder;
 static double encoding_seconds;
-
-static __u64 next_random(struct cpu *cpu)
-{
-	__u64 x = cpu->random += 0x9e3779b97f4a7c15ULL;
-
-	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
-	x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
-	return x ^ x >> 31;
-}
-
-static __u64 below(struct cpu *cpu, __u64 limit)
-{
-	return next_random(cpu) % limit;
-}
-
-static __u64 ip_of(const void *function, size_t offset)
-{
-	/* The program headers lie in the file's first page. */
-	return TEXT + ((__u64)function - getauxval(AT_PHDR) / 4096 * 4096) + offset;
-}
-
-/* Random updates of a table, as plain PEBS events see them at period 101. */
-static __u64 sample_pebs(struct cpu *cpu, struct addrtrace_sample *sample)
-{
-	bool store = below(cpu, 2);
-
-	sample->flags = store ? FLAG(STORE) : FLAG(LOAD);
-	sample->ip = ip_of(sample_pebs, store ? 24 : 16);
-	sample->vaddr = HEAP + 8 * below(cpu, TABLE_SIZE / 8);
-	return 385 + below(cpu, 16) + below(cpu, 16);
-}
-
-/* What IBS says of an access. Pages lie scattered over both nodes. */
-static void serve(struct cpu *cpu, struct addrtrace_sample *sample, __u8 level)
-{
-	static const __u16 cycles[] = { [LEVEL(L2)] = 8, [LEVEL(L3)] = 40, [LEVEL(DRAM)] = 250 };
-	struct cpu hash = { .random = sample->vaddr >> 12 };
-
-	sample->flags |= IBS_FLAGS;
-	sample->size = 8;
-	sample->page_shift = 12;
-	sample->paddr = below(&hash, 2 * NODE_SIZE) / 4096 * 4096 + sample->vaddr % 4096;
-	sample->level = level;
-	if (level >= LEVEL(L3) && !below(cpu, 2))
-		sample->flags |= FLAG(TLB_MISS);
-	if (!(sample->flags & FLAG(LOAD))) {
-		sample->level = level == LEVEL(L1) ? LEVEL(L1) : LEVEL(L1_MISS);
-	} else if (level != LEVEL(L1)) {
-		sample->flags |= FLAG(HAS_LATENCY) | FLAG(HAS_REMOTE) | FLAG(HAS_HITM);
-		sample->latency = cycles[level] + below(cpu, cycles[level]);
-		if (level == LEVEL(DRAM) && sample->paddr >= NODE_SIZE)
-			sample->flags |= FLAG(REMOTE);
-	}
-}
-
-/* The same updates, as IBS sees them at a randomised period of 4096. */
-static __u64 sample_ibs(struct cpu *cpu, struct addrtrace_sample *sample)
-{
-	static const __u8 levels[] = { LEVEL(L2), LEVEL(L3), LEVEL(L3), LEVEL(DRAM) };
-
-	sample_pebs(cpu, sample);
-	serve(cpu, sample,
-	      sample->flags & FLAG(LOAD) ? levels[below(cpu, sizeof(levels))] : LEVEL(L1));
-	return 4000 + below(cpu, 12000);
-}
-
-/* Hundreds of instructions, a few hot: on the stack, striding, at random, and on a shared line. */
-static __u64 sample_program(struct cpu *cpu, struct addrtrace_sample *sample)
-{
-	static const void *const functions[] = { sample_pebs, sample_ibs, sample_program };
-	__u64 site = below(cpu, 1 + below(cpu, 1 + below(cpu, NR_SITES)));
-	__u8 level = LEVEL(L1);
-
-	sample->ip = ip_of(functions[site % 3], site / 3);
-	sample->flags = site % 5 < 3 ? FLAG(LOAD) : FLAG(STORE);
-	if (site == 7) {
-		sample->flags = FLAG(LOAD) | FLAG(STORE) | FLAG(LOCKED) | FLAG(HITM);
-		sample->vaddr = HEAP + 8 * (sample->tid % 8);
-		level = LEVEL(L3);
-	} else if (site % 4 < 2) {
-		sample->vaddr = STACK + 8 * site + 4096 * (sample->tid % 16);
-	} else if (site % 4 == 2) {
-		sample->vaddr = HEAP + (site * TABLE_SIZE / 8 + cpu->time / 64 * 8) % HEAP_SIZE;
-		level = below(cpu, 8) ? LEVEL(L1) : LEVEL(L2);
-	} else {
-		sample->vaddr = HEAP + 8 * below(cpu, 4 * TABLE_SIZE / 8);
-		level = below(cpu, 3) ? LEVEL(L3) : LEVEL(DRAM);
-	}
-	serve(cpu, sample, level);
-	return 4000 + below(cpu, 12000);
-}
-
-static const struct model models[] = {
-	{ "pebs",
-	  sample_pebs,
-	  { .backend = ADDRTRACE_BACKEND_PEBS,
-	    .period = 101,
-	    .weight = 102,
-	    .unit = ADDRTRACE_UNIT_EVENTS,
-	    .fields = FIELD(OP) | FIELD(EXACT_TIME) | FIELD(EXACT_IP) } },
-	{ "ibs", sample_ibs },
-	{ "program", sample_program },
-};
-
-static const struct addrtrace_start ibs_start = { .backend = ADDRTRACE_BACKEND_IBS,
-						  .period = 4096,
-						  .weight = 4096,
-						  .flags = ADDRTRACE_FLAG_PHYS,
-						  .fields = IBS_FIELDS };
 
 static G_GNUC_NORETURN void fail(const char *message)
 {
@@ -197,8 +58,7 @@ static void emit(int cpu, const union addrtrace_record *records, size_t count)
 
 static void emit_start(const struct model *model, int cpu)
 {
-	union addrtrace_record record = { .start = model->start.backend ? model->start :
-									  ibs_start };
+	union addrtrace_record record = { .start = *model->start };
 
 	record.start.type = ADDRTRACE_RECORD_START;
 	record.start.version = ADDRTRACE_ABI_VERSION;
@@ -386,7 +246,8 @@ static const GOptionEntry options[] = {
 	  "PREFIX" },
 	{ "samples", 'n', 0, G_OPTION_ARG_INT64, &nr_samples, "In all (1000)", "N" },
 	{ "cpus", 0, 0, G_OPTION_ARG_INT, &nr_cpus, "With a thread on each (2)", "N" },
-	{ "model", 0, 0, G_OPTION_ARG_STRING, &model_name, "pebs, ibs or program (program)", "M" },
+	{ "model", 0, 0, G_OPTION_ARG_STRING, &model_name, "pebs, ibs, program or server (program)",
+	  "M" },
 	{ "seed", 0, 0, G_OPTION_ARG_INT, &seed, "Also makes it another session (1)", "N" },
 	{ "span", 0, 0, G_OPTION_ARG_INT, &span, "Samples that a CPU gives at a time (8192)", "N" },
 	{ "tasks", 0, 0, G_OPTION_ARG_INT, &nr_tasks, "Further processes in the sideband", "N" },
@@ -401,18 +262,17 @@ static const GOptionEntry options[] = {
 int main(int argc, char **argv)
 {
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-	const struct model *model = models;
 	g_autoptr(GError) error = NULL;
+	const struct model *model;
 
 	g_option_context_add_main_entries(context, options, NULL);
 	if (!g_option_context_parse(context, &argc, &argv, &error))
 		fail(error->message);
 	if (argc > 1 || (!output && !cat_prefix) || nr_cpus < 1 || span < 1 || nr_samples < 0)
 		fail("see --help");
-	while (strcmp(model->name, model_name) != 0) {
-		if (++model == models + G_N_ELEMENTS(models))
-			fail("no such model");
-	}
+	model = model_named(model_name);
+	if (!model)
+		fail("no such model");
 	if (output)
 		record(model);
 	else
