@@ -4,19 +4,39 @@
 # The recording commands of the README and the manual, as written and with default periods.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=tests/manual.sh
+. "$TOP/tests/manual.sh"
 
-# run_page PAGE: runs its shell blocks, but for the lines that build. The guest is root already.
+# Building and installing are for tests/host/install.sh.
 run_page() {
-	awk '/^```/ { inside = /^```sh$/; next } inside && !/^make /' "$TOP/$1" >commands
-	bash -e -c 'sudo() { "$@"; }; . ./commands'
+	blocks "$1" | grep -v '^make ' | run_lines
+}
+
+# The commands in the page's tables, with a value for each placeholder.
+table_commands() {
+	# shellcheck disable=SC2016 # Markdown's backticks
+	grep '^| ' "$TOP/$1" | grep -oP '`\Kaddrtrace (?!stop|resume)[^`]*' | sed -E '
+		s/COMMAND|CMD/xz -0kf ls/; s/FORMAT/csv/; s/CYCLES/50/; s/PERIOD/100k/; s/CPUS/0-1/'
+}
+
+# One that has no command of its own goes on until Ctrl-C.
+run_to_its_end() {
+	if [[ $1 == *record* && $1 != *xz* ]]; then
+		run_lines <<<"timeout --preserve-status -s INT 5 $1"
+	else
+		run_lines <<<"$1"
+	fi
 }
 
 for page in README.md docs/usage.md docs/validating.md; do
 	check_output "the commands of $page work" "samples" run_page $page
 done
-check "the README's examples of reports work" eval "$(
-	# shellcheck disable=SC2016 # Markdown's backticks
-	grep '^| ' "$TOP/README.md" | grep -oP '`\Kaddrtrace [^`]*' |
-		sed 's/COMMAND/xz -0c \/bin\/ls/; s/FORMAT/csv/; s/$/ \&\&/'
-	echo true
-)"
+
+cp /bin/ls .
+for page in README.md docs/usage.md; do
+	mapfile -t commands < <(table_commands $page)
+	check_between "$page has commands in tables" 5 "" ${#commands[@]}
+	for command in "${commands[@]}"; do
+		check "$page: $command" run_to_its_end "$command"
+	done
+done

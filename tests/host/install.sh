@@ -3,8 +3,7 @@
 #
 # Installs the last commit as a new user would, outside the checkout, and tries it in a
 # clean guest. Compiling under emulation takes minutes, so in the quick tier this machine
-# compiles for the guest. The full tier adds the guest compiling, with make and with DKMS,
-# and the guest installing the packages.
+# compiles for the guest. In the full tier the guest follows each section of docs/install.md.
 export TMPDIR=/var/tmp # The guest cannot see /tmp.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -15,13 +14,6 @@ unset MAKEFLAGS
 trial() {
 	"$TOP/scripts/vm" --root overlay --no-load --timeout 3000 -- \
 		"$TOP/tests/install/trial.sh" "$1" "$SCRATCH" || fail "the trial '$1' ends cleanly"
-}
-
-# As DKMS would, from what the package holds.
-precompile() {
-	dpkg-deb -x build/deb/addrtrace-dkms_*.deb "$SCRATCH/unpacked" &&
-		mv "$SCRATCH"/unpacked/usr/src/addrtrace-* "$SCRATCH/precompiled" &&
-		make -j2 -C "$kdir" M="$SCRATCH/precompiled"
 }
 
 check "the repository clones" git clone "file://$TOP" addrtrace || exit
@@ -51,5 +43,4 @@ check "lintian has no complaint" lintian --allow-root --fail-on error,warning bu
 check "dkms downloads" env -C "$SCRATCH" apt-get download dkms || exit
 trial git
 trial dkms
-check "the source in addrtrace-dkms builds" precompile || exit
 trial packages

@@ -3,9 +3,12 @@
 #
 # Usage: trial.sh built|git|dkms|packages DIRECTORY
 #
-# The guest's half of tests/host/install.sh: install, selftest, record, report, remove.
+# The guest's half of tests/host/install.sh: install as the manual says, selftest, record, report,
+# remove.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=tests/manual.sh
+. "$TOP/tests/manual.sh"
 
 way=$1
 clone=$2/addrtrace
@@ -24,36 +27,51 @@ cp "$VM_KERNEL_DIR$modules"/modules.{order,builtin,builtin.modinfo} "$modules"
 # Re-indexing every manual page is slow, and not ours to test.
 rm -f /var/lib/man-db/auto-update
 
-# DKMS then does everything but compile.
-if [ -d "$2/precompiled" ]; then
-	mkdir -p /etc/dkms
-	echo "MAKE[0]='cp $2/precompiled/addrtrace.ko .'; CLEAN=true" >/etc/dkms/addrtrace.conf
-fi
+# With no network, apt has what the host has downloaded, and takes the linked headers as installed.
+prepare_apt() {
+	cp "$clone"/../dkms_*.deb /var/cache/apt/archives
+	cat >/etc/apt/apt.conf.d/99trial <<-END
+		APT::Get::Assume-Yes true;
+		APT::Get::Upgrade false;
+		APT::Install-Recommends false;
+	END
+	cat >>/var/lib/dpkg/status <<-END
+		Package: linux-headers-$(uname -r)
+		Status: install ok installed
+		Architecture: amd64
+		Version: 1
+		Maintainer: none
+		Description: linked
+	END
+}
+
+# follow HEADING: in the clone. The host has run "make deb".
+follow() {
+	(cd "$clone" && blocks docs/install.md "$1" | grep -vx 'make deb' | MAKEFLAGS=-j2 run_lines)
+}
 
 add() {
+	[ "$way" = built ] || prepare_apt
 	case $way in
 	built)
 		make -C "$clone" install
 		;;
 	git)
 		git config --global safe.directory '*'
-		git clone "file://$clone" && clone=$PWD/addrtrace &&
-			make -C "$clone" -j2 && make -C "$clone" install
+		git clone "file://$clone" && clone=$PWD/addrtrace && follow "From source"
 		;;
 	dkms)
-		dpkg -i "$clone"/../dkms_*.deb && dkms add "$clone" && dkms install "$dkms_name" &&
-			make -C "$clone" install-tools
+		apt install dkms && follow "DKMS on any distribution"
 		;;
 	packages)
-		dpkg -i "$clone"/../dkms_*.deb &&
-			dpkg -i "$clone"/build/deb/{addrtrace{,-dkms},libaddrtrace{0,-dev}}_*.deb
+		follow "Debian packages"
 		;;
 	esac
 }
 
 remove() {
 	case $way in
-	packages) dpkg --purge addrtrace addrtrace-dkms libaddrtrace-dev libaddrtrace0 ;;
+	packages) apt purge 'addrtrace*' 'libaddrtrace*' ;;
 	dkms)
 		dkms remove "$dkms_name" && rm -r "/usr/src/${dkms_name/\//-}" &&
 			make -C "$clone" uninstall-tools
@@ -68,10 +86,7 @@ installed_files() {
 }
 
 build_example() {
-	local flags
-
-	read -ra flags < <(pkg-config --cflags --libs addrtrace)
-	cc -o example "$1" "${flags[@]}" && ldd example
+	cp "$clone"/examples/hot-pages.c . && blocks docs/library.md | run_lines && ldd hot-pages
 }
 
 check_equal "$way: the guest starts clean" "" "$(installed_files)"
@@ -79,9 +94,8 @@ check "$way: it installs" add || exit
 check "$way: selftest loads the module and passes" addrtrace selftest
 check "$way: it records" addrtrace record -c 5000 -- sort /usr/share/common-licenses/GPL-3
 check_output "$way: the report finds the program's code" 'sort|libc' addrtrace report addrtrace.data
-examples=("$clone"/examples/*.c)
 check_output "$way: an example builds against the installed library" \
-	'libaddrtrace.so.0 => /' build_example "${examples[0]}"
+	'libaddrtrace.so.0 => /' build_example
 check "$way: the module unloads" modprobe -r addrtrace
 check "$way: it uninstalls" remove
 check_equal "$way: nothing is left" "" "$(installed_files)"
