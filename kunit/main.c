@@ -2,6 +2,7 @@
 /* What the suites share. */
 #include <linux/module.h>
 
+#include "../module/amd/cores.c"
 #include "../module/amd/identify.c"
 #include "../module/identify.c"
 #include "../module/intel/identify.c"

@@ -19,7 +19,7 @@ TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -pthread -lm
 
 # The library identifies the processor with the module's own code.
 LIB_SOURCES := $(wildcard tools/lib/*.c tools/lib/*/*.c) \
-	$(wildcard module/identify.c module/*/identify.c module/intel/cores.c)
+	$(wildcard module/identify.c module/*/identify.c module/*/cores.c)
 TOOL_SOURCES := $(wildcard tools/addrtrace/*.c tools/addrtrace/*/*.c)
 
 objects = $(patsubst %.c,build/obj/%.o,$1)

@@ -32,6 +32,7 @@ struct plan {
 /**
  * struct backend - one vendor's unit
  * @unit_size: of the private state at sampler->unit, which starts zeroed at each @acquire
+ * @read_facts: optional. Adds what CPUID does not tell. On its CPU, with interrupts off
  * @plan: pure. Refuses what this CPU cannot give; the core checks the period against the limits
  * @kernel_is_ready: has perf set the unit up on this CPU? May sleep
  * @acquire: take the unit from perf and leave it stopped. On its CPU; may sleep
@@ -46,6 +47,7 @@ struct plan {
  */
 struct backend {
 	size_t unit_size;
+	void (*read_facts)(struct cpu_facts *facts);
 	int (*plan)(const struct cpu_facts *facts, const struct addrtrace_config *config,
 		    struct plan *plan, struct refusal *refusal);
 	bool (*kernel_is_ready)(const struct cpu_facts *facts, unsigned int cpu);
@@ -57,6 +59,14 @@ struct backend {
 	void (*collect)(struct sampler *sampler);
 	bool (*interrupt)(struct sampler *sampler, bool may_collect);
 };
+
+static inline int refuse_verdict(struct refusal *refusal, enum addrtrace_verdict verdict)
+{
+	return refuse(refusal, -ENODEV, identify_explain(verdict)->message);
+}
+
+#define refuse_unsupported(refusal, attribute, message) \
+	refuse_setting(refusal, -EOPNOTSUPP, ADDRTRACE_ATTR_##attribute, message)
 
 extern const struct backend ibs_backend;
 extern const struct backend pebs_backend;

@@ -17,8 +17,8 @@
 #endif
 
 #if !defined(CONFIG_X86_64) || !defined(CONFIG_RELAY) || !defined(CONFIG_PERF_EVENTS) || \
-	!defined(CONFIG_TRACING) || !defined(CONFIG_NET)
-#error "addrtrace needs an x86-64 kernel built with RELAY, PERF_EVENTS, TRACING and NET"
+	!defined(CONFIG_TRACING) || !defined(CONFIG_CGROUPS) || !defined(CONFIG_NET)
+#error "addrtrace needs an x86-64 kernel built with RELAY, PERF_EVENTS, TRACING, CGROUPS and NET"
 #endif
 
 #if KERNEL_BEFORE(6, 3)

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+#define pr_fmt(format) KBUILD_MODNAME ": " format
+
 #include <linux/cpu.h>
 #include <linux/slab.h>
 
+#include "attach.h"
 #include "config.h"
 #include "cpus.h"
 #include "hooks.h"
-#include "reader.h"
+#include "port.h"
 
 /* Zero while the samplers are not attached. */
 static int hotplug_state;
@@ -26,7 +29,7 @@ static long create_sampler(void *argument)
 	struct creation *job = argument;
 
 	job->sampler = sampler_create(job->cpu, job->assignment, &job->survey,
-				      reader_wait_queue(job->cpu));
+				      &port_of(job->cpu)->wait);
 	return job->sampler ? 0 : -ENOMEM;
 }
 
@@ -93,43 +96,16 @@ void cpus_destroy(struct sampler_set *set)
 	kvfree(set);
 }
 
-static void forget_samplers(void)
-{
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		per_cpu(cpu_sampler, cpu) = NULL;
-}
-
-int cpus_hook(struct sampler_set *set, struct target *target, struct refusal *refusal)
-{
-	bool watch_mappings = false;
-	unsigned int i;
-	int error;
-
-	for (i = 0; i < set->count; i++) {
-		per_cpu(cpu_sampler, set->samplers[i]->cpu) = set->samplers[i];
-		watch_mappings |= set->samplers[i]->plan.needs_stable_mappings;
-	}
-	error = hooks_install(target, watch_mappings, refusal);
-	if (error)
-		forget_samplers();
-	return error;
-}
-
-void cpus_unhook(struct target *target)
-{
-	hooks_remove(target);
-	forget_samplers();
-}
-
 /* Never fails, since that would keep the CPU offline. Its stream says that it is unavailable. */
 static int on_cpu_online(unsigned int cpu)
 {
-	struct sampler *sampler = per_cpu(cpu_sampler, cpu);
+	struct sampler *sampler = hooks_sampler(cpu);
 	struct refusal refusal;
 	int error = sampler ? sampler_attach(sampler, &refusal) : 0;
 
+	/* After the start there is no caller to tell. */
+	if (error && hotplug_state)
+		pr_notice("CPU %u is not sampled: %s\n", cpu, refusal.message);
 	if (error && !attach_error) {
 		attach_error = error;
 		attach_refusal = refusal;
@@ -139,7 +115,7 @@ static int on_cpu_online(unsigned int cpu)
 
 static int on_cpu_offline(unsigned int cpu)
 {
-	struct sampler *sampler = per_cpu(cpu_sampler, cpu);
+	struct sampler *sampler = hooks_sampler(cpu);
 
 	if (sampler)
 		sampler_detach(sampler);

@@ -5,15 +5,8 @@
 
 #include "sampler.h"
 
-struct sampler_set {
-	unsigned int count;
-	struct sampler *samplers[];
-};
-
 struct sampler_set *cpus_create(struct assignment *assignment, struct refusal *refusal);
 void cpus_destroy(struct sampler_set *set);
-int cpus_hook(struct sampler_set *set, struct target *target, struct refusal *refusal);
-void cpus_unhook(struct target *target);
 int cpus_attach(struct refusal *refusal);
 void cpus_detach(void);
 void cpus_command(struct sampler_set *set, bool live, u8 halted);

@@ -6,7 +6,13 @@
 #include "compat.h"
 #include "hooks.h"
 
-DEFINE_PER_CPU(struct sampler *, cpu_sampler);
+/* Changes only while no hook is installed. */
+static DEFINE_PER_CPU(struct sampler *, cpu_sampler);
+
+struct sampler *hooks_sampler(unsigned int cpu)
+{
+	return per_cpu(cpu_sampler, cpu);
+}
 
 static int on_nmi(unsigned int type, struct pt_regs *regs)
 {
@@ -105,16 +111,40 @@ static int install_probe(struct hook *hook, struct target *target, struct refusa
 	return 0;
 }
 
-/* Not under cpus_read_lock(), which patching a tracepoint takes. */
-int hooks_install(struct target *target, bool watch_mappings, struct refusal *refusal)
+/* Returns whether any of them needs to hear of changes to the address space. */
+static bool publish_samplers(const struct sampler_set *set)
 {
+	bool watch_mappings = false;
+	unsigned int i;
+
+	for (i = 0; i < set->count; i++) {
+		per_cpu(cpu_sampler, set->samplers[i]->cpu) = set->samplers[i];
+		watch_mappings |= set->samplers[i]->plan.needs_stable_mappings;
+	}
+	return watch_mappings;
+}
+
+static void forget_samplers(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		per_cpu(cpu_sampler, cpu) = NULL;
+}
+
+/* Not under cpus_read_lock(), which patching a tracepoint takes. */
+int hooks_install(const struct sampler_set *set, struct target *target, struct refusal *refusal)
+{
+	bool watch_mappings = publish_samplers(set);
 	struct hook *hook;
 	int error;
 
 	/* First, because perf's handler would take the samples. */
 	error = register_nmi_handler(NMI_LOCAL, on_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
-	if (error)
+	if (error) {
+		forget_samplers();
 		return refuse(refusal, error, "the kernel refused an NMI handler; see its log");
+	}
 	for (hook = hooks; !error && hook < hooks + ARRAY_SIZE(hooks); hook++)
 		if (watch_mappings || !hook->watches_mappings)
 			error = install_probe(hook, target, refusal);
@@ -135,4 +165,5 @@ void hooks_remove(struct target *target)
 	}
 	tracepoint_synchronize_unregister();
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	forget_samplers();
 }

@@ -3,14 +3,12 @@
 #ifndef ADDRTRACE_HOOKS_H
 #define ADDRTRACE_HOOKS_H
 
-#include <linux/percpu.h>
-
 #include "sampler.h"
 
-/* NULL on CPUs that the session does not cover. Changes only while no hook is installed. */
-DECLARE_PER_CPU(struct sampler *, cpu_sampler);
-
-int hooks_install(struct target *target, bool watch_mappings, struct refusal *refusal);
+int hooks_install(const struct sampler_set *set, struct target *target, struct refusal *refusal);
 void hooks_remove(struct target *target);
+
+/* NULL on CPUs that the session does not cover. */
+struct sampler *hooks_sampler(unsigned int cpu);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "backend.h"
 #include "lease.h"
-#include "probe.h"
 
 /* perf got to a sample first. This may interrupt the stream's writer, so it only counts. */
 static void count_stolen(struct perf_event *lease, struct perf_sample_data *data,

@@ -9,15 +9,15 @@
 
 #include "device.h"
 #include "netlink.h"
+#include "port.h"
 #include "power.h"
-#include "reader.h"
 #include "session.h"
 
 static int __init addrtrace_init(void)
 {
 	int error;
 
-	reader_init();
+	ports_init();
 	error = power_init();
 	if (error)
 		return error;

@@ -18,32 +18,23 @@ static void read_cpuid(u32 leaf, u32 regs[4])
 	cpuid_count(leaf, 0, &regs[0], &regs[1], &regs[2], &regs[3]);
 }
 
-static u64 read_msr_or_zero(u32 msr)
-{
-	u64 value;
-
-	return rdmsrq_safe(msr, &value) ? 0 : value;
-}
-
 static void read_facts(void *argument)
 {
-	struct cpu_facts *facts = argument;
+	struct survey *survey = argument;
 
-	identify_read_cpuid(facts, read_cpuid);
-	if (boot_cpu_has(X86_FEATURE_PDCM)) {
-		facts->misc_enable = read_msr_or_zero(MSR_IA32_MISC_ENABLE);
-		facts->perf_capabilities = read_msr_or_zero(MSR_IA32_PERF_CAPABILITIES);
-	}
+	identify_read_cpuid(&survey->facts, read_cpuid);
+	survey->backend = backends[identify(&survey->facts).backend];
+	if (survey->backend && survey->backend->read_facts)
+		survey->backend->read_facts(&survey->facts);
 }
 
 static int survey_cpu(unsigned int cpu, struct survey *survey, struct refusal *refusal)
 {
 	*survey = (struct survey){};
-	if (cpu >= nr_cpu_ids || smp_call_function_single(cpu, read_facts, &survey->facts, true))
+	if (cpu >= nr_cpu_ids || smp_call_function_single(cpu, read_facts, survey, true))
 		return refuse_setting(refusal, -ENXIO, ADDRTRACE_ATTR_CPU,
 				      "that CPU is offline or does not exist; name an online one");
 	survey->identity = identify(&survey->facts);
-	survey->backend = backends[survey->identity.backend];
 	return 0;
 }
 

@@ -17,9 +17,4 @@ int probe_plan(unsigned int cpu, const struct addrtrace_config *config, struct s
 int probe_cpu(struct addrtrace_probe *probe, struct refusal *refusal);
 int probe_event(struct addrtrace_description *description, struct refusal *refusal);
 
-static inline int refuse_verdict(struct refusal *refusal, enum addrtrace_verdict verdict)
-{
-	return refuse(refusal, -ENODEV, identify_explain(verdict)->message);
-}
-
 #endif

@@ -4,88 +4,16 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "port.h"
 #include "reader.h"
 #include "session.h"
 
-/* Stands in for the stream of a CPU that the session does not cover. */
-#define NO_STREAM ERR_PTR(-ENODATA)
-
-/* Where a CPU's stream and its reader meet, whichever comes first. */
-struct port {
-	wait_queue_head_t wait;
-	struct stream *stream;
-	struct reader *reader;
-};
-
 struct reader {
 	struct port *port;
-	struct stream *stream; /* set once: NULL until then */
 	struct mutex lock; /* for threads that share the descriptor */
 	unsigned int opening_read;
 	unsigned int closing_read;
 };
-
-static DEFINE_PER_CPU(struct port, ports);
-static DEFINE_MUTEX(ports_lock);
-static bool session_is_running;
-
-void __init reader_init(void)
-{
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		init_waitqueue_head(&per_cpu(ports, cpu).wait);
-}
-
-wait_queue_head_t *reader_wait_queue(unsigned int cpu)
-{
-	return &per_cpu(ports, cpu).wait;
-}
-
-static struct stream *stream_of(const struct reader *reader)
-{
-	/* Pairs with match(). */
-	return smp_load_acquire(&reader->stream);
-}
-
-static void match(struct port *port)
-{
-	if (!port->reader || port->reader->stream || !(port->stream || session_is_running))
-		return;
-	if (port->stream)
-		kref_get(&port->stream->users);
-	/* Pairs with stream_of(). */
-	smp_store_release(&port->reader->stream, port->stream ?: NO_STREAM);
-	wake_up_interruptible(&port->wait);
-}
-
-/* The caller keeps @stream alive until it is withdrawn. */
-void reader_offer_stream(unsigned int cpu, struct stream *stream)
-{
-	mutex_lock(&ports_lock);
-	per_cpu(ports, cpu).stream = stream;
-	mutex_unlock(&ports_lock);
-}
-
-/* After all of a session's offers. */
-void reader_set_running(bool running)
-{
-	unsigned int cpu;
-
-	mutex_lock(&ports_lock);
-	session_is_running = running;
-	for_each_possible_cpu(cpu)
-		match(&per_cpu(ports, cpu));
-	mutex_unlock(&ports_lock);
-}
-
-void reader_withdraw_streams(void)
-{
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		reader_offer_stream(cpu, NULL);
-}
 
 static int permit(void)
 {
@@ -96,7 +24,6 @@ static int permit(void)
 
 static int reader_open(struct inode *inode, struct file *file)
 {
-	struct port *port = &per_cpu(ports, iminor(inode));
 	struct reader *reader;
 	int error = permit();
 
@@ -105,17 +32,9 @@ static int reader_open(struct inode *inode, struct file *file)
 	reader = kzalloc(sizeof(*reader), GFP_KERNEL);
 	if (!reader)
 		return -ENOMEM;
-	reader->port = port;
+	reader->port = port_of(iminor(inode));
 	mutex_init(&reader->lock);
-
-	mutex_lock(&ports_lock);
-	if (port->reader) {
-		error = -EBUSY;
-	} else {
-		port->reader = reader;
-		match(port);
-	}
-	mutex_unlock(&ports_lock);
+	error = port_open(reader->port);
 	if (error) {
 		kfree(reader);
 		return error;
@@ -126,22 +45,15 @@ static int reader_open(struct inode *inode, struct file *file)
 
 static bool has_read_all(const struct reader *reader)
 {
-	return reader->closing_read && reader->closing_read == reader->stream->closing.count;
+	return reader->closing_read &&
+	       reader->closing_read == port_stream(reader->port)->closing.count;
 }
 
 static int reader_release(struct inode *inode, struct file *file)
 {
 	struct reader *reader = file->private_data;
-	struct port *port = reader->port;
 
-	mutex_lock(&ports_lock);
-	port->reader = NULL;
-	/* The next reader is for the next session. */
-	if (port->stream == reader->stream && has_read_all(reader))
-		port->stream = NULL;
-	mutex_unlock(&ports_lock);
-	if (!IS_ERR_OR_NULL(reader->stream))
-		stream_put(reader->stream);
+	port_close(reader->port, has_read_all(reader));
 	kfree(reader);
 	return 0;
 }
@@ -151,7 +63,7 @@ static struct stream *permitted_stream(const struct reader *reader)
 {
 	int error = permit();
 
-	return error ? ERR_PTR(error) : stream_of(reader) ?: ERR_PTR(-EAGAIN);
+	return error ? ERR_PTR(error) : port_stream(reader->port) ?: ERR_PTR(-EAGAIN);
 }
 
 /* Returns how many of @count records fitted in @room bytes. */
@@ -209,7 +121,7 @@ static ssize_t try_read(struct reader *reader, char __user *buffer, size_t room)
 
 static __poll_t readiness(const struct reader *reader)
 {
-	const struct stream *stream = stream_of(reader);
+	const struct stream *stream = port_stream(reader->port);
 
 	if (IS_ERR_OR_NULL(stream))
 		return stream ? EPOLLERR : 0;

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/slab.h>
 #include <asm/tsc.h>
 
 #include "compat.h"
@@ -12,6 +11,12 @@
 /* Entering and leaving an NMI, and the kernel's other handlers: none of it can be timed here. */
 #define NMI_COST_NS 1500
 
+/* Starting the unit and stopping it again: about seven register accesses. */
+#define RESTART_COST_NS 400
+
+/* A CPU that has missed a whole tick has had no time between its NMIs. */
+#define STUCK_NS (2 * TICK_NS)
+
 /* With an NMI for every sample, timing each would be a good part of the cost. */
 #define NMIS_PER_CHARGE 16
 
@@ -19,6 +24,11 @@
 #define MAX_LATE_NMIS 2
 
 #define COMMANDED (ADDRTRACE_HALTED_PAUSED | ADDRTRACE_HALTED_SUSPENDED)
+
+enum afterwards {
+	KEEP_RUNNING,
+	STOP
+};
 
 static void disable_unit(struct sampler *sampler)
 {
@@ -61,6 +71,17 @@ static noinline bool put_off_nmi(struct sampler *sampler)
 }
 
 /*
+ * A unit that counts the way out of its own NMI can have the next one due on arrival, for ever,
+ * while the handler's share of that time stays within the budget. All of it is our cost.
+ */
+static u64 cycles_stuck(const struct sampler *sampler, u64 now)
+{
+	u64 since_tick = now - sampler->last_tick;
+
+	return since_tick > sampler->stuck_cycles ? since_tick : 0;
+}
+
+/*
  * The NMIs since the last timed one are taken to have cost what the quicker of the two did, so that
  * a stall, such as an SMI, is charged once and not for each of them.
  */
@@ -73,7 +94,9 @@ static noinline bool time_nmi(struct sampler *sampler)
 		return claim_late_nmi(sampler);
 	now = rdtsc();
 	cycles = now - start + sampler->nmi_cycles;
-	charge(sampler, now, cycles + untimed * min(cycles, sampler->last_timed_cycles));
+	charge(sampler, now,
+	       cycles + untimed * min(cycles, sampler->last_timed_cycles) +
+		       cycles_stuck(sampler, now));
 	sampler->last_timed_cycles = cycles;
 	sampler->untimed_nmis = untimed;
 	return true;
@@ -131,11 +154,12 @@ void sampler_unit_lost(struct sampler *sampler)
 	irq_work_queue(&sampler->service);
 }
 
-static void collect(struct sampler *sampler, bool keep_running)
+/* Empties the unit into the stream, and charges for that. */
+static void collect(struct sampler *sampler, enum afterwards afterwards)
 {
 	u64 start = rdtsc(), taken = sampler->stream->books.taken;
 
-	if (keep_running)
+	if (afterwards == KEEP_RUNNING)
 		sampler->backend->collect(sampler);
 	else
 		disable_unit(sampler);
@@ -173,7 +197,7 @@ static void leave(struct sampler *sampler, unsigned long flags)
 		WRITE_ONCE(sampler->busy, true);
 		WRITE_ONCE(sampler->interrupted, false);
 		barrier();
-		collect(sampler, true);
+		collect(sampler, KEEP_RUNNING);
 	}
 	local_irq_restore(flags);
 }
@@ -202,7 +226,7 @@ static void settle(struct sampler *sampler, struct task_struct *task)
 	bool wanted = should_sample(sampler, task);
 
 	if (sampler->enabled)
-		collect(sampler, wanted);
+		collect(sampler, wanted ? KEEP_RUNNING : STOP);
 	/* Collecting can overdraw the budget, or find the unit gone. */
 	if (!wanted || sampler->halted)
 		return;
@@ -210,6 +234,7 @@ static void settle(struct sampler *sampler, struct task_struct *task)
 	if (!sampler->enabled) {
 		sampler->backend->enable(sampler);
 		sampler->enabled = true;
+		charge(sampler, rdtsc(), sampler->restart_cycles);
 	}
 }
 
@@ -227,7 +252,7 @@ void sampler_collect(struct sampler *sampler)
 	unsigned long flags = enter(sampler);
 
 	if (sampler->enabled)
-		collect(sampler, true);
+		collect(sampler, KEEP_RUNNING);
 	leave(sampler, flags);
 }
 
@@ -238,7 +263,7 @@ static void update(struct sampler *sampler, u8 clear, u8 set)
 
 	/* perf can meddle with a stopped unit too. */
 	if (sampler->live && sampler->attached && !sampler->enabled)
-		collect(sampler, true);
+		collect(sampler, KEEP_RUNNING);
 	sampler->halted = (sampler->halted & ~clear) | set;
 	settle(sampler, current);
 	if (sampler->live)
@@ -262,7 +287,7 @@ void sampler_report(struct sampler *sampler, struct addrtrace_cpu_status *status
 	unsigned long flags = enter(sampler);
 
 	if (sampler->enabled)
-		collect(sampler, true);
+		collect(sampler, KEEP_RUNNING);
 	*status = (struct addrtrace_cpu_status){
 		.cpu = sampler->cpu,
 		.halted = stream->state.halted,
@@ -290,9 +315,10 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	struct sampler *sampler = container_of(timer, struct sampler, timer);
 	u8 over = sampler->resting ? ADDRTRACE_HALTED_THROTTLED : 0;
 
+	WRITE_ONCE(sampler->last_tick, rdtsc());
 	age_late_nmis(sampler);
 	if (over)
-		throttle_refill(&sampler->throttle, rdtsc());
+		throttle_refill(&sampler->throttle, sampler->last_tick);
 	sampler->resting = false;
 	update(sampler, over, 0);
 	hrtimer_forward_now(timer, TICK_NS);
@@ -315,110 +341,53 @@ static void service(struct irq_work *work)
 	}
 }
 
-static int acquire_unit(struct sampler *sampler, struct refusal *refusal)
+/* The backend holds the unit now. */
+void sampler_begin(struct sampler *sampler)
 {
-	const struct plan *promised = &sampler->plan;
-	struct survey survey;
-	int error;
-
-	error = probe_plan(sampler->cpu, &sampler->assignment->config, &survey, refusal);
-	if (error)
-		return error;
-	/* A CPU that was offline at the start was planned for as if it were another. */
-	if (survey.plan.weight != promised->weight || survey.plan.fields != promised->fields ||
-	    survey.plan.unit != promised->unit)
-		return refuse(refusal, -EAGAIN,
-			      "a CPU of another core type came online; start again");
-	memset(sampler->unit, 0, sampler->backend->unit_size);
-	return sampler->backend->acquire(sampler, &survey.facts, refusal);
-}
-
-/* On the sampler's CPU. */
-int sampler_attach(struct sampler *sampler, struct refusal *refusal)
-{
-	int error = acquire_unit(sampler, refusal);
-
-	if (error) {
-		update(sampler, ADDRTRACE_HALTED_OFFLINE, ADDRTRACE_HALTED_UNAVAILABLE);
-		return error;
-	}
-	throttle_refill(&sampler->throttle, rdtsc());
+	sampler->last_tick = rdtsc();
+	throttle_refill(&sampler->throttle, sampler->last_tick);
 	barrier();
 	WRITE_ONCE(sampler->attached, true);
 	hrtimer_start(&sampler->timer, TICK_NS, TICK_MODE);
 	update(sampler, ~COMMANDED, 0);
-	return 0;
 }
 
-/* On the sampler's CPU, which is going offline unless the session itself has halted. */
-void sampler_detach(struct sampler *sampler)
+/* The CPU is online, but the backend could not get its unit. */
+void sampler_go_without(struct sampler *sampler)
+{
+	update(sampler, ADDRTRACE_HALTED_OFFLINE, ADDRTRACE_HALTED_UNAVAILABLE);
+}
+
+/*
+ * The CPU is going offline, unless the session itself has halted. Returns whether the backend holds
+ * a unit, which is then stopped and no longer looked at.
+ */
+bool sampler_end(struct sampler *sampler)
 {
 	bool suspended = sampler->halted & ADDRTRACE_HALTED_SUSPENDED;
 
 	update(sampler, 0, suspended ? 0 : ADDRTRACE_HALTED_OFFLINE);
 	if (!sampler->attached)
-		return;
+		return false;
 	WRITE_ONCE(sampler->attached, false);
 	irq_work_sync(&sampler->service);
 	hrtimer_cancel(&sampler->timer);
 	sampler->resting = false;
-	sampler->backend->release(sampler);
+	return true;
 }
 
-static struct addrtrace_start start_record(unsigned int cpu, const struct addrtrace_config *config,
-					   const struct survey *survey)
+/* The caller has set the assignment and the plan. */
+void sampler_init(struct sampler *sampler)
 {
-	return (struct addrtrace_start){
-		.type = ADDRTRACE_RECORD_START,
-		.version = ADDRTRACE_ABI_VERSION,
-		.record_size = ADDRTRACE_RECORD_SIZE,
-		.backend = survey->identity.backend,
-		.magic = ADDRTRACE_MAGIC,
-		.cpu = cpu,
-		.period = survey->plan.period,
-		.weight = survey->plan.weight,
-		.fields = survey->plan.fields,
-		.raw_event = config->raw_event,
-		.min_latency = config->min_latency,
-		.flags = config->flags,
-		.event = config->event,
-		.target = config->target,
-		.max_overhead = config->max_overhead,
-		.unit = survey->plan.unit,
-	};
-}
+	const struct addrtrace_config *config = &sampler->assignment->config;
+	struct throttle *throttle = &sampler->throttle;
 
-/* Allocates on the calling CPU's node. */
-struct sampler *sampler_create(unsigned int cpu, struct assignment *assignment,
-			       const struct survey *survey, wait_queue_head_t *readers)
-{
-	struct addrtrace_start start = start_record(cpu, &assignment->config, survey);
-	struct sampler *sampler;
-
-	sampler = kzalloc(size_add(sizeof(*sampler), survey->backend->unit_size), GFP_KERNEL);
-	if (!sampler)
-		return NULL;
-	sampler->stream = stream_create(&assignment->config, &start, readers);
-	if (!sampler->stream) {
-		kfree(sampler);
-		return NULL;
-	}
-	sampler->cpu = cpu;
-	sampler->assignment = assignment;
-	sampler->flags = assignment->config.flags;
-	sampler->backend = survey->backend;
-	sampler->plan = survey->plan;
-	throttle_init(&sampler->throttle, assignment->config.max_overhead, tsc_khz);
-	sampler->nmi_cycles = throttle_cycles(&sampler->throttle, NMI_COST_NS);
-	sampler->sample_cycles = throttle_cycles(&sampler->throttle, survey->plan.sample_cost_ns);
+	sampler->flags = config->flags;
+	throttle_init(throttle, config->max_overhead, tsc_khz);
+	sampler->nmi_cycles = throttle_cycles(throttle, NMI_COST_NS);
+	sampler->restart_cycles = throttle_cycles(throttle, RESTART_COST_NS);
+	sampler->sample_cycles = throttle_cycles(throttle, sampler->plan.sample_cost_ns);
+	sampler->stuck_cycles = throttle_cycles(throttle, STUCK_NS);
 	hrtimer_setup(&sampler->timer, tick, CLOCK_MONOTONIC, TICK_MODE);
 	sampler->service = IRQ_WORK_INIT_HARD(service);
-	return sampler;
-}
-
-void sampler_destroy(struct sampler *sampler)
-{
-	irq_work_sync(&sampler->service);
-	stream_put(sampler->stream);
-	kfree(sampler);
 }

@@ -10,7 +10,7 @@
 #include <linux/workqueue.h>
 #include <asm/local.h>
 
-#include "probe.h"
+#include "backend.h"
 #include "stream.h"
 #include "target.h"
 #include "throttle.h"
@@ -36,7 +36,10 @@ struct sampler {
 	struct owner owner;
 	struct throttle throttle;
 	u64 nmi_cycles;
+	u64 restart_cycles;
 	u64 sample_cycles;
+	u64 stuck_cycles;
+	u64 last_tick; /* by the TSC */
 	u64 samples_charged;
 	u64 last_timed_cycles;
 	u32 untimed_nmis; /* still to come before one is timed */
@@ -62,12 +65,16 @@ struct sampler {
 	u64 unit[];
 };
 
-/* In process context, under cpus_read_lock() or in a hotplug callback. */
-struct sampler *sampler_create(unsigned int cpu, struct assignment *assignment,
-			       const struct survey *survey, wait_queue_head_t *readers);
-void sampler_destroy(struct sampler *sampler);
-int sampler_attach(struct sampler *sampler, struct refusal *refusal);
-void sampler_detach(struct sampler *sampler);
+struct sampler_set {
+	unsigned int count;
+	struct sampler *samplers[];
+};
+
+/* For attach.c. */
+void sampler_init(struct sampler *sampler);
+void sampler_begin(struct sampler *sampler);
+void sampler_go_without(struct sampler *sampler);
+bool sampler_end(struct sampler *sampler);
 
 /* On the sampler's CPU, or anywhere while that CPU is offline. */
 void sampler_command(struct sampler *sampler, bool live, u8 halted);
@@ -83,5 +90,14 @@ void sampler_expect_late_nmi(struct sampler *sampler);
 void sampler_request_collect(struct sampler *sampler);
 void sampler_note_gap(struct sampler *sampler, u8 cause);
 void sampler_unit_lost(struct sampler *sampler);
+
+/* Gives @sample its task and writes it. Returns whether a RAW record is to follow. */
+static __always_inline bool sampler_write(struct sampler *sampler, struct stream *stream,
+					  struct addrtrace_sample *sample)
+{
+	sample->pid = sampler->owner.pid;
+	sample->tid = sampler->owner.tid;
+	return stream_write(stream, sample) && unlikely(sampler->flags & ADDRTRACE_FLAG_RAW);
+}
 
 #endif

@@ -7,8 +7,9 @@
 #include "config.h"
 #include "cpus.h"
 #include "device.h"
+#include "hooks.h"
 #include "netlink.h"
-#include "reader.h"
+#include "port.h"
 #include "session.h"
 
 struct session {
@@ -76,7 +77,7 @@ static int take_hardware(struct session *new, struct refusal *refusal)
 	new->cpus = cpus_create(&new->assignment, refusal);
 	if (IS_ERR(new->cpus))
 		return PTR_ERR(new->cpus);
-	error = cpus_hook(new->cpus, target, refusal);
+	error = hooks_install(new->cpus, target, refusal);
 	if (error)
 		goto destroy_cpus;
 	target_mark_existing(target);
@@ -87,7 +88,7 @@ static int take_hardware(struct session *new, struct refusal *refusal)
 
 detach:
 	cpus_detach();
-	cpus_unhook(target);
+	hooks_remove(target);
 destroy_cpus:
 	cpus_destroy(new->cpus);
 	return error;
@@ -121,7 +122,7 @@ static void discard(void)
 {
 	if (!session)
 		return;
-	reader_withdraw_streams();
+	ports_withdraw();
 	cpus_destroy(session->cpus);
 	kfree(session);
 	session = NULL;
@@ -138,9 +139,9 @@ static void launch(struct session *new)
 		struct sampler *sampler = session->cpus->samplers[i];
 
 		stream_begin(sampler->stream, session->start_time);
-		reader_offer_stream(sampler->cpu, sampler->stream);
+		port_offer(port_of(sampler->cpu), sampler->stream);
 	}
-	reader_set_running(true);
+	ports_set_running(true);
 	cpus_command(session->cpus, true, session->halted);
 	notify();
 }
@@ -185,9 +186,9 @@ static void finish(enum addrtrace_end end)
 	cpus_command(session->cpus, false, session->halted);
 	time = ktime_get_raw_ns();
 	cpus_detach();
-	cpus_unhook(&session->assignment.target);
+	hooks_remove(&session->assignment.target);
 	target_destroy(&session->assignment.target);
-	reader_set_running(false);
+	ports_set_running(false);
 	for (i = 0; i < session->cpus->count; i++)
 		stream_finish(session->cpus->samplers[i]->stream, end, time);
 	session->end = end;

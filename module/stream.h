@@ -23,7 +23,7 @@ struct frame {
 struct stream {
 	struct filter filter;
 	struct addrtrace_books books;
-	u64 clock; /* the latest time handed out */
+	u64 clock; /* no record is later, and none to come is earlier */
 	u64 announced; /* the head as readers were last told of it */
 
 	/* Notes wait here until the ring has room. */

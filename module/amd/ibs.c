@@ -46,8 +46,6 @@ static __always_inline void complete_sample(struct sampler *sampler, u64 data3,
 		sample->flags |= ADDRTRACE_SAMPLE_HAS_PADDR;
 	}
 	sample->time = stream_now(sampler->stream);
-	sample->pid = sampler->owner.pid;
-	sample->tid = sampler->owner.tid;
 }
 
 static noinline void take_memory_op(struct sampler *sampler, u64 control, u64 data3)
@@ -73,7 +71,7 @@ static noinline void take_memory_op(struct sampler *sampler, u64 control, u64 da
 		return;
 	}
 	complete_sample(sampler, data3, &sample);
-	if (stream_write(stream, &sample) && unlikely(sampler->flags & ADDRTRACE_FLAG_RAW))
+	if (sampler_write(sampler, stream, &sample))
 		stream_write_raw(stream, control, data & DATA_DEFINED, data2 & DATA2_DEFINED,
 				 data3);
 	stream_publish(stream);
@@ -131,7 +129,7 @@ static bool lease_is_parked(const struct ibs_unit *unit)
 	       (READ_ONCE(unit->lease->hw.state) & PERF_HES_STOPPED);
 }
 
-/* Outside the NMI. Takes the unit back from perf if need be, and returns false if it cannot. */
+/* Takes the unit back from perf if need be. Returns false if it cannot, or in an NMI not yet. */
 static bool keep_unit(struct sampler *sampler)
 {
 	struct ibs_unit *unit = ibs_unit(sampler);

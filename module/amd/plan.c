@@ -70,12 +70,12 @@ int ibs_plan(const struct cpu_facts *facts, const struct addrtrace_config *confi
 	u32 period = config->period ?: in_hardware ? DEFAULT_FILTERED_PERIOD : DEFAULT_PERIOD;
 
 	if (config->event == ADDRTRACE_EVENT_RAW)
-		return refuse_setting(
-			refusal, -EOPNOTSUPP, ADDRTRACE_ATTR_EVENT,
+		return refuse_unsupported(
+			refusal, EVENT,
 			"IBS has no event codes; choose an event from 'addrtrace list'");
 	if (config->event == ADDRTRACE_EVENT_L2_HIT && (model.quirks & QUIRK_NO_L2_OR_SIZE))
-		return refuse_setting(refusal, -EOPNOTSUPP, ADDRTRACE_ATTR_EVENT,
-				      "this core's IBS does not report L2 hits; use l1-miss");
+		return refuse_unsupported(refusal, EVENT,
+					  "this core's IBS does not report L2 hits; use l1-miss");
 	period = DIV_ROUND_CLOSEST(period, period_step(model)) * period_step(model);
 	*plan = (struct plan){
 		.method = in_hardware ? "IBS op, filtered by the hardware" :

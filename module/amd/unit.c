@@ -83,8 +83,10 @@ void ibs_park_lease(struct sampler *sampler)
 	sampler_expect_late_nmi(sampler);
 	unit->lease->pmu->stop(unit->lease, PERF_EF_UPDATE);
 	native_wrmsrq(MSR_OP_CTL, 0);
-	if (unit->model.capabilities & CAP_CONTROL2)
-		native_wrmsrq(MSR_OP_CTL2, unit->program.control2);
+	if (!(unit->model.capabilities & CAP_CONTROL2))
+		return;
+	unit->perf_sets_control2 |= native_rdmsrq(MSR_OP_CTL2) & CTL2_DISABLE;
+	native_wrmsrq(MSR_OP_CTL2, unit->program.control2);
 }
 
 static int take_unit(struct sampler *sampler)
@@ -124,17 +126,19 @@ int ibs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct r
 	return error ? lease_refuse(refusal, error) : 0;
 }
 
+/* A perf that does not know the second control register would inherit our filter in it. */
 void ibs_release(struct sampler *sampler)
 {
 	struct ibs_unit *unit = ibs_unit(sampler);
+	bool is_ours;
 
 	udelay(SETTLE_US);
 	local_irq_disable();
-	if (!lease_is_lost(unit->lease)) {
+	is_ours = !lease_is_lost(unit->lease);
+	if (is_ours)
 		ibs_park_lease(sampler);
-		if (unit->model.capabilities & CAP_CONTROL2)
-			native_wrmsrq(MSR_OP_CTL2, unit->found_control2);
-	}
+	if ((unit->model.capabilities & CAP_CONTROL2) && (is_ours || !unit->perf_sets_control2))
+		native_wrmsrq(MSR_OP_CTL2, unit->found_control2);
 	local_irq_enable();
 	lease_release(&unit->lease);
 }

@@ -13,6 +13,7 @@ struct ibs_unit {
 	u64 random;
 	u64 next_start; /* the bits of OP_CTL with which to go on after a stop */
 	u64 found_control2;
+	bool perf_sets_control2;
 	bool running;
 	bool stopping; /* the next write would erase a sample */
 	bool disturbed; /* an NMI has seen perf restart the lease */

@@ -77,58 +77,76 @@ static const struct pebs_encoding
 	precise_stores	   = { store_sources,	     0x01, 0x010, 0x020, 0,  0 },
 	plain_stores	   = { store_sources,	     0x01, 0,	  0,	 0,  0 };
 
-/*		      loads,  stores, latency, L1 miss, L2 hit, L2 miss, L3 miss, TLB misses */
-static const struct pebs_events
-	nehalem	     = { 0,	 0,	 0x100b, 0,	 0,	 0,	 0,	 0,	 0 },
-	sandy_bridge = { 0,	 0x02cd, 0x01cd, 0,	 0,	 0,	 0,	 0,	 0 },
-	haswell	     = { 0x81d0, 0x82d0, 0x01cd, 0x08d1, 0x02d1, 0x10d1, 0x20d1, 0x11d0, 0x12d0 },
-	goldmont     = { 0x81d0, 0x82d0, 0,	 0x08d1, 0x02d1, 0x10d1, 0x80d1, 0x11d0, 0x12d0 },
-	gracemont    = { 0x81d0, 0x82d0, 0x05d0, 0,	 0x02d1, 0,	 0x80d1, 0,	 0 },
-	crestmont    = { 0x81d0, 0x82d0, 0x05d0, 0,	 0,	 0,	 0,	 0,	 0 };
+/*
+ * Loads, stores and load latency; loads that miss L1, hit L2, miss L2 and miss L3; loads and stores
+ * that miss the TLB.
+ */
+static const __u16 nehalem[PEBS_EVENTS] = { 0, 0, 0x100b };
+static const __u16 sandy_bridge[PEBS_EVENTS] = { 0, 0x02cd, 0x01cd };
+static const __u16 haswell[PEBS_EVENTS] = {
+	0x81d0, 0x82d0, 0x01cd,   0x08d1, 0x02d1, 0x10d1, 0x20d1,   0x11d0, 0x12d0 };
+static const __u16 goldmont[PEBS_EVENTS] = {
+	0x81d0, 0x82d0, 0,        0x08d1, 0x02d1, 0x10d1, 0x80d1,   0x11d0, 0x12d0 };
+static const __u16 gracemont[PEBS_EVENTS] = {
+	0x81d0, 0x82d0, 0x05d0,   0,      0x02d1, 0,      0x80d1 };
+static const __u16 crestmont[PEBS_EVENTS] = { 0x81d0, 0x82d0, 0x05d0 };
+
+#define MEM_LOADS_AUX 0x8203
 
 static const struct intel_core cores[] = {
-	{ "Nehalem", 0, { 0x1a, 0x1e, 0x1f, 0x2e }, CORE_ONE_COUNTER, 0,
-	  &nehalem, &nehalem_loads, NULL },
-	{ "Westmere", 0, { 0x25, 0x2c, 0x2f }, CORE_ONE_COUNTER, 0,
-	  &nehalem, &nehalem_loads, NULL },
-	{ "Sandy Bridge", 0, { 0x2a, 0x2d }, CORE_ONE_COUNTER, 0,
-	  &sandy_bridge, &sandy_bridge_loads, &precise_stores },
-	{ "Ivy Bridge", 0, { 0x3a, 0x3e }, CORE_ONE_COUNTER, 0,
-	  &sandy_bridge, &sandy_bridge_loads, &precise_stores },
-	{ "Haswell", 0, { 0x3c, 0x3f, 0x45, 0x46 }, 0, 0,
-	  &haswell, &sandy_bridge_loads, &plain_stores },
-	{ "Broadwell", 0, { 0x3d, 0x47, 0x4f, 0x56 }, 0, 0,
-	  &haswell, &sandy_bridge_loads, &plain_stores },
-	{ "Skylake", 0, { 0x4e, 0x5e, 0x66, 0x8e, 0x9e, 0xa5, 0xa6 }, 0, 0,
-	  &haswell, &skylake_loads, &plain_stores },
-	{ "Skylake-SP", 0, { 0x55 }, 0, 0,
-	  &haswell, &skylake_sp_loads, &plain_stores },
-	{ "Ice, Tiger or Rocket Lake", 0, { 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 }, 0, 0,
-	  &haswell, &skylake_loads, &plain_stores },
-	{ "Ice Lake-SP", 0, { 0x6a, 0x6c }, 0, 0,
-	  &haswell, &skylake_sp_loads, &plain_stores },
-	{ "Sapphire or Emerald Rapids", 0, { 0x8f, 0xcf }, 0, 0x8203,
-	  &haswell, &rapids_loads, &plain_stores },
-	{ "Granite Rapids", 0, { 0xad, 0xae }, 0, 0,
-	  &haswell, &rapids_loads, &plain_stores },
-	{ "Golden Cove", 0x40000001, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, 0, 0x8203,
-	  &haswell, &cove_loads, &plain_stores },
-	{ "Redwood Cove", 0x40000002, { 0xaa, 0xac, 0xb5 }, 0, 0,
-	  &haswell, &cove_loads, &plain_stores },
-	{ "Lion Cove", 0x40000003, { 0xbd, 0xc5, 0xc6 }, 0, 0,
-	  &haswell, &lion_cove_loads, &plain_stores },
-	{ "Goldmont", 0, { 0x5c, 0x5f }, CORE_ATOM | CORE_ONE_COUNTER, 0,
-	  &goldmont, NULL, NULL },
-	{ "Goldmont Plus", 0, { 0x7a }, CORE_ATOM, 0,
-	  &goldmont, NULL, NULL },
-	{ "Tremont", 0, { 0x86, 0x96, 0x9c }, CORE_ATOM, 0,
-	  &goldmont, NULL, NULL },
-	{ "Gracemont", 0x20000001, { 0x97, 0x9a, 0xb7, 0xba, 0xbe, 0xbf }, CORE_ATOM, 0,
-	  &gracemont, &gracemont_loads, NULL },
-	{ "Crestmont", 0x20000002, { 0xaa, 0xac, 0xaf, 0xb5, 0xb6, 0xc5 }, CORE_ATOM, 0,
-	  &crestmont, &crestmont_loads, NULL },
-	{ "Skymont", 0x20000003, { 0xbd, 0xc5, 0xc6 }, CORE_ATOM, 0,
-	  &crestmont, &crestmont_loads, NULL },
+	{ "Nehalem", { 0x1a, 0x1e, 0x1f, 0x2e },
+	  .codes = nehalem, .load_encoding = &nehalem_loads,
+	  .traits = CORE_ONE_COUNTER },
+	{ "Westmere", { 0x25, 0x2c, 0x2f },
+	  .codes = nehalem, .load_encoding = &nehalem_loads,
+	  .traits = CORE_ONE_COUNTER },
+	{ "Sandy Bridge", { 0x2a, 0x2d },
+	  .codes = sandy_bridge, .load_encoding = &sandy_bridge_loads,
+	  .store_encoding = &precise_stores, .traits = CORE_ONE_COUNTER },
+	{ "Ivy Bridge", { 0x3a, 0x3e },
+	  .codes = sandy_bridge, .load_encoding = &sandy_bridge_loads,
+	  .store_encoding = &precise_stores, .traits = CORE_ONE_COUNTER },
+	{ "Haswell", { 0x3c, 0x3f, 0x45, 0x46 },
+	  .codes = haswell, .load_encoding = &sandy_bridge_loads, .store_encoding = &plain_stores },
+	{ "Broadwell", { 0x3d, 0x47, 0x4f, 0x56 },
+	  .codes = haswell, .load_encoding = &sandy_bridge_loads, .store_encoding = &plain_stores },
+	{ "Skylake", { 0x4e, 0x5e, 0x66, 0x8e, 0x9e, 0xa5, 0xa6 },
+	  .codes = haswell, .load_encoding = &skylake_loads, .store_encoding = &plain_stores },
+	{ "Skylake-SP", { 0x55 },
+	  .codes = haswell, .load_encoding = &skylake_sp_loads, .store_encoding = &plain_stores },
+	{ "Ice, Tiger or Rocket Lake", { 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 },
+	  .codes = haswell, .load_encoding = &skylake_loads, .store_encoding = &plain_stores },
+	{ "Ice Lake-SP", { 0x6a, 0x6c },
+	  .codes = haswell, .load_encoding = &skylake_sp_loads, .store_encoding = &plain_stores },
+	{ "Sapphire or Emerald Rapids", { 0x8f, 0xcf },
+	  .codes = haswell, .load_encoding = &rapids_loads, .store_encoding = &plain_stores,
+	  .latency_helper = MEM_LOADS_AUX },
+	{ "Granite Rapids", { 0xad, 0xae },
+	  .codes = haswell, .load_encoding = &rapids_loads, .store_encoding = &plain_stores },
+	{ "Golden Cove", { 0x97, 0x9a, 0xb7, 0xba, 0xbf },
+	  .codes = haswell, .load_encoding = &cove_loads, .store_encoding = &plain_stores,
+	  .id = 0x40000001, .latency_helper = MEM_LOADS_AUX },
+	{ "Redwood Cove", { 0xaa, 0xac, 0xb5 },
+	  .codes = haswell, .load_encoding = &cove_loads, .store_encoding = &plain_stores,
+	  .id = 0x40000002 },
+	{ "Lion Cove", { 0xbd, 0xc5, 0xc6 },
+	  .codes = haswell, .load_encoding = &lion_cove_loads, .store_encoding = &plain_stores,
+	  .id = 0x40000003 },
+	{ "Goldmont", { 0x5c, 0x5f },
+	  .codes = goldmont, .traits = CORE_ATOM | CORE_ONE_COUNTER },
+	{ "Goldmont Plus", { 0x7a },
+	  .codes = goldmont, .traits = CORE_ATOM },
+	{ "Tremont", { 0x86, 0x96, 0x9c },
+	  .codes = goldmont, .traits = CORE_ATOM },
+	{ "Gracemont", { 0x97, 0x9a, 0xb7, 0xba, 0xbe, 0xbf },
+	  .codes = gracemont, .load_encoding = &gracemont_loads,
+	  .id = 0x20000001, .traits = CORE_ATOM },
+	{ "Crestmont", { 0xaa, 0xac, 0xaf, 0xb5, 0xb6, 0xc5 },
+	  .codes = crestmont, .load_encoding = &crestmont_loads,
+	  .id = 0x20000002, .traits = CORE_ATOM },
+	{ "Skymont", { 0xbd, 0xc5, 0xc6 },
+	  .codes = crestmont, .load_encoding = &crestmont_loads,
+	  .id = 0x20000003, .traits = CORE_ATOM },
 	{}
 };
 

@@ -19,8 +19,6 @@
 /* CPUID 0x1a EAX */
 #define CORE_TYPE(id)	    ((id) >> 24)
 #define CORE_GENERATION(id) ((id) & (_BITUL(24) - 1))
-#define CORE_TYPE_ATOM	    0x20
-
 /* What one data-source code means. */
 struct pebs_source {
 	__u8 level;
@@ -37,17 +35,19 @@ struct pebs_encoding {
 	__u32 latency_mask;
 };
 
-/* Event codes, umask << 8 | event, that give a data address. Zero where there is none. */
-struct pebs_events {
-	__u16 loads;
-	__u16 stores;
-	__u16 load_latency;
-	__u16 l1_miss;
-	__u16 l2_hit;
-	__u16 l2_miss;
-	__u16 l3_miss;
-	__u16 tlb_miss_loads;
-	__u16 tlb_miss_stores;
+/* The events that can give a data address. */
+enum pebs_event {
+	PEBS_LOADS,
+	PEBS_STORES,
+	PEBS_LOAD_LATENCY,
+	PEBS_L1_MISS,
+	PEBS_L2_HIT,
+	PEBS_L2_MISS,
+	PEBS_L3_MISS,
+	PEBS_TLB_MISS_LOADS,
+	PEBS_TLB_MISS_STORES,
+	PEBS_EVENTS,
+	PEBS_NO_EVENT
 };
 
 #define CORE_ATOM	 _BITUL(0) /* records the overflowing event itself, not the next */
@@ -57,13 +57,13 @@ struct pebs_events {
 
 struct intel_core {
 	const char *name;
-	__u32 id; /* CPUID 0x1a EAX, where the core reports it */
 	__u8 models[MAX_MODELS]; /* of family 6 */
-	__u32 traits;
-	__u16 latency_helper; /* an event that must count beside load_latency */
-	const struct pebs_events *events;
-	const struct pebs_encoding *load_encoding; /* of load_latency */
+	const __u16 *codes; /* umask << 8 | event, by enum pebs_event; zero where there is none */
+	const struct pebs_encoding *load_encoding; /* of PEBS_LOAD_LATENCY */
 	const struct pebs_encoding *store_encoding; /* NULL if stores come with no source */
+	__u32 id; /* CPUID 0x1a EAX, where the core reports it */
+	__u32 traits;
+	__u16 latency_helper; /* an event that must count beside PEBS_LOAD_LATENCY */
 };
 
 /* NULL if the core is not in the table. */

@@ -90,9 +90,7 @@ static __always_inline void take_record(struct sampler *sampler, struct stream *
 	if (sampler->flags & ADDRTRACE_FLAG_PHYS)
 		look_up(batch->mm, &sample);
 	sample.time = record_time(unit, batch, record);
-	sample.pid = sampler->owner.pid;
-	sample.tid = sampler->owner.tid;
-	if (stream_write(stream, &sample) && unlikely(sampler->flags & ADDRTRACE_FLAG_RAW))
+	if (sampler_write(sampler, stream, &sample))
 		write_raw(sampler, record);
 }
 
@@ -119,6 +117,8 @@ static noinline void take_records(struct sampler *sampler, const u64 *record, si
 
 	for (; record < end; record += words)
 		take_record(sampler, stream, &batch, record);
+	/* If the buffer was full, the gap began with its last record, and not now. */
+	stream->clock = batch.now - batch.max_age;
 	stream_publish(stream);
 }
 
@@ -127,7 +127,7 @@ static bool holds_our_records(const struct pebs_unit *unit, const u64 *records, 
 {
 	const struct pebs_layout *layout = &unit->program.layout;
 	const struct debug_store *store = unit->store;
-	u64 size = layout->words * sizeof(u64);
+	u64 size = pebs_record_size(unit);
 
 	if (bytes > store->pebs_absolute_maximum - store->pebs_buffer_base || bytes % size)
 		return false;
@@ -153,7 +153,7 @@ static bool drain(struct sampler *sampler)
 	struct pebs_unit *unit = pebs_unit(sampler);
 	struct debug_store *store = unit->store;
 	const u64 *records = (const u64 *)store->pebs_buffer_base;
-	u64 size = unit->program.layout.words * sizeof(u64);
+	u64 size = pebs_record_size(unit);
 	u64 index = READ_ONCE(store->pebs_index);
 	u64 bytes = index - store->pebs_buffer_base;
 
@@ -191,20 +191,25 @@ static bool pebs_interrupt(struct sampler *sampler, bool may_collect)
 	if (unlikely(sampler->halted & ADDRTRACE_HALTED_UNAVAILABLE) || guest_owns_pmu())
 		return false;
 	native_wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, 0);
-	if (!(native_rdmsrq(MSR_CORE_PERF_GLOBAL_STATUS) & STATUS_BUFFER_THRESHOLD))
+	if (!(native_rdmsrq(MSR_CORE_PERF_GLOBAL_STATUS) & GLOBAL_STATUS_BUFFER_OVF))
 		return false;
 	if (may_collect && !drain(sampler))
 		return false;
-	native_wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, STATUS_BUFFER_THRESHOLD);
+	native_wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, GLOBAL_STATUS_BUFFER_OVF);
 	return true;
 }
 
-static void pebs_enable(struct sampler *sampler)
+static void start(struct pebs_unit *unit)
 {
-	struct pebs_unit *unit = pebs_unit(sampler);
-
 	unit->running = true;
 	pebs_start_counters(unit);
+}
+
+/* Whatever came into the buffer while our counters stood still is not the new owner's. */
+static void pebs_enable(struct sampler *sampler)
+{
+	if (drain(sampler))
+		start(pebs_unit(sampler));
 }
 
 /* Outside the NMI the threshold bit stays set, so that an interrupt under way is still claimed. */
@@ -227,11 +232,12 @@ static void pebs_collect(struct sampler *sampler)
 		return;
 	}
 	pebs_disable(sampler);
-	pebs_enable(sampler);
+	start(unit);
 }
 
 const struct backend pebs_backend = {
 	.unit_size = sizeof(struct pebs_unit),
+	.read_facts = pebs_read_facts,
 	.plan = pebs_plan,
 	.kernel_is_ready = pebs_kernel_is_ready,
 	.acquire = pebs_acquire,

@@ -30,52 +30,42 @@ static const struct pebs_layout layouts[] = {
 	[4] = { .words = 8, .ip = 1, .counters = 2, .memory = 4, .tsc = 3, .adaptive = true },
 };
 
-#define LOAD	   ADDRTRACE_SAMPLE_LOAD
-#define STORE	   ADDRTRACE_SAMPLE_STORE
-#define TLB_MISS   (ADDRTRACE_SAMPLE_HAS_TLB | ADDRTRACE_SAMPLE_TLB_MISS)
-#define NO_CODE	   0xff
-#define CODE(name) offsetof(struct pebs_events, name)
+#define LOAD	 ADDRTRACE_SAMPLE_LOAD
+#define STORE	 ADDRTRACE_SAMPLE_STORE
+#define TLB_MISS (ADDRTRACE_SAMPLE_HAS_TLB | ADDRTRACE_SAMPLE_TLB_MISS)
 
 /* The plain events behind each portable one, and what they imply of their samples. */
 static const struct recipe {
-	u8 load_code;
-	u8 store_code;
+	enum pebs_event loads;
+	enum pebs_event stores;
 	struct pebs_source load;
 	u32 default_period;
 } recipes[ADDRTRACE_EVENT_COUNT] = {
-	[ADDRTRACE_EVENT_MEM] = { CODE(loads), CODE(stores), {}, DEFAULT_ACCESS_PERIOD },
-	[ADDRTRACE_EVENT_LOADS] = { CODE(loads), NO_CODE, {}, DEFAULT_ACCESS_PERIOD },
-	[ADDRTRACE_EVENT_STORES] = { NO_CODE, CODE(stores), {}, DEFAULT_ACCESS_PERIOD },
-	[ADDRTRACE_EVENT_L1_MISS] = { CODE(l1_miss),
-				      NO_CODE,
+	[ADDRTRACE_EVENT_MEM] = { PEBS_LOADS, PEBS_STORES, {}, DEFAULT_ACCESS_PERIOD },
+	[ADDRTRACE_EVENT_LOADS] = { PEBS_LOADS, PEBS_NO_EVENT, {}, DEFAULT_ACCESS_PERIOD },
+	[ADDRTRACE_EVENT_STORES] = { PEBS_NO_EVENT, PEBS_STORES, {}, DEFAULT_ACCESS_PERIOD },
+	[ADDRTRACE_EVENT_L1_MISS] = { PEBS_L1_MISS,
+				      PEBS_NO_EVENT,
 				      { ADDRTRACE_LEVEL_L1_MISS },
 				      DEFAULT_MISS_PERIOD },
-	[ADDRTRACE_EVENT_L2_HIT] = { CODE(l2_hit),
-				     NO_CODE,
+	[ADDRTRACE_EVENT_L2_HIT] = { PEBS_L2_HIT,
+				     PEBS_NO_EVENT,
 				     { ADDRTRACE_LEVEL_L2 },
 				     DEFAULT_MISS_PERIOD },
-	[ADDRTRACE_EVENT_L2_MISS] = { CODE(l2_miss),
-				      NO_CODE,
+	[ADDRTRACE_EVENT_L2_MISS] = { PEBS_L2_MISS,
+				      PEBS_NO_EVENT,
 				      { ADDRTRACE_LEVEL_L2_MISS },
 				      DEFAULT_RARE_PERIOD },
-	[ADDRTRACE_EVENT_L3_MISS] = { CODE(l3_miss),
-				      NO_CODE,
+	[ADDRTRACE_EVENT_L3_MISS] = { PEBS_L3_MISS,
+				      PEBS_NO_EVENT,
 				      { ADDRTRACE_LEVEL_L3_MISS },
 				      DEFAULT_RARE_PERIOD },
-	[ADDRTRACE_EVENT_TLB_MISS] = { CODE(tlb_miss_loads),
-				       CODE(tlb_miss_stores),
+	[ADDRTRACE_EVENT_TLB_MISS] = { PEBS_TLB_MISS_LOADS,
+				       PEBS_TLB_MISS_STORES,
 				       { .flags = TLB_MISS },
 				       DEFAULT_RARE_PERIOD },
-	[ADDRTRACE_EVENT_RAW] = { NO_CODE, NO_CODE, {}, DEFAULT_ACCESS_PERIOD },
+	[ADDRTRACE_EVENT_RAW] = { PEBS_NO_EVENT, PEBS_NO_EVENT, {}, DEFAULT_ACCESS_PERIOD },
 };
-
-#define unsupported(refusal, attribute, message) \
-	refuse_setting(refusal, -EOPNOTSUPP, ADDRTRACE_ATTR_##attribute, message)
-
-static u16 event_code(const struct intel_core *core, u8 offset)
-{
-	return offset == NO_CODE ? 0 : *(const u16 *)((const u8 *)core->events + offset);
-}
 
 /* For records that hold nothing but addresses: all mean @source. */
 static struct pebs_decoder fixed_decoder(const struct pebs_source *source, u16 flags)
@@ -101,22 +91,21 @@ static void add_counter(struct pebs_program *program, u16 code, struct pebs_deco
 
 static bool has_plain_events(const struct intel_core *core, const struct recipe *recipe)
 {
-	bool loads = recipe->load_code != NO_CODE, stores = recipe->store_code != NO_CODE;
+	bool loads = recipe->loads != PEBS_NO_EVENT, stores = recipe->stores != PEBS_NO_EVENT;
 
-	return (!loads || event_code(core, recipe->load_code)) &&
-	       (!stores || event_code(core, recipe->store_code)) &&
+	return (!loads || core->codes[recipe->loads]) && (!stores || core->codes[recipe->stores]) &&
 	       !(loads && stores && (core->traits & CORE_ONE_COUNTER));
 }
 
 static void use_plain_events(struct pebs_program *program, const struct intel_core *core,
 			     const struct recipe *recipe)
 {
-	if (recipe->load_code != NO_CODE)
-		add_counter(program, event_code(core, recipe->load_code),
+	if (recipe->loads != PEBS_NO_EVENT)
+		add_counter(program, core->codes[recipe->loads],
 			    fixed_decoder(&recipe->load, LOAD));
-	if (recipe->store_code == NO_CODE)
+	if (recipe->stores == PEBS_NO_EVENT)
 		return;
-	add_counter(program, event_code(core, recipe->store_code),
+	add_counter(program, core->codes[recipe->stores],
 		    core->store_encoding ?
 			    encoded_decoder(core->store_encoding, STORE | recipe->load.flags) :
 			    fixed_decoder(&recipe->load, STORE));
@@ -127,22 +116,22 @@ static int use_load_latency(struct pebs_program *program, const struct intel_cor
 			    const struct addrtrace_config *config, struct refusal *refusal)
 {
 	if (config->min_latency && !core->load_encoding)
-		return unsupported(
+		return refuse_unsupported(
 			refusal, MIN_LATENCY,
 			"this core does not measure load latency; trace without a minimum");
 	if (config->event == ADDRTRACE_EVENT_STORES)
-		return unsupported(refusal, EVENT,
-				   "this core records no store addresses; use loads");
+		return refuse_unsupported(refusal, EVENT,
+					  "this core records no store addresses; use loads");
 	if (config->event == ADDRTRACE_EVENT_MEM && !config->min_latency)
-		return unsupported(
+		return refuse_unsupported(
 			refusal, EVENT,
 			"this core cannot sample loads and stores at once; use loads or stores");
 	if (!core->load_encoding ||
 	    (config->event == ADDRTRACE_EVENT_TLB_MISS && !core->load_encoding->tlb_miss_bit))
-		return unsupported(
+		return refuse_unsupported(
 			refusal, EVENT,
 			"this core cannot sample that event with addresses; see 'addrtrace list'");
-	add_counter(program, core->events->load_latency,
+	add_counter(program, core->codes[PEBS_LOAD_LATENCY],
 		    encoded_decoder(core->load_encoding, LOAD));
 	program->helper = core->latency_helper;
 	/* Only loads above the threshold count. */
@@ -160,7 +149,7 @@ static int choose_events(struct pebs_program *program, const struct intel_core *
 		return 0;
 	}
 	if (!core)
-		return unsupported(
+		return refuse_unsupported(
 			refusal, EVENT,
 			"this core is newer than the event table; give a code, such as raw:0x81d0 for loads");
 	if (config->min_latency || !has_plain_events(core, recipe) ||
@@ -200,8 +189,7 @@ int pebs_program(const struct cpu_facts *facts, const struct addrtrace_config *c
 	int error;
 
 	if (format < FORMAT_FIRST_ADDRESS)
-		return refuse(refusal, -ENODEV,
-			      identify_explain(ADDRTRACE_VERDICT_NO_DATA_ADDRESS)->message);
+		return refuse_verdict(refusal, ADDRTRACE_VERDICT_NO_DATA_ADDRESS);
 	*program = (struct pebs_program){
 		.layout = layouts[min_t(unsigned int, format, FORMAT_FIRST_ADAPTIVE)],
 		.format = format,

@@ -22,7 +22,30 @@
 #define EVENT_BRANCHES	   0x00c4
 
 /* One event for each fixed counter there may be. */
-static const u16 fixed_events[] = { 0x0300, 0x0400, 0x00c0, 0x003c, 0x0073, 0x019c, 0x02c2 };
+static const u16 fixed_events[] = {
+	0x0300, /* reference cycles */
+	0x0400, /* top-down slots */
+	EVENT_INSTRUCTIONS,
+	0x003c, /* core cycles */
+	0x0073, /* top-down on Atom cores: bad speculation, */
+	0x019c, /* front-end bound */
+	0x02c2, /* and retiring */
+};
+
+static u64 read_msr_or_zero(u32 msr)
+{
+	u64 value;
+
+	return rdmsrq_safe(msr, &value) ? 0 : value;
+}
+
+void pebs_read_facts(struct cpu_facts *facts)
+{
+	if (!boot_cpu_has(X86_FEATURE_PDCM))
+		return;
+	facts->misc_enable = read_msr_or_zero(MSR_IA32_MISC_ENABLE);
+	facts->perf_capabilities = read_msr_or_zero(MSR_IA32_PERF_CAPABILITIES);
+}
 
 /* Each core type of a hybrid has a PMU of its own, which a generic event finds. */
 static long pmu_type(unsigned int cpu)
@@ -239,7 +262,6 @@ static int adopt_counters(struct pebs_unit *unit)
 static int adopt_buffer(struct pebs_unit *unit, unsigned int cpu)
 {
 	struct debug_store *store = &get_cpu_entry_area(cpu)->cpu_debug_store;
-	u64 record_size = unit->program.layout.words * sizeof(u64);
 
 	if (native_rdmsrq(MSR_IA32_DS_AREA) != (unsigned long)store || !store->pebs_buffer_base)
 		return -ENODEV;
@@ -250,7 +272,7 @@ static int adopt_buffer(struct pebs_unit *unit, unsigned int cpu)
 		native_wrmsrq(MSR_PEBS_DATA_CFG, PEBS_DATACFG_MEMINFO);
 	}
 	unit->store = store;
-	unit->threshold = store->pebs_absolute_maximum - SKID_RECORDS * record_size;
+	unit->threshold = store->pebs_absolute_maximum - SKID_RECORDS * pebs_record_size(unit);
 	WRITE_ONCE(store->pebs_index, store->pebs_buffer_base);
 	WRITE_ONCE(store->pebs_interrupt_threshold, unit->threshold);
 	return 0;
@@ -311,15 +333,23 @@ int pebs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct 
 	return lease_refuse(refusal, error);
 }
 
-/* An interrupt may still be on its way, and perf stops listening when its last event goes. */
+/*
+ * An interrupt may still be on its way, and perf stops listening when its last event goes. If one
+ * of its own has moved in, perf will not set the threshold again; one record suits any event.
+ */
 void pebs_release(struct sampler *sampler)
 {
+	struct pebs_unit *unit = pebs_unit(sampler);
+
 	local_irq_disable();
 	if (!(sampler->halted & ADDRTRACE_HALTED_UNAVAILABLE) &&
-	    (native_rdmsrq(MSR_CORE_PERF_GLOBAL_STATUS) & STATUS_BUFFER_THRESHOLD)) {
+	    (native_rdmsrq(MSR_CORE_PERF_GLOBAL_STATUS) & GLOBAL_STATUS_BUFFER_OVF)) {
 		sampler_expect_late_nmi(sampler);
-		native_wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, STATUS_BUFFER_THRESHOLD);
+		native_wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, GLOBAL_STATUS_BUFFER_OVF);
 	}
+	if (unit->store->pebs_interrupt_threshold == unit->threshold)
+		WRITE_ONCE(unit->store->pebs_interrupt_threshold,
+			   unit->store->pebs_buffer_base + pebs_record_size(unit));
 	local_irq_enable();
-	release_leases(pebs_unit(sampler));
+	release_leases(unit);
 }

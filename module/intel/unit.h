@@ -4,11 +4,10 @@
 #define ADDRTRACE_INTEL_UNIT_H
 
 #include <asm/intel_ds.h>
+#include <asm/perf_event.h>
 
 #include "intel/plan.h"
 #include "sampler.h"
-
-#define STATUS_BUFFER_THRESHOLD BIT_ULL(62)
 
 /* More counters than any core has. */
 #define PEBS_MAX_BLOCKERS 24
@@ -36,6 +35,12 @@ static inline struct pebs_unit *pebs_unit(struct sampler *sampler)
 	return (struct pebs_unit *)sampler->unit;
 }
 
+static inline u64 pebs_record_size(const struct pebs_unit *unit)
+{
+	return unit->program.layout.words * sizeof(u64);
+}
+
+void pebs_read_facts(struct cpu_facts *facts);
 bool pebs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu);
 int pebs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct refusal *refusal);
 void pebs_release(struct sampler *sampler);

@@ -164,6 +164,42 @@ for kind in flexible pinned; do
 	check_hardware
 done
 
+# start_beside_free_counter OPTION...: a session blocks only the counters that are free at its start.
+start_beside_free_counter() {
+	open_rival counting cpu pinned
+	start -C 0 "$@"
+	close_rival
+}
+
+has_ended() {
+	addrtrace status --json | jq -e '.state == "ended"' >/dev/null
+}
+
+begin_case "a sampling event gets a counter that has come free"
+start_beside_free_counter -a
+open_rival precise cpu flexible
+check "$CASE: the session ends" wait_until $PATIENCE has_ended
+save 0
+check_shared_story 'cpu0( samples)? lost:perf( unavailable)? end:unit-lost' cpu0
+check_rival "perf gets its samples" runs
+close_rival
+check_hardware
+
+begin_case "so does an event of a task that is no target"
+taskset -c 0 accesses loop 0 &
+worker=$!
+wait_until $PATIENCE grep -q ^16000000000- /proc/$worker/maps
+start_beside_free_counter -p $worker
+open_rival precise task flexible
+ask work
+check "$CASE: the session ends" wait_until $PATIENCE has_ended
+end_worker
+close_rival
+save 0
+check_equal "$CASE: the trace has the target's addresses alone" 0x1600000000 \
+	"$(addrtrace export --format csv cpu0 | awk -F, 'NR > 1 { print substr($6, 1, 12) }' | sort -u)"
+check_hardware
+
 was=$(</proc/sys/kernel/nmi_watchdog)
 watchdog 1
 begin_case "the watchdog goes off and on during a trace"

@@ -75,6 +75,10 @@ if is_ibs; then
 	check_between "and one write" 100 110 $((100 * $(emuctl counter msr_writes) / samples))
 fi
 
+check "switches that bring no sample are traced" addrtrace record --quiet -c 1000000 \
+	--max-overhead 1 -- sh -c 'accesses slices 20000 & accesses slices 20000; wait'
+check_between "they too are held to the budget" 1 "" "$(info '.cpus[0].throttled_ns')"
+
 # The default ring would take minutes of emulation to fill. A far smaller one is a harder test.
 is_ibs && ring=1024 || ring=4096
 emuctl reset

@@ -50,7 +50,7 @@ enum addrtrace_event {
 	ADDRTRACE_EVENT_L2_HIT,
 	ADDRTRACE_EVENT_L2_MISS,
 	ADDRTRACE_EVENT_L3_MISS,
-	ADDRTRACE_EVENT_TLB_MISS, /* loads and stores that missed every level of the TLB */
+	ADDRTRACE_EVENT_TLB_MISS, /* missed every level of the TLB; on some cores, loads only */
 	ADDRTRACE_EVENT_RAW, /* PEBS only: the code in addrtrace_config.raw_event */
 	ADDRTRACE_EVENT_COUNT
 };

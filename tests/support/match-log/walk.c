@@ -35,6 +35,15 @@ static G_GNUC_NORETURN G_GNUC_PRINTF(4, 5) void fault(const struct walk *walk,
 	exit(EXIT_FAILURE);
 }
 
+static void check_gap(const struct walk *walk, const struct truth *truth)
+{
+	if (!(walk->announced_causes & ADDRTRACE_LOST_HARDWARE_FULL))
+		fault(walk, truth, NULL, "a full hardware buffer went unreported");
+	if ((walk->stream->start.fields & ADDRTRACE_FIELD_EXACT_TIME) &&
+	    clock_from_tsc(truth->tsc) < (__s64)walk->announced_since - CALIBRATION_NS)
+		fault(walk, truth, NULL, "a gap began before its LOST record says");
+}
+
 /* Enters the next line in the books that the stream should close with. */
 static enum duty take_line(struct walk *walk, const struct truth *truth)
 {
@@ -47,8 +56,7 @@ static enum duty take_line(struct walk *walk, const struct truth *truth)
 	if (truth->stranger)
 		fault(walk, truth, NULL, "the unit ran for a task that is not a target");
 	if (truth->fate == FATE_DROPPED) {
-		if (!(walk->announced_causes & ADDRTRACE_LOST_HARDWARE_FULL))
-			fault(walk, truth, NULL, "a full hardware buffer went unreported");
+		check_gap(walk, truth);
 		walk->tally->gaps++;
 		return MUST_OMIT;
 	}
@@ -205,6 +213,8 @@ void walk_record(struct walk *walk, const union addrtrace_record *record)
 	case ADDRTRACE_RECORD_LOST:
 		if (!record->lost.causes || record->lost.until < record->lost.time)
 			fault(walk, NULL, NULL, "a LOST record makes no sense");
+		if (!walk->announced_causes)
+			walk->announced_since = record->lost.time;
 		walk->announced_lost += record->lost.count;
 		walk->announced_causes |= record->lost.causes;
 		walk->lost += record->lost.count;

@@ -32,6 +32,7 @@ struct walk {
 
 	/* Since the last sample. */
 	__u64 announced_lost;
+	__u64 announced_since;
 	__u8 announced_causes;
 
 	__u64 taken, written, lost;
