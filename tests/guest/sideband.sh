@@ -6,7 +6,7 @@
 . "$(dirname "$0")/../recording.sh"
 
 # Each copy of the workload has a name of its own.
-for name in early late stranger; do
+for name in early late last stranger; do
 	cp "$(command -v known-array)" $name
 done
 build_id=$(readelf -n early | awk '/Build ID/ { print $3 }')
@@ -14,7 +14,7 @@ build_id=$(readelf -n early | awk '/Build ID/ { print $3 }')
 # maps_are NAME EXPECTED: which of the copies the trace maps, with the right build id.
 maps_are() {
 	check_equal "$1" "$2" "$(print-sideband addrtrace.data | awk -v id="$build_id" '
-		$1 == "mmap" && $5 ~ /\/(early|late|stranger)$/ {
+		$1 == "mmap" && $5 ~ /\/(early|late|last|stranger)$/ {
 			sub(/.*\//, "", $5)
 			print $5 ($4 == id ? "" : "-without-build-id")
 		}' | sort -u | xargs)"
@@ -103,20 +103,47 @@ perfmon_only() {
 
 # /proc is polled more rarely the longer that takes, so no fixed time would be enough.
 run_until_seen() {
-	./early 1000000000000 &
-	until [ $SECONDS -ge 60 ] || print-sideband addrtrace.data 2>&1 | grep -q '^mmap.*/early'; do
+	"./$1" 1000000000000 &
+	until [ $SECONDS -ge 90 ] || print-sideband addrtrace.data 2>&1 | grep -q "^mmap.*/$1"; do
 		sleep 1
 	done
 	kill $!
+	wait $! || true
 }
-export -f run_until_seen
+
+# Between polls, a stranger is given the pid of a member that has died.
+lend_a_pid() {
+	local gone
+
+	run_until_seen early
+	gone=$!
+	run_until_seen late
+	echo $gone >pid-to-take
+	read -r _ <pid-taken
+	run_until_seen last
+}
+export -f run_until_seen lend_a_pid
+
+take_the_pid() {
+	read -r gone <pid-to-take
+	echo $((gone - 1)) >/proc/sys/kernel/ns_last_pid
+	./stranger 1000000000000 &
+	echo "$gone $!" >pids
+	echo >pid-taken
+	wait
+}
 
 paranoid=$(</proc/sys/kernel/perf_event_paranoid)
 if [ "$paranoid" -ge 3 ]; then
+	mkfifo pid-to-take pid-taken
+	take_the_pid >/dev/null &
 	check_output "CAP_PERFMON alone is told what is missing, and the remedy" \
 		'mappings and names .* missing.*perf_event_paranoid=2' \
-		perfmon_only bash -c run_until_seen
-	maps_are "and gets what /proc shows" early
+		perfmon_only bash -c lend_a_pid
+	read -r gone taken <pids
+	kill "$taken"
+	check_equal "a stranger got a dead member's pid meanwhile" "$gone" "$taken"
+	maps_are "the trace has what /proc shows of members alone" "early last late"
 else
 	skip "CAP_PERFMON alone is told what is missing" "this kernel does not restrict perf"
 fi

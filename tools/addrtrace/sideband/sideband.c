@@ -6,6 +6,7 @@
  */
 #include <errno.h>
 #include <stdatomic.h>
+#include <signal.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -74,15 +75,24 @@ static GHashTable *find_members(const struct sideband *sideband)
 	return pids;
 }
 
+static gboolean is_gone(void *pid, void *value, void *context)
+{
+	return kill(GPOINTER_TO_INT(pid), 0) && errno == ESRCH;
+}
+
 /* Describes the processes that are news, or all of them @again, as of @time. */
 static void search(struct sideband *sideband, __u64 time, bool again)
 {
 	__u64 began = clock_ns(CLOCK_MONOTONIC_RAW);
-	g_autoptr(GHashTable) pids = find_members(sideband);
+	g_autoptr(GHashTable) pids = NULL;
 	struct snapshot snapshot;
 	GHashTableIter each;
 	void *pid;
 
+	/* No fork will tell that such a pid has passed to a stranger. */
+	if (sideband->deaf)
+		g_hash_table_foreach_remove(sideband->members, is_gone, NULL);
+	pids = find_members(sideband);
 	snapshot_begin(&snapshot, sideband->writer, time);
 	g_hash_table_iter_init(&each, pids);
 	while (g_hash_table_iter_next(&each, &pid, NULL)) {
