@@ -3,8 +3,8 @@
 # Everything that runs in user space. WERROR=1 makes warnings errors; V=1 shows commands.
 
 PKG_CONFIG ?= pkg-config
-LIB_PACKAGES := libzstd libxxhash libnl-genl-3.0 libelf libdw glib-2.0
-TOOL_PACKAGES := $(LIB_PACKAGES) jansson
+LIB_PACKAGES := libzstd libxxhash libnl-genl-3.0 glib-2.0
+TOOL_PACKAGES := $(LIB_PACKAGES) libelf libdw jansson
 SONAME := libaddrtrace.so.$(firstword $(subst ., ,$(VERSION)))
 
 CFLAGS ?= -O2 -g

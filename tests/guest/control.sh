@@ -54,6 +54,9 @@ END
 
 busy &
 worker=$!
+addrtrace start -a --range 1000- &>log
+check_output "status shows an open range" '^Range: +0x1000-$' addrtrace status
+addrtrace stop &>log
 check "start" addrtrace start "${DENSE[@]}" -p $worker -e LOADS --phys --buffer 6M --paused
 check "status shows the settings" status_is ".state == \"paused\" and .event == \"loads\" and
 	.pid == $worker and .buffer_size >= 6291456 and .max_overhead == 90 and

@@ -26,3 +26,4 @@ check "$CASE: allows user space" addrtrace record "${DENSE[@]}" -o trace -C 0 --
 check_story 'cpu0 samples end:stopped'
 check_equal "$CASE: no word of it is a kernel address" 0 "$(total kernel_words)"
 check_hardware
+check_output "$CASE: selftest says what it cannot check" 'Not checked.*physical' addrtrace selftest
