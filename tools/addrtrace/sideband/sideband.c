@@ -75,7 +75,7 @@ static GHashTable *find_members(const struct sideband *sideband)
 	return pids;
 }
 
-static gboolean is_gone(void *pid, void *value, void *context)
+static gboolean is_gone(void *pid, G_GNUC_UNUSED void *value, G_GNUC_UNUSED void *context)
 {
 	return kill(GPOINTER_TO_INT(pid), 0) && errno == ESRCH;
 }
