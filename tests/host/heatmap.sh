@@ -57,6 +57,16 @@ check_output 'a wide gap inside a mapping is folded' '^\[anon\] +2 MiB' addrtrac
 	done
 } | scripted >crowd
 check_output 'what gets no band is still drawn' '^[0-9]+ others' addrtrace heatmap crowd
+scripted >strangers <<'END'
+stream
+stream
+sample count=100 address=0x1000 pid=200
+sample count=100 address=0x2000 pid=300 cpu=1
+sample count=100 address=0x3000 pid=400
+sample count=100 address=0x4000 pid=500 cpu=1
+END
+check_output 'processes without sideband are the same in both passes' '^#{64}$' \
+	cut -c35- <(addrtrace heatmap --width 98 strangers | sed -n '/^working/{n;n;p}')
 printf 'stream\nsample address=0xfffffffffffffff8\n' | scripted >single
 check_output 'a single sample' '1 sample of' addrtrace heatmap --width 1 --height 1 single
 

@@ -89,6 +89,15 @@ sample count=50 address=0x1008 op=store paddr=0x5008 pid=200'
 verdict 'nor one address in two processes' '' <<<"$processes"
 verdict 'unless --phys shows it to be one line' 'false 0x1000' '' --phys <<<"$processes"
 
+# As in files saved by cat, no sideband introduces these processes.
+verdict 'unknown processes are the same in both passes' 'true 0x2000' <<'END'
+sample count=100 address=0x1000 pid=200
+sample count=100 address=0x1000 pid=300 cpu=1
+sample count=50 address=0x2000 op=store pid=400
+sample count=50 address=0x2000 op=store pid=400 tid=401
+sample count=100 address=0x1000 pid=500 cpu=1
+END
+
 verdict 'conflicts rank a line, not samples' 'true 0x2000, true 0x1000' <<'END'
 sample count=9000 threads=2 address=0x1000
 sample count=2 address=0x1000 op=store

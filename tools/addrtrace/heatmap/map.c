@@ -2,6 +2,12 @@
 /* The two passes. */
 #include "map.h"
 
+/*
+ * The second pass is in time so that a page need remember only the latest column that counted it,
+ * and the first so that both give a process the same id.
+ */
+#define NEEDS (SCAN_TASKS | SCAN_VADDR | SCAN_IN_TIME)
+
 /* So that two samples in a cell of a sparse map do not look white-hot. */
 #define MIN_HOTTEST 8
 
@@ -42,8 +48,7 @@ static void survey_access(struct map *map, const struct access *access)
 {
 	struct page *page = access_entry(&map->pages, access);
 
-	if (!page->mapping || access->sample->time < page->first_time) {
-		page->first_time = access->sample->time;
+	if (!page->mapping) {
 		page->mapping = access->mapping;
 		page->first_offset = access->sample->vaddr % PAGE_BYTES;
 	}
@@ -60,7 +65,7 @@ void map_survey(struct map *map)
 	map->first_time = G_MAXUINT64;
 	scan->note = cover_loss;
 	scan->context = map;
-	scan_start(scan, SCAN_TASKS | SCAN_VADDR);
+	scan_start(scan, NEEDS);
 	while (scan_next(scan)) {
 		scan_set_keys(scan, &map->pages, page_key, NULL);
 		for (struct access *access = scan->group; access < scan->group_end; access++) {
@@ -177,8 +182,7 @@ void map_fill(struct map *map, const struct shape *shape)
 
 	scan->note = mark_gaps;
 	scan->context = filling;
-	/* In time, so that a page need remember only the latest column that counted it. */
-	scan_start(scan, SCAN_TASKS | SCAN_VADDR | SCAN_IN_TIME);
+	scan_start(scan, NEEDS);
 	while (scan_next(scan))
 		plot_group(filling);
 	scan->note = NULL;

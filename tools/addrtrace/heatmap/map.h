@@ -12,13 +12,12 @@
 
 struct page {
 	struct key key; /* address, process and binary */
-	struct mapping *mapping; /* of its earliest sample */
+	struct mapping *mapping; /* of its first sample */
 	const struct binary *binary; /* what to call it, which for a .bss is not its mapping's */
 	__u64 weight;
-	__u64 first_time;
 	__u64 depth; /* bytes from the top of its band to its own, once gaps are folded */
 	__u16 band;
-	__u16 first_offset; /* of its earliest sample */
+	__u16 first_offset; /* of its first sample */
 	__u32 columns_seen; /* 1 + the latest column that it was sampled in */
 };
 

@@ -98,7 +98,8 @@ static void count_touches(struct table *touches, const struct table *lines, stru
 
 	sieve_init(&sieve, lines);
 	table_init(&numbering.instructions, sizeof(struct key));
-	scan_start(scan, block_needs(report));
+	/* The lines' keys hold the ids that the first pass gave their processes. */
+	scan_start(scan, block_needs(report) | (scan->tasks->made_up ? SCAN_IN_TIME : 0));
 	while (scan_next(scan)) {
 		sieve_apply(&sieve, report);
 		set_keys(report, lines);

@@ -51,7 +51,7 @@ static struct thread *start_thread(struct tasks *tasks, struct process *process,
 	return thread;
 }
 
-struct thread *tasks_find_thread(struct tasks *tasks, __u32 pid, __u32 tid)
+static struct thread *find_thread(struct tasks *tasks, __u32 pid, __u32 tid)
 {
 	struct thread *thread = g_hash_table_lookup(tasks->by_tid, GUINT_TO_POINTER(tid));
 
@@ -60,9 +60,18 @@ struct thread *tasks_find_thread(struct tasks *tasks, __u32 pid, __u32 tid)
 	return start_thread(tasks, find_process(tasks, pid), tid);
 }
 
+struct thread *tasks_find_thread(struct tasks *tasks, const struct addrtrace_sample *sample)
+{
+	unsigned int nr_known = tasks->threads->len;
+	struct thread *thread = find_thread(tasks, sample->pid, sample->tid);
+
+	tasks->made_up |= thread->id > nr_known;
+	return thread;
+}
+
 static void apply_comm(struct tasks *tasks, const struct addrtrace_sideband *entry)
 {
-	struct thread *thread = tasks_find_thread(tasks, entry->pid, entry->tid);
+	struct thread *thread = find_thread(tasks, entry->pid, entry->tid);
 
 	thread->name = entry->name;
 	if (entry->tid == entry->pid)
@@ -77,7 +86,7 @@ static void apply_exec(struct tasks *tasks, const struct addrtrace_sideband *ent
 
 static void apply_fork(struct tasks *tasks, const struct addrtrace_sideband *entry)
 {
-	struct thread *parent = tasks_find_thread(tasks, entry->parent_pid, entry->parent_tid);
+	struct thread *parent = find_thread(tasks, entry->parent_pid, entry->parent_tid);
 	struct process *process = parent->process;
 	struct thread *child;
 
@@ -93,7 +102,7 @@ static void apply_fork(struct tasks *tasks, const struct addrtrace_sideband *ent
 /* Its samples may still be on their way, so the thread and its mappings stay. */
 static void apply_exit(struct tasks *tasks, const struct addrtrace_sideband *entry)
 {
-	tasks_find_thread(tasks, entry->pid, entry->tid)->died = entry->time;
+	find_thread(tasks, entry->pid, entry->tid)->died = entry->time;
 }
 
 static void apply_mmap(struct tasks *tasks, const struct addrtrace_sideband *entry)

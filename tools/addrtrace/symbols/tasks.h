@@ -2,7 +2,7 @@
 /*
  * Replays a trace's sideband to say whose a sample is and what was mapped at its time. An exec, or
  * a pid that is used again, makes a new process with new threads. Ids count from 1, and come out
- * the same whenever the same samples are replayed.
+ * the same whenever the same samples are replayed: in the same order, if tasks had to be made up.
  */
 #ifndef ADDRTRACE_TASKS_H
 #define ADDRTRACE_TASKS_H
@@ -39,6 +39,7 @@ struct tasks {
 	struct process *kernel; /* owns the kernel's addresses, which all tasks share */
 	struct mapping *kernel_memory;
 	struct mapping *unknown_memory;
+	bool made_up; /* a sample was of a task that the sideband does not know */
 	struct thread *cache[THREAD_CACHE_SIZE];
 };
 
@@ -47,7 +48,7 @@ void tasks_free(struct tasks *tasks);
 /* Applies the sideband up to and including @time. */
 void tasks_advance(struct tasks *tasks, __u64 time);
 /* For tasks_thread(). */
-struct thread *tasks_find_thread(struct tasks *tasks, __u32 pid, __u32 tid);
+struct thread *tasks_find_thread(struct tasks *tasks, const struct addrtrace_sample *sample);
 
 static inline struct process *tasks_process_by_id(const struct tasks *tasks, __u32 id)
 {
@@ -72,7 +73,7 @@ static inline struct thread *tasks_thread(struct tasks *tasks,
 	struct thread **cached = &tasks->cache[sample->tid % THREAD_CACHE_SIZE];
 
 	if (!thread_is(*cached, sample->pid, sample->tid))
-		*cached = tasks_find_thread(tasks, sample->pid, sample->tid);
+		*cached = tasks_find_thread(tasks, sample);
 	return *cached;
 }
 

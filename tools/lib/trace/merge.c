@@ -2,6 +2,9 @@
 /* Delivers the lanes' records, by time or by CPU. */
 #include "reader.h"
 
+/* Where sideband is so dense that runs are shorter, a batch for each costs more than merging. */
+#define MIN_RUN 16
+
 /* A record that has no time, or that belongs to the one before it, is due at once. */
 static __u64 due_time(const union addrtrace_record *record)
 {
@@ -128,8 +131,11 @@ static void move_fence(struct merge *merge)
 	merge->fence = merge->nr_ahead ? merge->ahead->time : G_MAXUINT64;
 }
 
-/* A lane keeps the top of the heap until it reaches the fence, so nothing is interleaved. */
-static void next_run(struct addrtrace_trace *trace, struct addrtrace_batch *batch)
+/*
+ * A lane keeps the top of the heap until it reaches the fence, so nothing is interleaved. Returns
+ * false if the run is not worth a batch.
+ */
+static bool next_run(struct addrtrace_trace *trace, struct addrtrace_batch *batch)
 {
 	struct merge *merge = &trace->merge;
 	struct contender *heap = merge->heap;
@@ -146,7 +152,10 @@ static void next_run(struct addrtrace_trace *trace, struct addrtrace_batch *batc
 	end = heap->lane->time < merge->fence ? heap->lane->end : heap->lane->next + 1;
 	while (end < heap->lane->end && due_time(end) < merge->fence)
 		end++;
+	if (end - heap->lane->next < MIN_RUN && end != heap->lane->end && merge->nr_left > 1)
+		return false;
 	lend(merge, heap->lane, end, batch);
+	return true;
 }
 
 static void interleave(struct addrtrace_trace *trace, struct addrtrace_batch *batch)
@@ -180,9 +189,7 @@ bool addrtrace_trace_next(struct addrtrace_trace *trace, struct addrtrace_batch 
 		start(trace, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
 	if (merge->pass.order != ADDRTRACE_ORDER_TIME || merge->nr_left <= 1)
 		return next_window(trace, batch);
-	if (merge->pass.loose)
-		next_run(trace, batch);
-	else
+	if (!merge->pass.loose || !next_run(trace, batch))
 		interleave(trace, batch);
 	return true;
 }
