@@ -4,6 +4,8 @@
 # For the tests of the emulator itself, which drive it with stock perf.
 # shellcheck source=tests/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+# shellcheck source=tests/perf.sh
+. "$TOP/tests/perf.sh"
 
 LOG=$EMULATOR_DIR/samples.log
 
@@ -11,25 +13,8 @@ is_ibs() {
 	[ -e /sys/bus/event_source/devices/ibs_op ]
 }
 
-tune() {
-	echo "$2" >"/proc/sys/kernel/$1"
-}
-
-restore() {
-	emuctl mode none
-	tune kptr_restrict "$kptr_restrict"
-	tune perf_cpu_time_max_percent 25
-	rm -rf "$SCRATCH"
-}
-
-kptr_restrict=$(</proc/sys/kernel/kptr_restrict)
-trap restore EXIT
-# This spares perf seconds of reading kernel symbols.
-tune kptr_restrict 2
-# perf samples less when its handler seems slow, which here measures the host's load.
-tune perf_cpu_time_max_percent 25
-tune perf_event_max_sample_rate 100000
-tune perf_cpu_time_max_percent 0 2>/dev/null
+tune_perf
+trap 'emuctl mode none; untune_perf; rm -rf "$SCRATCH"' EXIT
 
 # A fixed period that gives a few hundred samples for 400,000 rounds of known-array.
 # shellcheck disable=SC2034 # the tests use it

@@ -79,11 +79,15 @@ check "switches that bring no sample are traced" addrtrace record --quiet -c 100
 	--max-overhead 1 -- sh -c 'accesses slices 20000 & accesses slices 20000; wait'
 check_between "they too are held to the budget" 1 "" "$(info '.cpus[0].throttled_ns')"
 
-# The default ring would take minutes of emulation to fill. A far smaller one is a harder test.
-is_ibs && ring=1024 || ring=4096
+# IBS would take minutes of emulation to fill the default ring. A far smaller one is a harder test.
+if is_ibs; then
+	ring=1024 rounds=$((4 * ROUNDS)) options=(--buffer $((ring * 48)))
+else
+	ring=65536 rounds=$((32 * ROUNDS)) options=()
+fi
 emuctl reset
 check "the shortest period runs under the default budget" \
-	addrtrace record --quiet -c "$FLOOR" --buffer $((ring * 48)) -- accesses loop $((4 * ROUNDS))
+	addrtrace record --quiet -c "$FLOOR" "${options[@]}" -- accesses loop $rounds
 # An instruction takes a nanosecond. The budget allows a first burst of 5% of 10 ms.
 check_between "NMIs take under 5% of the time" 1 $((($(info .duration_ns) + 10000000) / 20)) \
 	"$(emuctl counter nmi_instructions)"

@@ -4,6 +4,8 @@
 # A trace leaves the NMI watchdog running, and the unit fit for perf.
 # shellcheck source=tests/accuracy.sh
 . "$(dirname "$0")/../accuracy.sh"
+# shellcheck source=tests/perf.sh
+. "$TOP/tests/perf.sh"
 
 # A counter that overflows twice was rearmed in between, by the watchdog's handler.
 has_ticked() {
@@ -42,8 +44,6 @@ else
 	fixed=(-c 503 --ldlat 3)
 fi
 
-# This spares perf seconds of reading kernel symbols.
-restriction=$(</proc/sys/kernel/kptr_restrict)
-echo 2 >/proc/sys/kernel/kptr_restrict
+tune_perf
 check_output "perf mem works afterwards" '^[0-9]{2,}$' perf_finds_the_loop "${fixed[@]}"
-echo "$restriction" >/proc/sys/kernel/kptr_restrict
+untune_perf

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# For whatever counts on stock perf's samples.
+
+PERF_SYSCTLS=(kernel.{perf_event_max_sample_rate,perf_cpu_time_max_percent,kptr_restrict})
+
+# set_perf_sysctls RATE PERCENT RESTRICTION: the rate can be set only while perf may lower it.
+set_perf_sysctls() {
+	sysctl -q "${PERF_SYSCTLS[1]}=25" "${PERF_SYSCTLS[0]}=$1" "${PERF_SYSCTLS[1]}=$2" \
+		"${PERF_SYSCTLS[2]}=$3"
+}
+
+# perf samples less once its handler has seemed slow, which in a guest measures the host's load.
+# Hiding the kernel's symbols spares it seconds of reading them.
+tune_perf() {
+	mapfile -t found_sysctls < <(sysctl -n "${PERF_SYSCTLS[@]}")
+	set_perf_sysctls 100000000 0 2
+}
+
+untune_perf() {
+	set_perf_sysctls "${found_sysctls[@]}"
+}
