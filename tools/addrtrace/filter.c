@@ -3,14 +3,8 @@
 
 #include "cpus.h"
 #include "filter.h"
+#include "misses.h"
 #include "names.h"
-
-#define LEVEL(name) (1U << ADDRTRACE_LEVEL_##name)
-
-#define BEYOND_L3 \
-	(LEVEL(PEER) | LEVEL(L4) | LEVEL(DRAM) | LEVEL(PMEM) | LEVEL(CXL) | LEVEL(L3_MISS))
-#define BEYOND_L2 (BEYOND_L3 | LEVEL(L3) | LEVEL(L2_MISS))
-#define BEYOND_L1 (BEYOND_L2 | LEVEL(LFB) | LEVEL(L2) | LEVEL(L1_MISS))
 
 /* from <= value <= to */
 struct interval {
@@ -96,9 +90,9 @@ static const char *parse_ops(const char *text, void *target)
 static const char *parse_level(const char *text, void *target)
 {
 	static const __u32 implied[ADDRTRACE_LEVEL_COUNT] = {
-		[ADDRTRACE_LEVEL_L1_MISS] = BEYOND_L1,
-		[ADDRTRACE_LEVEL_L2_MISS] = BEYOND_L2,
-		[ADDRTRACE_LEVEL_L3_MISS] = BEYOND_L3,
+		[ADDRTRACE_LEVEL_L1_MISS] = MISSED_L1,
+		[ADDRTRACE_LEVEL_L2_MISS] = MISSED_L2,
+		[ADDRTRACE_LEVEL_L3_MISS] = MISSED_L3,
 	};
 	unsigned int level;
 	const char *problem = parse_choice(text, level_name, &level);

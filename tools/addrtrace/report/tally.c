@@ -3,14 +3,11 @@
 
 #include "analysis/words.h"
 #include "json.h"
+#include "misses.h"
 
-#define LEVEL_BIT(name) (1U << ADDRTRACE_LEVEL_##name)
-#define LEVELS_KNOWN	(~LEVEL_BIT(ABSENT))
-#define LEVELS_PAST_L1	(LEVELS_KNOWN & ~LEVEL_BIT(L1))
-/* Those that tell whether L3 was missed, and those that say it was. */
-#define LEVELS_SETTLED (LEVELS_KNOWN & ~(LEVEL_BIT(L1_MISS) | LEVEL_BIT(L2_MISS)))
-#define LEVELS_PAST_L3 \
-	(LEVELS_SETTLED & ~(LEVEL_BIT(L1) | LEVEL_BIT(LFB) | LEVEL_BIT(L2) | LEVEL_BIT(L3)))
+#define LEVELS_KNOWN (~LEVEL_SET(ABSENT))
+/* Those that tell whether L3 was missed. */
+#define LEVELS_SETTLED (LEVELS_KNOWN & ~(LEVEL_SET(L1_MISS) | LEVEL_SET(L2_MISS)))
 
 static const char *const rate_names[RATE_KINDS] = {
 	[RATE_STORES] = "store_percent",
@@ -48,8 +45,8 @@ static void set_masks(struct rate *masks, unsigned int level, unsigned int flags
 	unsigned int load_level = (flags & OP_MASK) == ADDRTRACE_SAMPLE_STORE ? 0 : 1U << level;
 
 	masks[RATE_STORES] = mask_of(flags, ADDRTRACE_SAMPLE_STORE, OP_MASK);
-	masks[RATE_L1_MISSES] = mask_of(load_level, LEVELS_PAST_L1, LEVELS_KNOWN);
-	masks[RATE_L3_MISSES] = mask_of(load_level, LEVELS_PAST_L3, LEVELS_SETTLED);
+	masks[RATE_L1_MISSES] = mask_of(load_level, MISSED_L1, LEVELS_KNOWN);
+	masks[RATE_L3_MISSES] = mask_of(load_level, MISSED_L3, LEVELS_SETTLED);
 	masks[RATE_TLB_MISSES] = mask_of(flags, ADDRTRACE_SAMPLE_TLB_MISS,
 					 ADDRTRACE_SAMPLE_HAS_TLB);
 }
