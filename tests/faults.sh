@@ -10,6 +10,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
 readonly PATIENCE=120
+OP_CTL_BITS=0x60000
 
 if [ -e /sys/bus/event_source/devices/ibs_op ]; then
 	FLOOR=2048 TAKEN=ibs_read
@@ -26,7 +27,7 @@ sized() {
 # perf leaves stale settings in registers that it has switched off, so there only the bits that
 # switch on, or that hold a sample, count. Nor does it keep the counters' overflow bits clear.
 registers() {
-	local -A masks=([select]=0x400000 [op_ctl]=0x60000 [global_status]=$((1 << 62))
+	local -A masks=([select]=0x400000 [op_ctl]=$OP_CTL_BITS [global_status]=$((1 << 62))
 		[global_ctrl]=0 [pebs_data_cfg]=0 [ld_lat]=0)
 	local cpu name value
 

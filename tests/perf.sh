@@ -3,6 +3,7 @@
 #
 # For whatever counts on stock perf's samples.
 
+PERF_RATE=100000000
 PERF_SYSCTLS=(kernel.{perf_event_max_sample_rate,perf_cpu_time_max_percent,kptr_restrict})
 
 # set_perf_sysctls RATE PERCENT RESTRICTION: the rate can be set only while perf may lower it.
@@ -12,10 +13,15 @@ set_perf_sysctls() {
 }
 
 # perf samples less once its handler has seemed slow, which in a guest measures the host's load.
-# Hiding the kernel's symbols spares it seconds of reading them.
+# One NMI between two of the writes is enough for that, so the rate is read back. Hiding the
+# kernel's symbols spares perf seconds of reading them.
+try_tuning_perf() {
+	set_perf_sysctls $PERF_RATE 0 2 && [ "$(sysctl -n "${PERF_SYSCTLS[0]}")" = $PERF_RATE ]
+}
+
 tune_perf() {
 	mapfile -t found_sysctls < <(sysctl -n "${PERF_SYSCTLS[@]}")
-	set_perf_sysctls 100000000 0 2
+	wait_until 60 try_tuning_perf
 }
 
 untune_perf() {

@@ -5,6 +5,9 @@
 # shellcheck source=tests/faults.sh
 . "$(dirname "$0")/../faults.sh"
 
+# perf can leave IBS's valid bit set behind a sample that it has read.
+OP_CTL_BITS=0x20000
+
 readonly WHOLE='cpu0 samples end:stopped'
 readonly DISTURBED='cpu0( samples)?( lost:perf| samples)* samples paused end:stopped'
 
