@@ -30,5 +30,8 @@ fi
 check "hostile: so do threads, with --kernel and --raw" traces 100 --remapping : \
 	-e "${ACCESSES[-1]}" --kernel --raw -- accesses family 20000
 check_equal "every NMI is claimed" 0 "$(emuctl counter pmu_nmis_unclaimed)"
-check "hostile: and l3-miss" traces 20 --tasks accesses : -e l3-miss -c "$FLOOR" -- accesses levels 100000
+# Before Zen 4 an op of any kind is tagged, and the unit stands still while its NMI is late.
+is_ibs && rounds=600000 || rounds=100000
+check "hostile: and l3-miss" \
+	traces 20 --tasks accesses : -e l3-miss -c "$FLOOR" -- accesses levels $rounds
 check_equal "the unit is at rest afterwards" "" "$(emuctl busy)"
