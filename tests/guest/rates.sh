@@ -65,6 +65,9 @@ check "slices far shorter than the period match the log" \
 	on_cpu0 100 "accesses slices 20000" -c "$period"
 check_between "they get their share of samples" 750 1150 \
 	"$(estimate parent $((20000 * LOADS_PER_SLICE)))"
+check "slices that bring hardly a sample are traced" \
+	addrtrace record --quiet -c 1000000 --max-overhead 1 -- accesses slices 5000
+check_between "their switches are held to the budget" 1 "" "$(info '.cpus[0].throttled_ns')"
 end_jobs $bystander
 
 if is_ibs; then
@@ -74,10 +77,6 @@ if is_ibs; then
 		$((100 * $(emuctl counter msr_reads) / samples))
 	check_between "and one write" 100 110 $((100 * $(emuctl counter msr_writes) / samples))
 fi
-
-check "switches that bring no sample are traced" addrtrace record --quiet -c 1000000 \
-	--max-overhead 1 -- sh -c 'accesses slices 20000 & accesses slices 20000; wait'
-check_between "they too are held to the budget" 1 "" "$(info '.cpus[0].throttled_ns')"
 
 # IBS would take minutes of emulation to fill the default ring. A far smaller one is a harder test.
 if is_ibs; then
