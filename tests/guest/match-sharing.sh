@@ -13,7 +13,7 @@ check_between "some loads find it modified elsewhere" 1 "" "${tally[hitm]-}"
 # on_node NODE RECORD-OPTION...: CPU 0 loads from that node's memory.
 on_node() {
 	echo "$1" >$GROUP/cpuset.mems
-	traces 50 : "${@:2}" -- sh -c "echo 0 >$GROUP/cgroup.procs; exec accesses levels 100000"
+	traces 50 : "${@:2}" -- sh -c "echo 0 >$GROUP/cgroup.procs; exec accesses levels 300000"
 }
 
 GROUP=/sys/fs/cgroup/match-sharing
