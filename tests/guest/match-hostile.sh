@@ -33,5 +33,5 @@ check_equal "every NMI is claimed" 0 "$(emuctl counter pmu_nmis_unclaimed)"
 # Before Zen 4 an op of any kind is tagged, and the unit stands still while its NMI is late.
 is_ibs && rounds=600000 || rounds=100000
 check "hostile: and l3-miss" \
-	traces 20 --tasks accesses : -e l3-miss -c "$FLOOR" -- accesses levels $rounds
+	traces 20 --tasks accesses : -e l3-miss -c "$FLOOR" -- accesses levels "$rounds"
 check_equal "the unit is at rest afterwards" "" "$(emuctl busy)"
