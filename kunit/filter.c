@@ -43,6 +43,7 @@ static void events_select_by_level(struct kunit *test)
 
 		for (level = 0; level < ADDRTRACE_LEVEL_COUNT; level++)
 			actual[level] = keeps_access(config, FLAG(LOAD), level, 0) ? 'y' : '.';
+		KUNIT_EXPECT_FALSE(test, keeps_access(config, U16_MAX, LEVEL_NEVER_KEPT, 0));
 		KUNIT_EXPECT_STREQ_MSG(test, (char *)actual, kept[event], "event %d", event);
 	}
 }

@@ -40,6 +40,8 @@ static const struct decoding decodings[] = {
 	  LEVEL_OF(ABSENT), 0, 0 },
 	{ "Skylake, both counters", SKYLAKE_SP, EVENT(MEM), NAMES_BOTH, JUNK, JUNK,
 	  LEVEL_OF(ABSENT), FLAG(LOAD) | FLAG(STORE), 0 },
+	{ "another event's record", SKYLAKE_SP, EVENT(L3_MISS), NAMES_NEITHER, JUNK, JUNK,
+	  LEVEL_NEVER_KEPT, 0, 0 },
 	{ "Skylake-SP persistent memory", SKYLAKE_SP, EVENT(LOADS), NAMES_FIRST, 0x08, 900,
 	  LEVEL_OF(PMEM), FULL, 900 },
 	{ "Skylake-SP remote HitM", SKYLAKE_SP, EVENT(LOADS), NAMES_FIRST, 0x0d, 500,

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/limits.h>
-
 #include "filter.h"
 #include "misses.h"
 
-#define ANY_LEVEL U32_MAX
+#define ANY_LEVEL GENMASK(ADDRTRACE_LEVEL_COUNT - 1, 0)
 
 /* What each event means. */
 static const struct {

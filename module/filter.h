@@ -8,6 +8,9 @@
 
 #define KERNEL_ADDRESS_BIT BIT_ULL(63)
 
+/* With this a decoder's table rejects a sample, at no cost to the others. */
+#define LEVEL_NEVER_KEPT ADDRTRACE_LEVEL_COUNT
+
 struct filter {
 	u64 first_address;
 	u64 address_span;

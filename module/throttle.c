@@ -22,8 +22,8 @@ u64 throttle_cycles(const struct throttle *throttle, u32 ns)
 }
 
 /*
- * How long it takes to earn a full burst again. The cap matters only when the handler was charged
- * for a stall that was not its own, such as an SMI.
+ * How long it takes to earn a full burst again. The cap matters only after a charge for a stall,
+ * which may not have been ours: an SMI, for one.
  */
 u64 throttle_rest_ns(const struct throttle *throttle)
 {

@@ -118,7 +118,7 @@ static noinline void take_records(struct sampler *sampler, const u64 *record, si
 	for (; record < end; record += words)
 		take_record(sampler, stream, &batch, record);
 	/* If the buffer was full, the gap began with its last record, and not now. */
-	stream->clock = batch.now - batch.max_age;
+	stream->clock = record_time(pebs_unit(sampler), &batch, end - words);
 	stream_publish(stream);
 }
 

@@ -5,6 +5,7 @@
  * time. So "loads" and a minimum latency use the second, and every other event the first wherever
  * the core has one, which keeps its totals, and the balance of loads and stores, true.
  */
+#include "filter.h"
 #include "intel/plan.h"
 
 /* The least that the threshold register takes. Every load is slower. */
@@ -161,10 +162,12 @@ static int choose_events(struct pebs_program *program, const struct intel_core *
 
 /*
  * Before format 3 a record holds a mere snapshot of the overflow bits. If that names both counters
- * or neither, the address is still good but its direction is unknown.
+ * or neither, the address is still good but its direction is unknown. From then on, one that names
+ * neither is another event's, which has come and gone since the last drain.
  */
 static void complete_decoders(struct pebs_program *program, const struct recipe *recipe)
 {
+	static const struct pebs_source foreign = { LEVEL_NEVER_KEPT };
 	struct pebs_decoder *decoders = program->decoders;
 	bool is_exact = program->format >= FORMAT_FIRST_TSC;
 	int i;
@@ -177,6 +180,8 @@ static void complete_decoders(struct pebs_program *program, const struct recipe 
 		decoders[NAMES_NEITHER] = fixed_decoder(&recipe->load, 0);
 		decoders[NAMES_BOTH] = fixed_decoder(&recipe->load, is_exact ? LOAD | STORE : 0);
 	}
+	if (is_exact)
+		decoders[NAMES_NEITHER] = fixed_decoder(&foreign, 0);
 	if (program->format < FORMAT_FIRST_EXACT_IP)
 		for (i = 0; i < NAMINGS; i++)
 			decoders[i].flags |= ADDRTRACE_SAMPLE_IP_NEXT;
