@@ -3,11 +3,11 @@
 #
 # For the tests that run the manual's commands as they are written.
 
-# blocks PAGE [HEADING]: the shell blocks of the page, or of one section.
+# blocks PAGE [HEADING [LANGUAGE]]: the page's blocks, or one section's; by default those of shell.
 blocks() {
-	awk -v heading="${2-}" '
+	awk -v heading="${2-}" -v language="${3-sh}" '
 		/^## / { section = substr($0, 4) }
-		/^```/ { inside = /^```sh$/; next }
+		/^```/ { inside = $0 == "```" language; next }
 		inside && (heading == "" || section == heading)' "$TOP/$1"
 }
 

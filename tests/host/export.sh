@@ -5,11 +5,8 @@
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=tests/perf-export.sh
 . "$TOP/tests/perf-export.sh"
-
-# documented LANGUAGE: the blocks of that kind in the manual's page.
-documented() {
-	sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$TOP/docs/export.md"
-}
+# shellcheck source=tests/manual.sh
+. "$TOP/tests/manual.sh"
 
 quietly() {
 	addrtrace "$@" 2>/dev/null
@@ -25,7 +22,7 @@ check_same() {
 
 synth -o addrtrace.data --cat cpu --samples 20000 --cpus 3 --loss
 synth -o pebs --model pebs
-documented sh >commands
+blocks docs/export.md >commands
 install -m 644 /dev/null samples.csv
 check "the commands in the manual run" bash -eo pipefail commands
 check_equal "an export is private, also in place of a file that was not" 600 "$(stat -c %a samples.csv)"
@@ -58,7 +55,7 @@ check_equal "a name sends nothing to the terminal" 0 \
 # raw
 check_same "raw is what cat would have saved" <(cat cpu0 cpu1 cpu2) samples.raw
 {
-	documented python
+	blocks docs/export.md '' python
 	echo 'for c, s in zip(cpus, samples):
     print("%d,%d,%d,%d,%#x,%#x,%#x,%s,%d,%d,%d" % (s["time"], c, s["pid"], s["tid"], s["ip"],
           s["vaddr"], s["paddr"], ("", "load", "store", "rmw")[s["flags"] & 3], s["latency"],
