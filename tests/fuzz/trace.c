@@ -61,7 +61,8 @@ static void check_round_trip(const __u8 *data, size_t size)
 	decoder = decoder ?: codec_new();
 	memcpy(in, data, count * sizeof(*in));
 	codec_encode(encoder, in, count, &payload);
-	if (!codec_decode(decoder, payload.data, payload.size, out, count) ||
+	if (!codec_decode(decoder, &(struct unpacked){ payload.data, payload.size, payload.size },
+			  OMIT_NOTHING, out, count) ||
 	    memcmp(in, out, count * sizeof(*in)) != 0)
 		abort();
 }

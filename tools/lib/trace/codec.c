@@ -345,8 +345,8 @@ static void omit_addresses(struct codec *codec, struct preamble *preamble, enum 
 		preamble->masks[VADDR_COLUMN] = 0;
 }
 
-bool codec_skim(struct codec *codec, struct unpacked *payload, enum omission omit,
-		union addrtrace_record *records, size_t count)
+bool codec_decode(struct codec *codec, struct unpacked *payload, enum omission omit,
+		  union addrtrace_record *records, size_t count)
 {
 	struct column columns[NR_COLUMNS];
 	struct preamble preamble;
@@ -369,11 +369,4 @@ bool codec_skim(struct codec *codec, struct unpacked *payload, enum omission omi
 		return false;
 	memset(codec->record_by_page, 0, sizeof(codec->record_by_page));
 	return put_together(codec, &preamble, (struct words *)records, count);
-}
-
-bool codec_decode(struct codec *codec, const __u8 *data, size_t size,
-		  union addrtrace_record *records, size_t count)
-{
-	return codec_skim(codec, &(struct unpacked){ data, size, size }, OMIT_NOTHING, records,
-			  count);
 }

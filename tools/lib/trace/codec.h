@@ -16,11 +16,11 @@ void codec_encode(struct codec *codec, const union addrtrace_record *records, si
 		  struct payload *payload);
 /* Of the LOST records in the run last encoded, without another look at every record. */
 __u8 codec_lost_causes(const struct codec *codec);
-/* Returns false if @data is malformed. It must have PLANES_BLOCK readable bytes past its end. */
-bool codec_decode(struct codec *codec, const __u8 *data, size_t size,
+/*
+ * Returns false if @payload is malformed. Its data must have PLANES_BLOCK readable bytes past the
+ * end. What may be omitted is neither decompressed nor decoded.
+ */
+bool codec_decode(struct codec *codec, struct unpacked *payload, enum omission omit,
 		  union addrtrace_record *records, size_t count);
-/* The same, but it neither decompresses nor decodes what it may omit. */
-bool codec_skim(struct codec *codec, struct unpacked *payload, enum omission omit,
-		union addrtrace_record *records, size_t count);
 
 #endif

@@ -48,7 +48,7 @@ static bool load_records(struct addrtrace_trace *trace, struct piece piece, __u3
 	struct unpacked payload;
 
 	if (!open_payload(trace, piece.offset, &payload) ||
-	    !codec_skim(trace->codec, &payload, trace->merge.pass.omit, whole, piece.count)) {
+	    !codec_decode(trace->codec, &payload, trace->merge.pass.omit, whole, piece.count)) {
 		trace_complain(trace,
 			       "%s: the chunk at byte %llu is damaged: %u records are skipped",
 			       file_of(trace)->name, piece.offset, piece.count);
