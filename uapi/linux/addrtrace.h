@@ -8,7 +8,7 @@
  *
  * A stream is an array of 48-byte little-endian records:
  *
- *	START [RANGE] { SAMPLE [RAW] | LOST | STATE }... STATE(ENDED) TOTALS
+ *	START [RANGE] { SAMPLE [RAW] | LOST | STATE | WEIGHT }... STATE(ENDED) TOTALS
  *
  * Times are nanoseconds of CLOCK_MONOTONIC_RAW and never decrease within a stream. Reserved bytes
  * are zero. A reader skips record types that it does not know.
@@ -33,6 +33,7 @@ enum addrtrace_record_type {
 	ADDRTRACE_RECORD_LOST,
 	ADDRTRACE_RECORD_STATE,
 	ADDRTRACE_RECORD_TOTALS,
+	ADDRTRACE_RECORD_WEIGHT,
 };
 
 enum addrtrace_backend {
@@ -95,6 +96,11 @@ enum addrtrace_level {
 #define ADDRTRACE_SAMPLE_PADDR_LOOKUP 0x1000
 /* ip is that of the instruction after the access (PEBS before Haswell). */
 #define ADDRTRACE_SAMPLE_IP_NEXT 0x2000
+/*
+ * This load comes from Intel's load-latency counter, and has the level and the latency that the
+ * stream's other loads lack. Those others count every load already, so leave it out of totals.
+ */
+#define ADDRTRACE_SAMPLE_DETAIL 0x4000
 
 /**
  * struct addrtrace_sample - one memory access; an absent field holds zero
@@ -140,6 +146,7 @@ struct addrtrace_sample {
 #define ADDRTRACE_FIELD_PADDR	    0x0400
 #define ADDRTRACE_FIELD_EXACT_TIME  0x0800
 #define ADDRTRACE_FIELD_EXACT_IP    0x1000
+#define ADDRTRACE_FIELD_DETAIL	    0x2000 /* only loads with ADDRTRACE_SAMPLE_DETAIL have a level */
 
 /* What a period counts, and so what "samples times weight" estimates. */
 enum addrtrace_unit {
@@ -147,6 +154,7 @@ enum addrtrace_unit {
 	ADDRTRACE_UNIT_EVENTS, /* matching accesses; so does the product */
 	ADDRTRACE_UNIT_TRACKED_LOADS, /* a random subset of loads; the product is a lower bound */
 	ADDRTRACE_UNIT_CYCLES, /* the product estimates no count of accesses */
+	ADDRTRACE_UNIT_WEIGHED_LOADS, /* tracked loads, which WEIGHT records scale to all loads */
 };
 
 /**
@@ -158,8 +166,8 @@ enum addrtrace_unit {
  * @magic: ADDRTRACE_MAGIC
  * @time: when the session started; the same in all its streams
  * @cpu: whose stream this is
- * @period: as programmed on this CPU
- * @weight: how many units one sample stands for: period + 1 on classic PEBS
+ * @period: the mean interval on this CPU, in units
+ * @weight: how many units one sample stands for, until the first WEIGHT record
  * @fields: ADDRTRACE_FIELD_*
  * @raw_event: from struct addrtrace_config
  * @min_latency: likewise
@@ -215,6 +223,24 @@ struct addrtrace_raw {
 	__aligned_u64 words[4];
 };
 
+/* addrtrace_weight.causes: why fewer samples are written than the period asks for. */
+#define ADDRTRACE_WEIGHT_BUDGET 0x01 /* to keep to max_overhead */
+#define ADDRTRACE_WEIGHT_RING	0x02 /* the ring is nearly full; LOST records count the rest */
+
+/*
+ * From here on a sample stands for weight units, and one with ADDRTRACE_SAMPLE_DETAIL for
+ * detail_weight loads. Whatever the causes, the samples are a fair draw, so sums of weights are true.
+ */
+struct addrtrace_weight {
+	__u8 type;
+	__u8 causes;
+	__u8 reserved[6];
+	__aligned_u64 time;
+	__aligned_u64 weight;
+	__aligned_u64 detail_weight;
+	__aligned_u64 reserved2[2];
+};
+
 /* addrtrace_lost.causes */
 #define ADDRTRACE_LOST_RING_FULL     0x01 /* the reader fell behind: raise buffer_size */
 #define ADDRTRACE_LOST_HARDWARE_FULL 0x02 /* the unit stood still, its buffer full */
@@ -252,7 +278,8 @@ enum addrtrace_end {
 
 /*
  * Written whenever halted changes; a stream starts with halted 0. The two durations are running
- * totals, so they stay right when a full ring swallows some changes.
+ * totals, so they stay right when a full ring swallows some changes. throttled_ns includes the time
+ * under ADDRTRACE_WEIGHT_BUDGET, which leaves no gap.
  */
 struct addrtrace_state {
 	__u8 type;
@@ -290,6 +317,7 @@ union addrtrace_record {
 	struct addrtrace_lost lost;
 	struct addrtrace_state state;
 	struct addrtrace_totals totals;
+	struct addrtrace_weight weight;
 };
 
 /* Settings */
