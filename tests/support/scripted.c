@@ -172,7 +172,9 @@ static void do_mmap(void)
 		.start = number("from"),
 		.length = number("to") - number("from"),
 		.offset = number("offset"),
-		.flags = MAP_PRIVATE,
+		.flags = strchr(text("prot"), 's') ? MAP_SHARED : MAP_PRIVATE,
+		.file = { number_or("inode", 0), number_or("device", 0),
+			  number_or("generation", 0) },
 		.prot = (strchr(text("prot"), 'r') ? PROT_READ : 0) |
 			(strchr(text("prot"), 'w') ? PROT_WRITE : 0) |
 			(strchr(text("prot"), 'x') ? PROT_EXEC : 0),

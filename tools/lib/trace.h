@@ -66,6 +66,13 @@ enum addrtrace_sideband_type {
 	ADDRTRACE_SIDEBAND_LOST, /* sideband entries are missing before this time */
 };
 
+/* Which file is mapped. Shared memory of every kind is a file to the kernel. */
+struct addrtrace_file {
+	__u64 inode; /* for System V memory the shmid, which may be 0 */
+	__u32 device; /* major << 20 | minor; 0 if there is no file, or it is not known */
+	__u32 generation; /* tells apart the files that have had this inode; 0 if not known */
+};
+
 /* What a task did, apart from its accesses. Fields that do not apply are zero. */
 struct addrtrace_sideband {
 	__u64 time; /* for what was already so when recording began, no later than the start */
@@ -80,8 +87,10 @@ struct addrtrace_sideband {
 	__u64 offset; /* into the file */
 	__u32 flags; /* MAP_SHARED, MAP_PRIVATE, MAP_HUGETLB */
 	__u32 build_id_size;
-	__u8 build_id[ADDRTRACE_BUILD_ID_SIZE];
-	__u32 reserved;
+	union { /* the kernel reports one or the other */
+		__u8 build_id[ADDRTRACE_BUILD_ID_SIZE];
+		struct addrtrace_file file; /* MMAP, if build_id_size is 0 */
+	};
 	const char *name; /* of the thread; or a path, "[heap]", "[stack]", "//anon" */
 };
 

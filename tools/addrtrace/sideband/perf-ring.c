@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "file-identity.h"
 #include "perf-ring.h"
 
 #define CONTROL_SIZE 4096
@@ -25,8 +26,16 @@ union perf_record {
 		struct perf_event_header header;
 		__u32 pid, tid;
 		__u64 start, length, offset;
-		__u8 build_id_size, reserved[3];
-		__u8 build_id[ADDRTRACE_BUILD_ID_SIZE];
+		union {
+			struct {
+				__u8 build_id_size, reserved[3];
+				__u8 build_id[ADDRTRACE_BUILD_ID_SIZE];
+			};
+			struct {
+				__u32 major, minor;
+				__u64 inode, generation;
+			};
+		};
 		__u32 prot, flags;
 		char name[];
 	} mmap;
@@ -104,6 +113,10 @@ static void translate_mmap(const union perf_record *record, struct addrtrace_sid
 	if (record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		entry->build_id_size = MIN(record->mmap.build_id_size, ADDRTRACE_BUILD_ID_SIZE);
 		memcpy(entry->build_id, record->mmap.build_id, entry->build_id_size);
+	} else {
+		entry->file.device = device_number(record->mmap.major, record->mmap.minor);
+		entry->file.inode = record->mmap.inode;
+		entry->file.generation = record->mmap.generation;
 	}
 }
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "file-identity.h"
 #include "pids.h"
 #include "snapshot.h"
 #include "sysfs.h"
@@ -70,6 +71,17 @@ static void add_build_id(struct snapshot *snapshot, struct addrtrace_sideband *m
 		memcpy(map->build_id, g_bytes_get_data(build_id, NULL), map->build_id_size);
 }
 
+static struct addrtrace_file parse_file(char **columns)
+{
+	char *colon;
+	__u32 major = g_ascii_strtoull(columns[DEVICE], &colon, 16);
+
+	return (struct addrtrace_file){
+		.inode = g_ascii_strtoull(columns[INODE], NULL, 10),
+		.device = device_number(major, g_ascii_strtoull(colon + 1, NULL, 16)),
+	};
+}
+
 static void add_mapping(struct snapshot *snapshot, __u32 pid, const char *line)
 {
 	g_auto(GStrv) columns = g_strsplit(line, " ", COLUMNS);
@@ -93,6 +105,8 @@ static void add_mapping(struct snapshot *snapshot, __u32 pid, const char *line)
 	map.name = name->len ? name->str : "//anon";
 	if (*name->str == '/')
 		add_build_id(snapshot, &map, columns);
+	if (!map.build_id_size)
+		map.file = parse_file(columns);
 	/* [vsyscall] lies among the kernel's addresses. */
 	if ((__s64)map.start >= 0)
 		writer_add_sideband(snapshot->writer, &map, NULL);

@@ -2,6 +2,7 @@
 #include "space.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 /* Past this many, neighbours that the kernel has merged count as one, to keep space_map() cheap. */
 #define MAX_MERGED_PIECES 64
@@ -63,8 +64,8 @@ static size_t split(struct space *space, __u64 address)
 	return index + 1;
 }
 
-static void place(struct space *space, const struct addrtrace_sideband *entry,
-		  struct binary *binary, struct span span, GPtrArray *all)
+static struct mapping *place(struct space *space, const struct addrtrace_sideband *entry,
+			     struct binary *binary, struct span span, GPtrArray *all)
 {
 	struct piece piece = { span, mapping_new(all, binary, span) };
 	size_t first = split(space, span.from);
@@ -72,6 +73,7 @@ static void place(struct space *space, const struct addrtrace_sideband *entry,
 	const struct piece *below = first ? piece_at(space, first - 1) : NULL;
 
 	piece.mapping->prot = entry->prot;
+	piece.mapping->shared = entry->flags & MAP_SHARED;
 	piece.mapping->offset = entry->offset;
 	piece.mapping->origin = span.from;
 	if (below && binary->kind == BINARY_FILE && below->mapping->binary == binary)
@@ -82,6 +84,7 @@ static void place(struct space *space, const struct addrtrace_sideband *entry,
 
 	g_array_remove_range(space->pieces, first, end - first);
 	g_array_insert_val(space->pieces, first, piece);
+	return piece.mapping;
 }
 
 static bool is_older_neighbour(const struct piece *piece, const struct binary *binary,
@@ -130,7 +133,8 @@ static bool starts_heap(const struct space *space, __u64 address)
 	       address - below->span.to <= MAX_HEAP_DISTANCE;
 }
 
-void space_map(struct space *space, const struct addrtrace_sideband *entry, GPtrArray *all)
+void space_map(struct space *space, const struct addrtrace_sideband *entry, __u32 inode,
+	       GPtrArray *all)
 {
 	struct span area = { entry->start, entry->start + entry->length };
 	struct binary *binary = binary_of(entry);
@@ -153,5 +157,5 @@ void space_map(struct space *space, const struct addrtrace_sideband *entry, GPtr
 	if (binary->kind == BINARY_ANONYMOUS)
 		map_anonymous(space, entry, binary, area, all);
 	else
-		place(space, entry, binary, area, all);
+		place(space, entry, binary, area, all)->inode = inode;
 }

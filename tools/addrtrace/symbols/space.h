@@ -16,6 +16,8 @@ struct mapping {
 	struct binary *binary;
 	__u32 id; /* from 1 */
 	__u32 prot;
+	__u32 inode; /* its file's id in inodes.h, the same in every process; 0 if unknown */
+	bool shared; /* MAP_SHARED: stores reach all who map that file */
 	/* For a file: where the run of its mappings that this one belongs to begins. */
 	__u64 origin;
 	/* For memory that follows a file's mapping, and so may be its .bss. */
@@ -46,7 +48,8 @@ struct mapping *mapping_new(GPtrArray *all, struct binary *binary, struct span s
 void space_init(struct space *space);
 void space_fork(struct space *child, struct space *parent);
 void space_clear(struct space *space);
-void space_map(struct space *space, const struct addrtrace_sideband *entry, GPtrArray *all);
+void space_map(struct space *space, const struct addrtrace_sideband *entry, __u32 inode,
+	       GPtrArray *all);
 
 static inline const struct piece *space_find(const struct space *space, __u64 address)
 {

@@ -103,7 +103,8 @@ static void apply_exit(struct tasks *tasks, const struct addrtrace_sideband *ent
 
 static void apply_mmap(struct tasks *tasks, const struct addrtrace_sideband *entry)
 {
-	space_map(&find_process(tasks, entry->pid)->space, entry, tasks->mappings);
+	space_map(&find_process(tasks, entry->pid)->space, entry, inodes_id(&tasks->inodes, entry),
+		  tasks->mappings);
 }
 
 static void (*const appliers[])(struct tasks *, const struct addrtrace_sideband *) = {
@@ -130,6 +131,7 @@ struct tasks *tasks_new(const struct addrtrace_sideband *entries, size_t count)
 	tasks->processes = g_ptr_array_new_with_free_func(free_process);
 	tasks->threads = g_ptr_array_new_with_free_func(g_free);
 	tasks->mappings = g_ptr_array_new_with_free_func(g_free);
+	inodes_init(&tasks->inodes);
 	tasks->by_pid = g_hash_table_new(NULL, NULL);
 	tasks->by_tid = g_hash_table_new(NULL, NULL);
 	tasks->kernel = new_process(tasks, 0, "[kernel]");
@@ -142,6 +144,7 @@ void tasks_free(struct tasks *tasks)
 {
 	g_hash_table_unref(tasks->by_tid);
 	g_hash_table_unref(tasks->by_pid);
+	inodes_clear(&tasks->inodes);
 	g_ptr_array_unref(tasks->mappings);
 	g_ptr_array_unref(tasks->threads);
 	g_ptr_array_unref(tasks->processes);

@@ -7,6 +7,7 @@
 #ifndef ADDRTRACE_TASKS_H
 #define ADDRTRACE_TASKS_H
 
+#include "inodes.h"
 #include "space.h"
 
 #define THREAD_CACHE_SIZE 1024
@@ -34,6 +35,7 @@ struct tasks {
 	GPtrArray *processes;
 	GPtrArray *threads;
 	GPtrArray *mappings;
+	struct inodes inodes;
 	GHashTable *by_pid;
 	GHashTable *by_tid;
 	struct process *kernel; /* owns the kernel's addresses, which all tasks share */
