@@ -42,6 +42,7 @@ static struct {
 	struct addrtrace_start start;
 	struct addrtrace_state state;
 	struct addrtrace_books books;
+	__u64 over_budget_since; /* or 0 */
 } streams[MAX_CPUS];
 
 static const char *text(const char *key)
@@ -242,8 +243,31 @@ static void do_lost(void)
 	emit(cpu, (union addrtrace_record){ .lost = lost });
 }
 
+static void book_thinned_time(__u32 cpu)
+{
+	if (!streams[cpu].over_budget_since)
+		return;
+	streams[cpu].state.throttled_ns += now - streams[cpu].over_budget_since;
+	streams[cpu].over_budget_since = now;
+}
+
+static void do_weight(void)
+{
+	__u32 cpu = number("cpu") % machine.nr_cpus;
+	struct addrtrace_weight weight = { .type = ADDRTRACE_RECORD_WEIGHT,
+					   .causes = number_or("causes", 0),
+					   .time = now,
+					   .weight = number("weight"),
+					   .detail_weight = number_or("detail", 0) };
+
+	book_thinned_time(cpu);
+	streams[cpu].over_budget_since = weight.causes & ADDRTRACE_WEIGHT_BUDGET ? now : 0;
+	emit(cpu, (union addrtrace_record){ .weight = weight });
+}
+
 static void emit_state(__u32 cpu, __u8 halted)
 {
+	book_thinned_time(cpu);
 	streams[cpu].state.time = now;
 	streams[cpu].state.halted = halted;
 	emit(cpu, (union addrtrace_record){ .state = streams[cpu].state });
@@ -287,7 +311,7 @@ static const struct {
 	{ "stream", do_stream, true }, { "memory", do_memory, true }, { "exec", do_exec },
 	{ "comm", do_comm },	       { "fork", do_fork },	      { "exit", do_exit },
 	{ "mmap", do_mmap },	       { "forget", do_forget },	      { "sample", do_sample },
-	{ "lost", do_lost },	       { "halt", do_halt },
+	{ "lost", do_lost },	       { "halt", do_halt },	      { "weigh", do_weight },
 };
 
 static void run_line(const char *line)

@@ -15,7 +15,7 @@
 #define FLAG(name) ADDRTRACE_SAMPLE_##name
 #define MARKS                                                                             \
 	(FLAG(TLB_MISS) | FLAG(REMOTE) | FLAG(HITM) | FLAG(LOCKED) | FLAG(PADDR_LOOKUP) | \
-	 FLAG(IP_NEXT))
+	 FLAG(IP_NEXT) | FLAG(DETAIL))
 
 struct dump {
 	struct sink *sink;
@@ -47,6 +47,7 @@ static const char *mark_name(unsigned int bit)
 		[__builtin_ctz(FLAG(LOCKED))] = "locked",
 		[__builtin_ctz(FLAG(PADDR_LOOKUP))] = "looked-up",
 		[__builtin_ctz(FLAG(IP_NEXT))] = "ip-next",
+		[__builtin_ctz(FLAG(DETAIL))] = "detail",
 	};
 
 	return bit < G_N_ELEMENTS(names) ? names[bit] : NULL;
@@ -150,6 +151,18 @@ static void print_raw(struct sink *sink, const struct addrtrace_raw *raw)
 	sink_commit(sink, put_text(at, "\n"));
 }
 
+static void print_weight(struct sink *sink, const struct addrtrace_weight *weight)
+{
+	g_autofree char *causes = names_of_bits(thinning_name, weight->causes, ", ");
+
+	sink_printf(sink, "weight: one sample for %llu", weight->weight);
+	if (weight->detail_weight)
+		sink_printf(sink, ", one detail sample for %llu", weight->detail_weight);
+	if (*causes)
+		sink_printf(sink, " (%s)", causes);
+	sink_printf(sink, "\n");
+}
+
 static void print_note(const struct dump *dump, __u32 cpu, const union addrtrace_record *record)
 {
 	const struct addrtrace_books *books = &record->totals.books;
@@ -174,6 +187,9 @@ static void print_note(const struct dump *dump, __u32 cpu, const union addrtrace
 		break;
 	case ADDRTRACE_RECORD_RAW:
 		print_raw(sink, &record->raw);
+		break;
+	case ADDRTRACE_RECORD_WEIGHT:
+		print_weight(sink, &record->weight);
 		break;
 	case ADDRTRACE_RECORD_LOST:
 		bits = names_of_bits(lost_name, record->lost.causes, ", ");
@@ -292,7 +308,7 @@ COMMAND(dump) = {
 	.summary = "Print a trace's samples in time order",
 	.details =
 		"Reads one recorded file, " DEFAULT_TRACE
-		" by default, or any number of files that cat saved; - is standard input. Each sample is a line, with - for an absent field. Every other line begins with #: losses, pauses, throttling and totals.\n"
+		" by default, or any number of files that cat saved; - is standard input. Each sample is a line, with - for an absent field. Every other line begins with #: weights, losses, pauses, throttling and totals.\n"
 		"The exit status is 3 if part of the trace is damaged or cut off; the rest is still printed.",
 	.example = "addrtrace dump --op store --level l1-miss --time 1s-2s addrtrace.data",
 	.options = { options, filter_options },

@@ -198,6 +198,11 @@ __u32 filter_fields(bool trace_of_stores)
 	       (filter.latency.given ? ADDRTRACE_FIELD_LATENCY : 0);
 }
 
+bool filter_needs_detail(void)
+{
+	return filter.levels || filter.latency.given;
+}
+
 bool filter_active(void)
 {
 	return filter.pids || filter.tids || filter.some_cpus || filter.time.given ||
@@ -252,8 +257,11 @@ static bool keeps_kind(const struct addrtrace_sample *sample)
 	return false;
 }
 
-static bool keeps_sample(const struct addrtrace_sample *sample, const struct interval *window)
+static bool keeps_sample(const struct addrtrace_sample *sample,
+			 const struct addrtrace_weigher *weigher, const struct interval *window)
 {
+	if (filter_needs_detail() && addrtrace_lacks_detail(weigher, sample))
+		return false;
 	if (filter.latency.given && !(sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY))
 		return false;
 	return overlaps(window, sample->time, sample->time) &&
@@ -271,13 +279,14 @@ __u64 filter_take_undecided(void)
 	return undecided;
 }
 
-static bool keeps(const union addrtrace_record *record, const struct interval *window)
+static bool keeps(const union addrtrace_record *record, const struct addrtrace_weigher *weigher,
+		  const struct interval *window)
 {
 	static bool kept_sample;
 
 	switch (record->type) {
 	case ADDRTRACE_RECORD_SAMPLE:
-		kept_sample = keeps_sample(&record->sample, window);
+		kept_sample = keeps_sample(&record->sample, weigher, window);
 		return kept_sample;
 	case ADDRTRACE_RECORD_RAW:
 		return kept_sample;
@@ -293,7 +302,8 @@ bool filter_keeps_pid(__u32 pid)
 	return has_id(filter.pids, pid);
 }
 
-void filter_batch(const struct addrtrace_summary *summary, struct addrtrace_batch *batch)
+void filter_batch(const struct addrtrace_summary *summary, const struct addrtrace_weigher *weighers,
+		  struct addrtrace_batch *batch)
 {
 	static union addrtrace_record records[ADDRTRACE_MAX_BATCH];
 	static __u32 cpus[ADDRTRACE_MAX_BATCH];
@@ -304,9 +314,11 @@ void filter_batch(const struct addrtrace_summary *summary, struct addrtrace_batc
 	if (!filter_active())
 		return;
 	for (size_t i = 0; i < batch->count; i++) {
-		if (filter_keeps_cpu(batch->cpus[i]) && keeps(&batch->records[i], &window)) {
+		__u32 cpu = batch->cpus[i];
+
+		if (filter_keeps_cpu(cpu) && keeps(&batch->records[i], &weighers[cpu], &window)) {
 			records[count] = batch->records[i];
-			cpus[count++] = batch->cpus[i];
+			cpus[count++] = cpu;
 		}
 	}
 	*batch = (struct addrtrace_batch){ records, cpus, count };

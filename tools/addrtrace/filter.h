@@ -5,6 +5,7 @@
 
 #include "cli.h"
 #include "trace.h"
+#include "weights.h"
 
 /* --pid, --tid, --cpu, --time, --range, --op, --level, --latency; of the letters, -p, -t and -C. */
 extern const struct cli_option filter_options[];
@@ -13,6 +14,8 @@ extern const struct cli_option filter_options[];
 
 bool filter_active(void);
 bool filter_has_range(void);
+/* Do the filters look at what, in a stream with detail samples, no other load has? */
+bool filter_needs_detail(void);
 /* ADDRTRACE_FIELD_*: what the filters that were given look at. */
 __u32 filter_fields(bool trace_of_stores);
 /* Samples dropped since the last call only because their op or level is absent or too vague. */
@@ -24,8 +27,10 @@ void filter_window(const struct addrtrace_summary *summary, __u64 *from, __u64 *
 
 /*
  * Replaces @batch with what passes, which may be nothing. A RAW record goes with its sample, LOST
- * must overlap the time window, and the other notes need only be of a chosen CPU.
+ * must overlap the time window, and the other notes need only be of a chosen CPU. @weighers, which
+ * are by CPU, tell which streams have detail samples.
  */
-void filter_batch(const struct addrtrace_summary *summary, struct addrtrace_batch *batch);
+void filter_batch(const struct addrtrace_summary *summary, const struct addrtrace_weigher *weighers,
+		  struct addrtrace_batch *batch);
 
 #endif

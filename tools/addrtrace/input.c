@@ -105,6 +105,8 @@ void input_open(struct input *input, int argc, char **argv)
 	open_patiently(input, paths, MAX(argc, 1));
 	input->summary = addrtrace_trace_summary(input->trace);
 	check_filters(input);
+	input->weighers = g_new0(struct addrtrace_weigher, ADDRTRACE_MAX_CPUS);
+	input->by_detail = filter_needs_detail();
 }
 
 __u32 input_fields(const struct input *input)
@@ -132,12 +134,15 @@ const struct addrtrace_start *input_start_of(const struct input *input,
 	return &(stream->start.weight ? stream : input_settings(input) ?: stream)->start;
 }
 
-void input_weights(const struct input *input, __u32 weights[ADDRTRACE_MAX_CPUS])
+static void reset_weighers(struct input *input)
 {
 	for (size_t i = 0; i < input->summary->nr_streams; i++) {
 		const struct addrtrace_stream *stream = &input->summary->streams[i];
+		struct addrtrace_weigher *weigher = &input->weighers[stream->start.cpu];
+		union addrtrace_record record = { .start = *input_start_of(input, stream) };
 
-		weights[stream->start.cpu] = input_start_of(input, stream)->weight;
+		*weigher = (struct addrtrace_weigher){};
+		addrtrace_weigher_update(weigher, &record);
 	}
 }
 
@@ -166,6 +171,7 @@ void input_start(struct input *input, struct trace_pass pass)
 	    (fstat(STDOUT_FILENO, &status) || S_ISFIFO(status.st_mode) || isatty(STDOUT_FILENO)))
 		watched = false;
 	input->interruptions = (struct interruptions){};
+	reset_weighers(input);
 	filter_take_undecided();
 	input->nr_read = 0;
 	input->any_sample = false;
@@ -204,7 +210,7 @@ bool input_next(struct input *input, struct addrtrace_batch *batch)
 		input->nr_read += batch->count;
 		if (input->next_progress)
 			show_progress(input);
-		filter_batch(input->summary, batch);
+		filter_batch(input->summary, input->weighers, batch);
 	} while (!batch->count);
 	for (size_t i = 0; i < batch->count && !input->any_sample; i++)
 		input->any_sample = batch->records[i].type == ADDRTRACE_RECORD_SAMPLE;
@@ -213,6 +219,7 @@ bool input_next(struct input *input, struct addrtrace_batch *batch)
 
 void input_note(struct input *input, __u32 cpu, const union addrtrace_record *record)
 {
+	addrtrace_weigher_update(&input->weighers[cpu], record);
 	if (record->type == ADDRTRACE_RECORD_LOST &&
 	    record->lost.causes & ~ADDRTRACE_LOST_RING_FULL)
 		input->interruptions.stalls++;
@@ -283,6 +290,7 @@ int input_close(struct input *input)
 			undecided);
 	if (!input->any_sample)
 		explain_silence(input, count);
+	g_free(input->weighers);
 	addrtrace_trace_close(input->trace);
 	return count ? EXIT_DAMAGED : EXIT_SUCCESS;
 }

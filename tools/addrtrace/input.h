@@ -14,6 +14,7 @@
 #include "cpus.h"
 #include "filter.h"
 #include "trace/pass.h"
+#include "weights.h"
 
 /* What only the notes among the samples tell. */
 struct interruptions {
@@ -28,6 +29,8 @@ struct input {
 	bool streaming; /* set it if results go to stdout during the pass: no progress among them */
 	struct interruptions interruptions; /* of the latest pass, from input_note() */
 	/* The rest is input.c's. */
+	struct addrtrace_weigher *weighers; /* by CPU */
+	bool by_detail;
 	__u64 nr_read;
 	gint64 next_progress;
 	bool progress_shown;
@@ -42,8 +45,6 @@ const struct addrtrace_stream *input_settings(const struct input *input);
 /* The stream's own settings or, if damage took them, another's. With none left, the weight is 0. */
 const struct addrtrace_start *input_start_of(const struct input *input,
 					     const struct addrtrace_stream *stream);
-/* Sets how many units a sample stands for, on each CPU that has a stream: 0 if it is not known. */
-void input_weights(const struct input *input, __u32 weights[ADDRTRACE_MAX_CPUS]);
 /* ADDRTRACE_FIELD_*: what was recorded on any CPU. */
 __u32 input_fields(const struct input *input);
 /*
@@ -58,6 +59,22 @@ void input_start(struct input *input, struct trace_pass pass);
 bool input_next(struct input *input, struct addrtrace_batch *batch);
 /* Takes a record that is no sample. The caller meets those anyway, so no loop here looks. */
 void input_note(struct input *input, __u32 cpu, const union addrtrace_record *record);
+
+/* As in weights.h, once input_note() has had the notes before the sample. 0 if it is not known. */
+static inline __u64 input_detail_weight(const struct input *input, __u32 cpu,
+					const struct addrtrace_sample *sample)
+{
+	return addrtrace_detail_weight_of(&input->weighers[cpu], sample);
+}
+
+/* Likewise. Where a filter passes no loads but the detail samples, those have to count them. */
+static inline __u64 input_weight(const struct input *input, __u32 cpu,
+				 const struct addrtrace_sample *sample)
+{
+	if (input->by_detail)
+		return input_detail_weight(input, cpu, sample);
+	return addrtrace_weight_of(&input->weighers[cpu], sample);
+}
 
 /* How many samples the pass has met, before the filters. */
 __u64 input_samples(const struct input *input);

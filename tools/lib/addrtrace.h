@@ -8,5 +8,6 @@
 #include "error.h"
 #include "session.h"
 #include "trace.h"
+#include "weights.h"
 
 #endif

@@ -48,7 +48,8 @@ const char *backend_name(unsigned int value)
 
 const char *unit_name(unsigned int value)
 {
-	static const char *const names[] = { "ops", "events", "tracked-loads", "cycles" };
+	static const char *const names[] = { "ops", "events", "tracked-loads", "cycles",
+					     "weighed-loads" };
 
 	return PICK(names, value);
 }
@@ -82,7 +83,7 @@ const char *field_name(unsigned int value)
 	static const char *const names[] = { "op",	"size",	  "load-level", "store-level",
 					     "latency", "tlb",	  "page-size",	"remote",
 					     "hitm",	"locked", "paddr",	"exact-time",
-					     "exact-ip" };
+					     "exact-ip", "detail" };
 
 	return PICK(names, value);
 }
@@ -105,6 +106,13 @@ const char *halted_name(unsigned int value)
 const char *lost_name(unsigned int value)
 {
 	static const char *const names[] = { "ring-full", "hardware-full", "perf" };
+
+	return PICK(names, value);
+}
+
+const char *thinning_name(unsigned int value)
+{
+	static const char *const names[] = { "budget", "ring" };
 
 	return PICK(names, value);
 }

@@ -24,6 +24,7 @@ namer field_name; /* ADDRTRACE_FIELD_* */
 namer flag_name; /* ADDRTRACE_FLAG_* */
 namer halted_name; /* ADDRTRACE_HALTED_* */
 namer lost_name; /* ADDRTRACE_LOST_* */
+namer thinning_name; /* ADDRTRACE_WEIGHT_* */
 
 /* Never NULL: for a value from a file, which may be one that this version has no word for. */
 const char *name_of(namer *names, unsigned int value);

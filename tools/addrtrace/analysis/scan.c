@@ -28,7 +28,8 @@ static enum estimate estimate_of(const struct addrtrace_start *start)
 
 	if (!start->weight)
 		return ESTIMATE_NONE;
-	if (unit == ADDRTRACE_UNIT_OPS || unit == ADDRTRACE_UNIT_EVENTS)
+	if (unit == ADDRTRACE_UNIT_OPS || unit == ADDRTRACE_UNIT_EVENTS ||
+	    unit == ADDRTRACE_UNIT_WEIGHED_LOADS)
 		return ESTIMATE_ACCESSES;
 	return unit == ADDRTRACE_UNIT_TRACKED_LOADS ? ESTIMATE_LOWER_BOUND : ESTIMATE_NONE;
 }
@@ -38,7 +39,7 @@ static void weigh_streams(struct scan *scan)
 {
 	const struct addrtrace_summary *summary = scan->input.summary;
 
-	input_weights(&scan->input, scan->weights);
+	scan->unweighted = !input_settings(&scan->input);
 	for (size_t i = 0; i < summary->nr_streams; i++) {
 		const struct addrtrace_stream *stream = &summary->streams[i];
 
@@ -46,9 +47,6 @@ static void weigh_streams(struct scan *scan)
 			scan->estimate = MAX(scan->estimate,
 					     estimate_of(input_start_of(&scan->input, stream)));
 	}
-	for (size_t cpu = 0; cpu < ADDRTRACE_MAX_CPUS; cpu++)
-		if (scan->estimate == ESTIMATE_NONE || !scan->weights[cpu])
-			scan->weights[cpu] = 1;
 }
 
 void scan_open(struct scan *scan, int argc, char **argv)
@@ -112,6 +110,17 @@ static void take_note(struct scan *scan, __u32 cpu, const union addrtrace_record
 		scan->note(scan->context, cpu, record);
 }
 
+static inline void weigh(const struct scan *scan, struct access *access)
+{
+	if (G_UNLIKELY(scan->unweighted)) {
+		access->weight = 1;
+		access->detail_weight = 1;
+		return;
+	}
+	access->weight = input_weight(&scan->input, access->cpu, access->sample);
+	access->detail_weight = input_detail_weight(&scan->input, access->cpu, access->sample);
+}
+
 static void fill_group(struct scan *scan)
 {
 	const struct addrtrace_batch batch = scan->batch;
@@ -135,7 +144,7 @@ static void fill_group(struct scan *scan)
 		access->sample = sample;
 		access->thread = tasks ? tasks_thread(tasks, sample) : NULL;
 		access->cpu = batch.cpus[i];
-		access->weight = scan->weights[access->cpu];
+		weigh(scan, access);
 		weight += access++->weight;
 	}
 	scan->position = i;

@@ -26,7 +26,7 @@
 enum estimate {
 	ESTIMATE_ACCESSES,
 	ESTIMATE_LOWER_BOUND,
-	ESTIMATE_NONE, /* every weight is 1 */
+	ESTIMATE_NONE, /* good for shares alone */
 };
 
 /* What a pass needs. Each costs time. */
@@ -41,7 +41,9 @@ struct access {
 	const struct addrtrace_sample *sample;
 	struct thread *thread; /* with SCAN_TASKS */
 	__u32 cpu;
-	__u32 weight;
+	__u64 weight; /* for totals and shares; 0 for a detail sample */
+	/* For level, latency, TLB and HitM; 0 for a load that leaves those to detail samples. */
+	__u64 detail_weight;
 	/* From scan_set_keys(). */
 	struct key key;
 	__u64 hash;
@@ -64,7 +66,7 @@ struct scan {
 	/* The rest is scan.c's. */
 	struct addrtrace_batch batch;
 	size_t position;
-	__u32 weights[ADDRTRACE_MAX_CPUS];
+	bool unweighted; /* damage took every START, so every sample counts as 1 */
 };
 
 /* --root */

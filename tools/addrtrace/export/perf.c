@@ -96,7 +96,7 @@ struct perf_throttle {
 
 struct perf_export {
 	struct sink *sink;
-	__u32 weights[ADDRTRACE_MAX_CPUS];
+	const struct input *input;
 	bool throttled[ADDRTRACE_MAX_CPUS];
 };
 
@@ -158,7 +158,7 @@ static void write_sample(const struct perf_export *perf, __u32 cpu,
 		.time = sample->time,
 		.addr = sample->vaddr,
 		.cpu = cpu,
-		.period = perf->weights[cpu] ?: 1,
+		.period = input_weight(perf->input, cpu, sample) ?: 1,
 		.weight = sample->latency,
 		.data_src = data_source(sample),
 		.phys_addr = sample->paddr,
@@ -283,10 +283,9 @@ void export_perf(struct exporter *export)
 	struct perf_event_header round = { PERF_RECORD_FINISHED_ROUND, 0, sizeof(round) };
 	const struct addrtrace_summary *summary = export->input.summary;
 	bool seekable = perf_is_seekable(export->sink);
-	struct perf_export perf = { export->sink };
+	struct perf_export perf = { export->sink, &export->input };
 	struct addrtrace_batch batch;
 
-	input_weights(&export->input, perf.weights);
 	perf_begin(export, seekable);
 	if (summary->machine && summary->machine->kernel_text)
 		write_kernel_mapping(export->sink, summary->machine->kernel_text);

@@ -18,7 +18,7 @@ enum syntax {
 struct lexicon {
 	struct word ops[G_MAXUINT8 + 1];
 	struct word levels[G_MAXUINT8 + 1];
-	__u32 weights[ADDRTRACE_MAX_CPUS];
+	const struct input *input;
 	struct comms *comms;
 };
 
@@ -89,6 +89,8 @@ static inline SPECIALISED char *put_line(char *at, enum syntax syntax,
 	struct line line = { syntax, syntax == JSON ? put_text(at, "{") : at };
 	const GString *comm = syntax == CSV_HEADER ? NULL : comm_of(lexicon->comms, cpu, sample);
 	unsigned int flags = sample->flags, shift = sample->page_shift;
+	__u64 weight = input_weight(lexicon->input, cpu, sample);
+	__u64 detail_weight = input_detail_weight(lexicon->input, cpu, sample);
 
 #define IS(flag) (flags & ADDRTRACE_SAMPLE_##flag)
 	number_cell(&line, "time_ns", true, sample->time);
@@ -109,10 +111,11 @@ static inline SPECIALISED char *put_line(char *at, enum syntax syntax,
 	flag_cell(&line, "locked", IS(HAS_LOCKED), IS(LOCKED));
 	flag_cell(&line, "paddr_lookup", IS(HAS_PADDR), IS(PADDR_LOOKUP));
 	flag_cell(&line, "ip_next", true, IS(IP_NEXT));
-	number_cell(&line, "weight", lexicon->weights[cpu], lexicon->weights[cpu]);
+	number_cell(&line, "weight", weight || detail_weight, weight);
 #undef IS
 	if (begin_cell(&line, "comm", comm))
 		line.at = mempcpy(line.at, comm->str, comm->len);
+	number_cell(&line, "level_weight", weight || detail_weight, detail_weight);
 	return put_text(line.at, syntax == JSON ? "}\n" : "\n");
 }
 
@@ -127,11 +130,10 @@ static inline SPECIALISED void export_table(struct exporter *export, enum syntax
 {
 	struct sink *sink = export->sink;
 	struct addrtrace_batch batch;
-	struct lexicon lexicon = {};
+	struct lexicon lexicon = { .input = &export->input };
 
 	words_init(lexicon.ops, op_name, "");
 	words_init(lexicon.levels, level_name, "");
-	input_weights(&export->input, lexicon.weights);
 	lexicon.comms = comms_new(export->input.trace, syntax == CSV ? text_csv : quote_json);
 	if (syntax == CSV)
 		sink_commit(sink, put_line(sink_reserve(sink), CSV_HEADER, &lexicon, 0,

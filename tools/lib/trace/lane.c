@@ -55,6 +55,7 @@ static void survey_record(struct addrtrace_summary *summary, struct lane *lane,
 	case ADDRTRACE_RECORD_SAMPLE:
 	case ADDRTRACE_RECORD_RAW:
 	case ADDRTRACE_RECORD_LOST:
+	case ADDRTRACE_RECORD_WEIGHT:
 		break;
 	default:
 		return;

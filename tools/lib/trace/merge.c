@@ -8,8 +8,10 @@
 /* A record that has no time, or that belongs to the one before it, is due at once. */
 static __u64 due_time(const union addrtrace_record *record)
 {
-	if (G_UNLIKELY(record->type == ADDRTRACE_RECORD_RAW ||
-		       record->type >= ADDRTRACE_RECORD_TOTALS))
+	if (G_LIKELY(record->type == ADDRTRACE_RECORD_SAMPLE))
+		return record->sample.time;
+	if (record->type == ADDRTRACE_RECORD_RAW || record->type == ADDRTRACE_RECORD_TOTALS ||
+	    record->type > ADDRTRACE_RECORD_WEIGHT)
 		return 0;
 	return record->sample.time;
 }
