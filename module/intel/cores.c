@@ -48,7 +48,7 @@ static const struct pebs_source gracemont_sources[16] = {
 static const struct pebs_source crestmont_sources[16] = {
 	SOMEWHERE(L3_MISS), LOCAL(L1), LOCAL(LFB), LOCAL(L2), LOCAL(L3),
 	LOCAL(L3), LOCAL(L3), LOCAL(L3), LOCAL_HITM(L3), REMOTE_HITM(PEER),
-	LOCAL(DRAM), REMOTE(DRAM), REMOTE(PEER), REMOTE_HITM(PEER), MMIO, UNCACHED,
+	LOCAL(DRAM), REMOTE(DRAM), REMOTE(DRAM), REMOTE_HITM(DRAM), MMIO, UNCACHED,
 };
 
 static const struct pebs_source lion_cove_sources[256] = {
@@ -88,8 +88,9 @@ static const __u16 haswell[PEBS_EVENTS] = {
 static const __u16 goldmont[PEBS_EVENTS] = {
 	0x81d0, 0x82d0, 0,        0x08d1, 0x02d1, 0x10d1, 0x80d1,   0x11d0, 0x12d0 };
 static const __u16 gracemont[PEBS_EVENTS] = {
-	0x81d0, 0x82d0, 0x05d0,   0,      0x02d1, 0,      0x80d1 };
-static const __u16 crestmont[PEBS_EVENTS] = { 0x81d0, 0x82d0, 0x05d0 };
+	0x81d0, 0x82d0, 0x05d0,   0x08d1, 0x02d1, 0x10d1, 0x80d1,   0x11d0, 0x12d0 };
+static const __u16 crestmont[PEBS_EVENTS] = {
+	0x81d0, 0x82d0, 0x05d0,   0,      0,      0,      0,        0x11d0, 0x12d0 };
 
 #define MEM_LOADS_AUX 0x8203
 
@@ -120,33 +121,34 @@ static const struct intel_core cores[] = {
 	  .codes = haswell, .load_encoding = &skylake_sp_loads, .store_encoding = &plain_stores },
 	{ "Sapphire or Emerald Rapids", { 0x8f, 0xcf },
 	  .codes = haswell, .load_encoding = &rapids_loads, .store_encoding = &plain_stores,
-	  .latency_helper = MEM_LOADS_AUX },
+	  .latency_helper = MEM_LOADS_AUX, .exact_counters = 0x1 },
 	{ "Granite Rapids", { 0xad, 0xae },
-	  .codes = haswell, .load_encoding = &rapids_loads, .store_encoding = &plain_stores },
+	  .codes = haswell, .load_encoding = &rapids_loads, .store_encoding = &plain_stores,
+	  .exact_counters = 0x1 },
 	{ "Golden Cove", { 0x97, 0x9a, 0xb7, 0xba, 0xbf },
 	  .codes = haswell, .load_encoding = &cove_loads, .store_encoding = &plain_stores,
-	  .id = 0x40000001, .latency_helper = MEM_LOADS_AUX },
+	  .id = 0x40000001, .latency_helper = MEM_LOADS_AUX, .exact_counters = 0x1 },
 	{ "Redwood Cove", { 0xaa, 0xac, 0xb5 },
 	  .codes = haswell, .load_encoding = &cove_loads, .store_encoding = &plain_stores,
-	  .id = 0x40000002 },
+	  .id = 0x40000002, .exact_counters = 0x1 },
 	{ "Lion Cove", { 0xbd, 0xc5, 0xc6 },
-	  .codes = haswell, .load_encoding = &lion_cove_loads, .store_encoding = &plain_stores,
-	  .id = 0x40000003 },
+	  .codes = haswell, .load_encoding = &lion_cove_loads,
+	  .id = 0x40000003, .exact_counters = 0x3 },
 	{ "Goldmont", { 0x5c, 0x5f },
-	  .codes = goldmont, .traits = CORE_ATOM | CORE_ONE_COUNTER },
+	  .codes = goldmont, .traits = CORE_ATOM | CORE_ONE_COUNTER, .exact_counters = 0x1 },
 	{ "Goldmont Plus", { 0x7a },
-	  .codes = goldmont, .traits = CORE_ATOM },
+	  .codes = goldmont, .traits = CORE_ATOM, .exact_counters = 0x1 },
 	{ "Tremont", { 0x86, 0x96, 0x9c },
-	  .codes = goldmont, .traits = CORE_ATOM },
+	  .codes = goldmont, .traits = CORE_ATOM, .exact_counters = 0x1 },
 	{ "Gracemont", { 0x97, 0x9a, 0xb7, 0xba, 0xbe, 0xbf },
 	  .codes = gracemont, .load_encoding = &gracemont_loads,
-	  .id = 0x20000001, .traits = CORE_ATOM },
+	  .id = 0x20000001, .traits = CORE_ATOM, .exact_counters = 0x1 },
 	{ "Crestmont", { 0xaa, 0xac, 0xaf, 0xb5, 0xb6, 0xc5 },
 	  .codes = crestmont, .load_encoding = &crestmont_loads,
-	  .id = 0x20000002, .traits = CORE_ATOM },
+	  .id = 0x20000002, .traits = CORE_ATOM, .exact_counters = 0x3 },
 	{ "Skymont", { 0xbd, 0xc5, 0xc6 },
 	  .codes = crestmont, .load_encoding = &crestmont_loads,
-	  .id = 0x20000003, .traits = CORE_ATOM },
+	  .id = 0x20000003, .traits = CORE_ATOM, .exact_counters = 0x3 },
 	{}
 };
 

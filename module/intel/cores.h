@@ -53,6 +53,9 @@ enum pebs_event {
 #define CORE_ATOM	 _BITUL(0) /* records the overflowing event itself, not the next */
 #define CORE_ONE_COUNTER _BITUL(1) /* a single counter can record addresses */
 
+/* perf never gives one of the exact counters a shorter interval. */
+#define MIN_EXACT_INTERVAL 128
+
 #define MAX_MODELS 8
 
 struct intel_core {
@@ -64,6 +67,11 @@ struct intel_core {
 	__u32 id; /* CPUID 0x1a EAX, where the core reports it */
 	__u32 traits;
 	__u16 latency_helper; /* an event that must count beside PEBS_LOAD_LATENCY */
+	/*
+	 * The general counters that record the overflowing event itself, so that a reload of -N gives
+	 * an interval of N. Any other counter is only armed by its overflow, and gives N + 1.
+	 */
+	__u16 exact_counters;
 };
 
 /* NULL if the core is not in the table. */

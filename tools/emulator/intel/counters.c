@@ -248,7 +248,8 @@ static bool count_event(struct cpu *cpu, struct pmu *pmu, struct counter *counte
 	if (counter->armed)
 		return true;
 	advance(cpu, pmu, counter, 1);
-	return counter->armed && (pmu->core->reduced_skid || mode_on(MODE_SAME_EVENT));
+	return counter->armed &&
+	       ((pmu->core->precise_distribution & BIT(counter->bit)) || mode_on(MODE_SAME_EVENT));
 }
 
 static void record_access(struct cpu *cpu, unsigned int group, const struct op *op)

@@ -66,7 +66,8 @@ struct core {
 	const struct sources *sources;
 	bool split_latency;
 	bool needs_auxiliary;
-	bool reduced_skid;
+	bool no_store_status; /* plain stores do not say whether they hit */
+	uint8_t precise_distribution; /* the general counters that record the overflowing event */
 	uint8_t hybrid_type;
 };
 

@@ -75,10 +75,19 @@ static const struct event golden_cove_events[] = {
 };
 
 static const struct event gracemont_events[] = {
-	{ 0x05d0, 0x03, EVENT_LOAD_LATENCY, false }, { 0x06d0, 0x3f, EVENT_STORE_LATENCY, false },
-	{ 0x81d0, 0x3f, EVENT_LOADS, false },	     { 0x82d0, 0x3f, EVENT_STORES, false },
-	{ 0x02d1, 0x3f, EVENT_L2_HIT, false },	     { 0x04d1, 0x3f, EVENT_L3_HIT, false },
-	{ 0x80d1, 0x3f, EVENT_L3_MISS, false },	     {},
+	{ 0x05d0, 0x03, EVENT_LOAD_LATENCY, false },
+	{ 0x06d0, 0x3f, EVENT_STORE_LATENCY, false },
+	{ 0x81d0, 0x3f, EVENT_LOADS, false },
+	{ 0x82d0, 0x3f, EVENT_STORES, false },
+	{ 0x02d1, 0x3f, EVENT_L2_HIT, false },
+	{ 0x04d1, 0x3f, EVENT_L3_HIT, false },
+	{ 0x80d1, 0x3f, EVENT_L3_MISS, false },
+	{ 0x01d1, 0x3f, EVENT_L1_HIT, false },
+	{ 0x08d1, 0x3f, EVENT_L1_MISS, false },
+	{ 0x10d1, 0x3f, EVENT_L2_MISS, false },
+	{ 0x11d0, 0x3f, EVENT_LOAD_WALK, false },
+	{ 0x12d0, 0x3f, EVENT_STORE_WALK, false },
+	{},
 };
 
 static const struct sources base_sources = {
@@ -155,6 +164,7 @@ static const struct core golden_cove = {
 	.sources = &skylake_sources,
 	.split_latency = true,
 	.needs_auxiliary = true,
+	.precise_distribution = BIT(0),
 	.hybrid_type = 0x40,
 };
 
@@ -164,7 +174,8 @@ static const struct core gracemont = {
 	.events = { gracemont_events },
 	.sources = &gracemont_sources,
 	.split_latency = true,
-	.reduced_skid = true,
+	.no_store_status = true,
+	.precise_distribution = BIT(0),
 	.hybrid_type = 0x20,
 };
 

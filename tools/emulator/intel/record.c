@@ -121,9 +121,8 @@ static uint64_t source_word(struct builder *b)
 		return noise;
 	if (b->event->kind == EVENT_PRECISE_STORE)
 		return store_status(b) | source_flags(b);
-	/* Gracemont reports nothing on plain stores. */
 	if ((b->event->kind == EVENT_STORES || b->event->kind == EVENT_STORE_WALK) &&
-	    !b->pmu->core->reduced_skid)
+	    !b->pmu->core->no_store_status)
 		return store_status(b) | (noise & ~STORE_L1_HIT);
 	if (!measures_latency(b->event) || lacks_auxiliary(b))
 		return noise;
