@@ -18,30 +18,32 @@
 
 static struct page {
 	__u64 address;
-	__u64 samples;
+	__u64 loads;
 } pages[SLOTS];
 static size_t used;
 
-static void count_page(__u64 address)
+static void count_page(__u64 address, __u64 loads)
 {
 	size_t slot = (address >> 12) * 0x9e3779b1 % SLOTS;
 
-	while (pages[slot].samples && pages[slot].address != address)
+	while (pages[slot].loads && pages[slot].address != address)
 		slot = (slot + 1) % SLOTS;
-	if (!pages[slot].samples && ++used == SLOTS)
+	if (!pages[slot].loads && ++used == SLOTS)
 		errx(1, "too many pages in one second: raise the period");
 	pages[slot].address = address;
-	pages[slot].samples++;
+	pages[slot].loads += loads;
 }
 
-static int consume(void *lost, unsigned int cpu, const union addrtrace_record *records, size_t n)
+static int consume(void *context, unsigned int cpu, const union addrtrace_record *records, size_t n)
 {
-	(void)cpu;
+	struct addrtrace_weigher *weigher = (struct addrtrace_weigher *)context + cpu;
+
 	for (size_t i = 0; i < n; i++) {
 		if (records[i].type == ADDRTRACE_RECORD_SAMPLE)
-			count_page(records[i].sample.vaddr & ~0xfffULL);
-		else if (records[i].type == ADDRTRACE_RECORD_LOST)
-			*(__u64 *)lost += records[i].lost.count;
+			count_page(records[i].sample.vaddr & ~0xfffULL,
+				   addrtrace_weight_of(weigher, &records[i].sample));
+		else
+			addrtrace_weigher_update(weigher, &records[i]);
 	}
 	return 0;
 }
@@ -50,15 +52,15 @@ static int hottest_first(const void *a, const void *b)
 {
 	const struct page *left = a, *right = b;
 
-	return (left->samples < right->samples) - (left->samples > right->samples);
+	return (left->loads < right->loads) - (left->loads > right->loads);
 }
 
-static void print_top(__u64 lost)
+static void print_top(void)
 {
 	qsort(pages, SLOTS, sizeof(*pages), hottest_first);
-	printf("%zu pages sampled, %llu samples lost\n", used, lost);
+	printf("%zu pages sampled\n", used);
 	for (size_t i = 0; i < TOP && i < used; i++)
-		printf("%#18llx %8llu\n", pages[i].address, pages[i].samples);
+		printf("%#18llx %12llu loads\n", pages[i].address, pages[i].loads);
 	fflush(stdout);
 	memset(pages, 0, sizeof(pages));
 	used = 0;
@@ -66,6 +68,7 @@ static void print_top(__u64 lost)
 
 int main(int argc, char **argv)
 {
+	static struct addrtrace_weigher weighers[ADDRTRACE_MAX_CPUS];
 	struct addrtrace_config config = { ADDRTRACE_EVENT_LOADS };
 	struct addrtrace_session *session;
 	struct addrtrace_streams *streams;
@@ -82,13 +85,12 @@ int main(int argc, char **argv)
 		errx(1, "%s", error.message);
 	for (long left = strtol(argv[2], NULL, 10), more = 1; left > 0 && more; left--) {
 		clock_t end = times(NULL) + sysconf(_SC_CLK_TCK);
-		__u64 lost = 0;
 
 		while (more > 0 && times(NULL) < end)
-			more = addrtrace_streams_read(streams, 100, consume, &lost, &error);
+			more = addrtrace_streams_read(streams, 100, consume, weighers, &error);
 		if (more < 0)
 			errx(1, "%s", error.message);
-		print_top(lost);
+		print_top();
 	}
 	addrtrace_streams_close(streams);
 	addrtrace_session_close(session);

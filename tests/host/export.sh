@@ -33,7 +33,7 @@ check_output "csv begins with the promised columns" \
 check_equal "csv has a line for each sample" 20001 "$(wc -l <samples.csv)"
 check "csv is in time order" sort -c -s -n -t , -k 1,1 samples.csv
 check_output "absent fields are empty cells" \
-	'^[0-9]+,0,4242,4242,0x[0-9a-f]+,0x[0-9a-f]+,,load,,,,,,,,,,0,102,synth$' \
+	'^[0-9]+,0,4242,4242,0x[0-9a-f]+,0x[0-9a-f]+,,load,,,,,,,,,,0,102,synth,102$' \
 	addrtrace export -f csv pebs
 check_same "jsonl says what csv says" <(tail -n +2 samples.csv) \
 	<(quietly export -f jsonl | jq -r --arg keys "$(head -n 1 samples.csv)" \
@@ -48,12 +48,12 @@ printf '%s\n' stream 'sample address=1' 'halt halted=2 duration=1000' 'lost coun
 for format in csv jsonl dinero perf; do
 	check_equal "$format mentions throttling, stalls and a missing unit" 3 \
 		"$(addrtrace export -f $format -o out gaps 2>&1 |
-			grep -cE 'throttled for|stood still 1 time|CPU 0 had no sampling unit')"
+			grep -cE 'throttled to a halt for|stood still 1 time|CPU 0 had no sampling unit')"
 done
 
 synth -o named --samples 2 --comm $'=a,"\e[2J\xff'
 check_equal "a name is no formula in csv" '"'\''=a,""\x1b[2J\xff"' \
-	"$(addrtrace export -f csv named | tail -n 1 | cut -d , -f 20-)"
+	"$(addrtrace export -f csv named | tail -n 1 | cut -d , -f 20,21)"
 check_equal "a name is text in jsonl" '=a,"\x1b[2J\xff' \
 	"$(addrtrace export -f jsonl named | tail -n 1 | jq -r .comm)"
 check_equal "a name sends nothing to the terminal" 0 \

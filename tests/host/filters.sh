@@ -56,13 +56,13 @@ check_equal "a RAW record goes with its sample" "$stores" \
 
 check_output "filters that leave nothing say so" 'none of the 20000 samples' addrtrace dump --pid 1
 check_refused "a field that was not recorded is named, with its remedy" \
-	'latencies.*record with -e loads' addrtrace dump --latency 10 pebs
+	'latencies.*record with the default event' addrtrace dump --latency 10 pebs
 
 # As most Intel cores give loads and stores together: only the stores have a level.
 printf '%s\n' 'stream fields=0x9' 'sample count=5 address=1' \
 	'sample count=3 address=1 op=store level=l1' 'sample count=2 address=1 op=store level=l1-miss' |
 	scripted >halved
-check_refused "levels of stores do not pass for those of loads" 'levels of loads.*record with -e loads' \
+check_refused "levels of stores do not pass for those of loads" 'levels of loads.*record with the default event' \
 	addrtrace dump --level dram halved
 check_equal "they serve where stores are asked for" 3 "$(count --op store --level l1 halved)"
 printf '%s\n' 'stream fields=0x9 event=stores' 'sample address=1 op=store level=l1' | scripted >stores

@@ -64,11 +64,11 @@ sample count=50 address=0x2000 cpu=1
 END
 check_answer 'each CPU has its own weight' '[2500,"0x1000",80]' \
 	'[.estimate, .rows[0].address, .rows[0].percent]' --by page hybrid
-printf 'stream event=loads\nstream unit=tracked-loads event=loads\nsample address=1\n' |
+printf 'stream event=loads\nstream unit=tracked-loads event=loads\nsample address=1 cpu=1\n' |
 	scripted >tracked
 check_output 'tracked loads give a lower bound' 'at least 100 loads' addrtrace report tracked
 printf 'stream backend=ibs unit=ops weight=2048\nsample address=1\n' | scripted >dense
-check_output 'a short IBS period gives an upper bound' 'at most 2.05k loads' addrtrace report dense
+check_output 'a short IBS period gives an estimate too' 'about 2.05k loads' addrtrace report dense
 printf 'stream unit=cycles\nsample address=1\n' | scripted >cycles
 check_answer 'cycles give no estimate' '[null,null]' '[.estimate, .rows[0].estimate]' --by page cycles
 
@@ -211,9 +211,10 @@ printf 'stream\nforget count=3\nsample address=1\n' | scripted >forgetful
 check_output 'lost sideband is reported' '3 notes of mappings' addrtrace report forgetful
 
 printf 'stream fields=0x1\nsample address=1\n' | scripted >bare
-check_refused 'no levels: says which option' 'record with.* -e ' addrtrace report --by level bare
+check_refused 'no levels: says which event' 'record with the default event' \
+	addrtrace report --by level bare
 check_refused 'no physical addresses: says which option' '--phys' addrtrace report --by node bare
-check_output 'the summary says what is missing' 'no level or latency.*-e loads' addrtrace report bare
+check_output 'the summary says what is missing' 'no level or latency.*default event' addrtrace report bare
 
 printf 'stream\nmemory from=0 to=4096\n' | scripted >empty
 for key in "${KEYS[@]}"; do

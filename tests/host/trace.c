@@ -416,6 +416,7 @@ static void a_failed_write_is_final(void **state G_GNUC_UNUSED)
 {
 	union addrtrace_record lost = { .lost = { ADDRTRACE_RECORD_LOST, ADDRTRACE_LOST_TO_PERF } };
 	int full = open("/dev/full", O_WRONLY), good;
+	struct causes causes = {};
 	struct addrtrace_error error;
 	struct encoder *encoder;
 	struct file file;
@@ -427,7 +428,8 @@ static void a_failed_write_is_final(void **state G_GNUC_UNUSED)
 	dup2(full, file.fd);
 	assert_int_equal(encoder_flush(encoder, &error), -ENOSPC);
 	assert_non_null(strstr(error.message, "No space left"));
-	assert_int_equal(encoder_lost_causes(encoder), ADDRTRACE_LOST_TO_PERF);
+	encoder_add_causes(encoder, &causes);
+	assert_int_equal(causes.lost, ADDRTRACE_LOST_TO_PERF);
 	dup2(good, file.fd);
 	encoder_free(encoder);
 	assert_int_equal(writer_close(file.writer, &(struct addrtrace_clocks){}, NULL), -ENOSPC);

@@ -237,7 +237,8 @@ static void do_lost(void)
 	struct addrtrace_lost lost = { .type = ADDRTRACE_RECORD_LOST, .time = now };
 
 	lost.count = number("count");
-	lost.causes = lost.count ? ADDRTRACE_LOST_RING_FULL : ADDRTRACE_LOST_HARDWARE_FULL;
+	lost.causes = number_or("causes", lost.count ? ADDRTRACE_LOST_RING_FULL :
+						       ADDRTRACE_LOST_HARDWARE_FULL);
 	lost.until = now += number("duration");
 	streams[cpu].books.lost += lost.count;
 	emit(cpu, (union addrtrace_record){ .lost = lost });

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "cpus.h"
 #include "filter.h"
 #include "misses.h"
 #include "names.h"
@@ -212,6 +211,20 @@ bool filter_active(void)
 bool filter_keeps_cpu(__u32 cpu)
 {
 	return !filter.some_cpus || cpus_has(&filter.cpus, cpu);
+}
+
+void filter_leave_out(const struct cpus *cpus)
+{
+	struct cpus kept = {};
+
+	if (!cpus_count(cpus))
+		return;
+	for (__u32 cpu = 0; cpu < ADDRTRACE_MAX_CPUS; cpu++) {
+		if (filter_keeps_cpu(cpu) && !cpus_has(cpus, cpu))
+			cpus_add(&kept, cpu);
+	}
+	filter.cpus = kept;
+	filter.some_cpus = true;
 }
 
 static __u64 clock_time(const struct addrtrace_summary *summary, __u64 since_start)

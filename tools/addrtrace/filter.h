@@ -4,6 +4,7 @@
 #define ADDRTRACE_FILTER_H
 
 #include "cli.h"
+#include "cpus.h"
 #include "trace.h"
 #include "weights.h"
 
@@ -21,6 +22,8 @@ __u32 filter_fields(bool trace_of_stores);
 /* Samples dropped since the last call only because their op or level is absent or too vague. */
 __u64 filter_take_undecided(void);
 bool filter_keeps_cpu(__u32 cpu);
+/* As if --cpu had not named these. */
+void filter_leave_out(const struct cpus *cpus);
 bool filter_keeps_pid(__u32 pid);
 /* The part of the trace that --time leaves, from <= time <= to, on the records' clock. */
 void filter_window(const struct addrtrace_summary *summary, __u64 *from, __u64 *to);

@@ -70,6 +70,16 @@ static void show_map(void)
 		cli_warn("%s", problem);
 }
 
+static void mention_left_out(void)
+{
+	g_autofree char *left_out = scan_left_out(&map.scan);
+
+	if (left_out)
+		cli_warn("left out: %s", left_out);
+	if (map.scan.samples && !map.scan.weight)
+		cli_warn("there are only detail samples, which are not drawn: record for longer");
+}
+
 static int run_heatmap(int argc, char **argv)
 {
 	bool empty;
@@ -81,9 +91,10 @@ static int run_heatmap(int argc, char **argv)
 		picture_check(output);
 	scan_open(&map.scan, argc, argv);
 	map_survey(&map);
-	empty = !map.scan.samples;
+	empty = !map.scan.weight;
 	if (!empty)
 		show_map();
+	mention_left_out();
 	map_clear(&map);
 	status = scan_close(&map.scan);
 	if (empty && output)

@@ -10,6 +10,16 @@
 
 static bool as_json;
 
+/* What one CPU's samples weighed. Only the last two are of its detail samples. */
+static struct weighing {
+	__u64 records; /* of type WEIGHT */
+	__u64 least;
+	__u64 most;
+	__u64 sum;
+	__u64 detail_samples;
+	__u64 detail_sum;
+} weighings[ADDRTRACE_MAX_CPUS];
+
 static double duration_of(const struct addrtrace_summary *summary)
 {
 	return (double)(summary->end_time - summary->start_time) / NS_PER_SECOND;
@@ -100,13 +110,33 @@ static void print_size(const struct input *input)
 			   summary->lost_sideband);
 }
 
+static void print_phrases(const char *label, const GPtrArray *phrases)
+{
+	for (guint i = 0; i < phrases->len; i++)
+		print_fact(i ? "" : label, "%s", (const char *)phrases->pdata[i]);
+}
+
 static void print_gaps(const struct input *input)
 {
 	struct coverage coverage = coverage_of(input);
 	g_autoptr(GPtrArray) gaps = coverage_gaps(&coverage);
+	g_autoptr(GPtrArray) thinning = coverage_thinning(&coverage);
 
-	for (guint i = 0; i < gaps->len; i++)
-		print_fact(i ? "" : "Gaps", "%s", (const char *)gaps->pdata[i]);
+	print_phrases("Gaps", gaps);
+	print_phrases("Thinned", thinning);
+}
+
+static void print_weights(const struct addrtrace_start *start)
+{
+	const struct weighing *weighing = &weighings[start->cpu];
+
+	if (weighing->least == weighing->most)
+		printf("  %llu", weighing->most ?: start->weight);
+	else
+		printf("  %llu to %llu", weighing->least, weighing->most);
+	printf(" %s", name_of(unit_name, start->unit));
+	if (weighing->detail_samples)
+		printf("; %llu are detail samples", weighing->detail_samples);
 }
 
 static void print_books(struct addrtrace_books books)
@@ -126,8 +156,7 @@ static void print_streams(const struct input *input)
 		print_books(stream_books(stream));
 		printf(" %8.3f s", (double)stream->seen.throttled_ns / NS_PER_SECOND);
 		if (stream->start.type)
-			printf("  %u %s", stream->start.weight,
-			       name_of(unit_name, stream->start.unit));
+			print_weights(&stream->start);
 		puts(stream->has_totals ? "" : "  (cut off: counted from what is left)");
 	}
 	printf("%4s", "all");
@@ -222,6 +251,18 @@ static json_t *json_settings(const struct addrtrace_stream *stream)
 	return object;
 }
 
+static json_t *json_weighing(const struct weighing *weighing)
+{
+	json_t *object = json_object();
+
+	json_set_count(object, "records", weighing->records);
+	json_set_count(object, "least", weighing->least);
+	json_set_count(object, "most", weighing->most);
+	json_set_count(object, "sum", weighing->sum);
+	json_set_count(object, "detail_sum", weighing->detail_sum);
+	return object;
+}
+
 static json_t *json_stream(const struct input *input, const struct addrtrace_stream *stream)
 {
 	const struct addrtrace_start *start = &stream->start;
@@ -230,7 +271,11 @@ static json_t *json_stream(const struct input *input, const struct addrtrace_str
 
 	json_with_books(object, &books);
 	json_set_count(object, "samples", stream->seen.samples);
+	json_set_count(object, "detail_samples", weighings[start->cpu].detail_samples);
+	json_set_count(object, "thinned_samples", coverage_thinned_samples(input, stream));
+	json_object_set_new(object, "weights", json_weighing(&weighings[start->cpu]));
 	json_set_count(object, "throttled_ns", stream->seen.throttled_ns);
+	json_set_count(object, "halted_ns", coverage_halted_ns(input, stream));
 	json_set_count(object, "stopped_ns", stream->seen.stopped_ns);
 	json_object_set_new(object, "unavailable",
 			    json_boolean(cpus_has(&input->interruptions.unavailable, start->cpu)));
@@ -270,6 +315,27 @@ static void print_json(const struct input *input)
 	json_print(root);
 }
 
+static void weigh(struct input *input, __u32 cpu, const union addrtrace_record *record)
+{
+	struct weighing *weighing = &weighings[cpu];
+
+	if (record->type != ADDRTRACE_RECORD_SAMPLE) {
+		weighing->records += record->type == ADDRTRACE_RECORD_WEIGHT;
+		input_note(input, cpu, record);
+	} else if (record->sample.flags & ADDRTRACE_SAMPLE_DETAIL) {
+		weighing->detail_samples++;
+		weighing->detail_sum += input_detail_weight(input, cpu, &record->sample);
+	} else {
+		__u64 weight = input_weight(input, cpu, &record->sample);
+
+		weighing->sum += weight;
+		if (G_UNLIKELY(weight != weighing->least)) {
+			weighing->least = MIN(weighing->least ?: weight, weight);
+			weighing->most = MAX(weighing->most, weight);
+		}
+	}
+}
+
 static int run_info(int argc, char **argv)
 {
 	struct addrtrace_batch batch;
@@ -278,10 +344,8 @@ static int run_info(int argc, char **argv)
 	input_open(&input, argc, argv);
 	input_start(&input, (struct trace_pass){ ADDRTRACE_ORDER_CPU });
 	while (input_next(&input, &batch)) {
-		for (size_t i = 0; i < batch.count; i++) {
-			if (batch.records[i].type != ADDRTRACE_RECORD_SAMPLE)
-				input_note(&input, batch.cpus[i], &batch.records[i]);
-		}
+		for (size_t i = 0; i < batch.count; i++)
+			weigh(&input, batch.cpus[i], &batch.records[i]);
 	}
 	if (as_json)
 		print_json(&input);

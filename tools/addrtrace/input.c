@@ -13,7 +13,7 @@
 #define PROGRESS_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
 #define CLEAR_LINE	  "\r\033[K"
 #define SEE_LIST	  ", or see what each event fills in 'addrtrace list'"
-#define RECORD_LOADS	  "record with -e loads" SEE_LIST
+#define RECORD_LOADS	  "record with the default event" SEE_LIST
 
 static const struct {
 	__u32 fields;
@@ -60,6 +60,14 @@ static __u32 stream_fields(const struct addrtrace_stream *stream)
 	return start->fields & ~(start->flags & ADDRTRACE_FLAG_PHYS ? 0 : ADDRTRACE_FIELD_PADDR);
 }
 
+/* Of a stream that is cut off, all that is known before a pass is that it may have some. */
+static __u64 expected_samples(const struct addrtrace_stream *stream)
+{
+	if (!filter_keeps_cpu(stream->start.cpu))
+		return 0;
+	return stream->has_totals ? stream->books.written : 1;
+}
+
 /* A hybrid's cores differ in what they fill, and a filter would drop all of one kind's samples. */
 static void require_of_each_cpu(const struct input *input, __u32 field, const char *what,
 				const char *option)
@@ -69,9 +77,8 @@ static void require_of_each_cpu(const struct input *input, __u32 field, const ch
 
 	for (size_t i = 0; i < input->summary->nr_streams; i++) {
 		const struct addrtrace_stream *stream = &input->summary->streams[i];
-		bool empty = stream->has_totals && !stream->books.written;
 
-		if (stream->start.weight && !empty && filter_keeps_cpu(stream->start.cpu) &&
+		if (stream->start.weight && expected_samples(stream) &&
 		    !(stream_fields(stream) & field))
 			cpus_add(&lacking, stream->start.cpu);
 	}
@@ -106,6 +113,7 @@ void input_open(struct input *input, int argc, char **argv)
 	input->summary = addrtrace_trace_summary(input->trace);
 	check_filters(input);
 	input->weighers = g_new0(struct addrtrace_weigher, ADDRTRACE_MAX_CPUS);
+	input->histories = g_new0(struct history, ADDRTRACE_MAX_CPUS);
 	input->by_detail = filter_needs_detail();
 }
 
@@ -134,13 +142,52 @@ const struct addrtrace_start *input_start_of(const struct input *input,
 	return &(stream->start.weight ? stream : input_settings(input) ?: stream)->start;
 }
 
-static void reset_weighers(struct input *input)
+static enum estimate estimate_of(const struct input *input, const struct addrtrace_stream *stream)
+{
+	const struct addrtrace_start *start = input_start_of(input, stream);
+
+	switch (start->weight ? start->unit : ADDRTRACE_UNIT_CYCLES) {
+	case ADDRTRACE_UNIT_OPS:
+	case ADDRTRACE_UNIT_EVENTS:
+	case ADDRTRACE_UNIT_WEIGHED_LOADS:
+		return ESTIMATE_ACCESSES;
+	case ADDRTRACE_UNIT_TRACKED_LOADS:
+		return ESTIMATE_LOWER_BOUND;
+	default:
+		return ESTIMATE_NONE;
+	}
+}
+
+enum estimate input_estimate(const struct input *input, struct cpus *unlike)
+{
+	const struct addrtrace_stream *streams = input->summary->streams;
+	size_t count = input->summary->nr_streams;
+	enum estimate most = count ? estimate_of(input, streams) : ESTIMATE_ACCESSES;
+	__u64 samples[ESTIMATE_KINDS] = {};
+
+	for (size_t i = 0; i < count; i++) {
+		enum estimate kind = estimate_of(input, &streams[i]);
+
+		samples[kind] += expected_samples(&streams[i]);
+		if (samples[kind] > samples[most])
+			most = kind;
+	}
+	*unlike = (struct cpus){};
+	for (size_t i = 0; i < count; i++) {
+		if (expected_samples(&streams[i]) && estimate_of(input, &streams[i]) != most)
+			cpus_add(unlike, streams[i].start.cpu);
+	}
+	return most;
+}
+
+static void rewind_cpus(struct input *input)
 {
 	for (size_t i = 0; i < input->summary->nr_streams; i++) {
 		const struct addrtrace_stream *stream = &input->summary->streams[i];
 		struct addrtrace_weigher *weigher = &input->weighers[stream->start.cpu];
 		union addrtrace_record record = { .start = *input_start_of(input, stream) };
 
+		input->histories[stream->start.cpu] = (struct history){};
 		*weigher = (struct addrtrace_weigher){};
 		addrtrace_weigher_update(weigher, &record);
 	}
@@ -171,7 +218,7 @@ void input_start(struct input *input, struct trace_pass pass)
 	    (fstat(STDOUT_FILENO, &status) || S_ISFIFO(status.st_mode) || isatty(STDOUT_FILENO)))
 		watched = false;
 	input->interruptions = (struct interruptions){};
-	reset_weighers(input);
+	rewind_cpus(input);
 	filter_take_undecided();
 	input->nr_read = 0;
 	input->any_sample = false;
@@ -217,15 +264,37 @@ bool input_next(struct input *input, struct addrtrace_batch *batch)
 	return true;
 }
 
+static void note_loss(struct input *input, __u32 cpu, const struct addrtrace_lost *lost)
+{
+	struct history *history = &input->histories[cpu];
+
+	history->lost |= lost->causes;
+	if (!(lost->causes & ADDRTRACE_LOST_RING_FULL))
+		history->lost_to_unit += lost->count;
+	if (lost->causes & ~ADDRTRACE_LOST_RING_FULL)
+		input->interruptions.stalls++;
+}
+
+static void note_state(struct input *input, __u32 cpu, const struct addrtrace_state *state)
+{
+	struct history *history = &input->histories[cpu];
+
+	if (history->halted_since && state->time > history->halted_since)
+		history->halted_ns += state->time - history->halted_since;
+	history->halted_since = state->halted == ADDRTRACE_HALTED_THROTTLED ? state->time : 0;
+	if (state->halted & ADDRTRACE_HALTED_UNAVAILABLE)
+		cpus_add(&input->interruptions.unavailable, cpu);
+}
+
 void input_note(struct input *input, __u32 cpu, const union addrtrace_record *record)
 {
 	addrtrace_weigher_update(&input->weighers[cpu], record);
-	if (record->type == ADDRTRACE_RECORD_LOST &&
-	    record->lost.causes & ~ADDRTRACE_LOST_RING_FULL)
-		input->interruptions.stalls++;
-	if (record->type == ADDRTRACE_RECORD_STATE &&
-	    record->state.halted & ADDRTRACE_HALTED_UNAVAILABLE)
-		cpus_add(&input->interruptions.unavailable, cpu);
+	if (record->type == ADDRTRACE_RECORD_WEIGHT)
+		input->histories[cpu].thinned |= record->weight.causes;
+	else if (record->type == ADDRTRACE_RECORD_LOST)
+		note_loss(input, cpu, &record->lost);
+	else if (record->type == ADDRTRACE_RECORD_STATE)
+		note_state(input, cpu, &record->state);
 }
 
 struct addrtrace_books stream_books(const struct addrtrace_stream *stream)
@@ -269,7 +338,7 @@ static void explain_silence(const struct input *input, bool damaged)
 		cli_warn("%s holds no samples that can be read", input->name);
 	else
 		cli_warn(
-			"%s holds no samples: record for longer, with a shorter period (-c), or with a commoner event (-e mem)",
+			"%s holds no samples: record for longer, with a shorter period (-c), or with a commoner event (-e)",
 			input->name);
 }
 
@@ -291,6 +360,7 @@ int input_close(struct input *input)
 	if (!input->any_sample)
 		explain_silence(input, count);
 	g_free(input->weighers);
+	g_free(input->histories);
 	addrtrace_trace_close(input->trace);
 	return count ? EXIT_DAMAGED : EXIT_SUCCESS;
 }

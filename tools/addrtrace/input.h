@@ -16,10 +16,27 @@
 #include "trace/pass.h"
 #include "weights.h"
 
+/* What the sum of some samples' weights is. */
+enum estimate {
+	ESTIMATE_ACCESSES,
+	ESTIMATE_LOWER_BOUND,
+	ESTIMATE_NONE, /* good for shares alone */
+	ESTIMATE_KINDS
+};
+
 /* What only the notes among the samples tell. */
 struct interruptions {
 	__u64 stalls; /* times that the hardware stood still, so that nobody counted the loss */
 	struct cpus unavailable; /* were without a sampling unit at some time */
+};
+
+/* Likewise, of one CPU. */
+struct history {
+	__u8 thinned; /* ADDRTRACE_WEIGHT_*: every cause that it has had */
+	__u8 lost; /* ADDRTRACE_LOST_*, likewise */
+	__u64 lost_to_unit; /* samples that never got as far as the ring */
+	__u64 halted_ns; /* by throttling */
+	__u64 halted_since; /* or 0 */
 };
 
 struct input {
@@ -28,9 +45,10 @@ struct input {
 	const char *name; /* of the first file */
 	bool streaming; /* set it if results go to stdout during the pass: no progress among them */
 	struct interruptions interruptions; /* of the latest pass, from input_note() */
+	struct history *histories; /* likewise, by CPU */
+	bool by_detail; /* a filter drops the loads that lack detail, so detail samples count instead */
 	/* The rest is input.c's. */
 	struct addrtrace_weigher *weighers; /* by CPU */
-	bool by_detail;
 	__u64 nr_read;
 	gint64 next_progress;
 	bool progress_shown;
@@ -45,6 +63,12 @@ const struct addrtrace_stream *input_settings(const struct input *input);
 /* The stream's own settings or, if damage took them, another's. With none left, the weight is 0. */
 const struct addrtrace_start *input_start_of(const struct input *input,
 					     const struct addrtrace_stream *stream);
+/*
+ * The CPUs of a hybrid may differ in what their weights add up to, and unlike sums must not be
+ * added. Returns the kind that has most of the samples, among the CPUs that pass the filter, and
+ * sets @unlike to those that have samples of another kind.
+ */
+enum estimate input_estimate(const struct input *input, struct cpus *unlike);
 /* ADDRTRACE_FIELD_*: what was recorded on any CPU. */
 __u32 input_fields(const struct input *input);
 /*
@@ -67,7 +91,7 @@ static inline __u64 input_detail_weight(const struct input *input, __u32 cpu,
 	return addrtrace_detail_weight_of(&input->weighers[cpu], sample);
 }
 
-/* Likewise. Where a filter passes no loads but the detail samples, those have to count them. */
+/* Likewise, for totals and shares. */
 static inline __u64 input_weight(const struct input *input, __u32 cpu,
 				 const struct addrtrace_sample *sample)
 {

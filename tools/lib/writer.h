@@ -9,6 +9,7 @@
 #ifndef ADDRTRACE_WRITER_H
 #define ADDRTRACE_WRITER_H
 
+#include "books.h"
 #include "trace.h"
 
 /* Records in a full chunk. Spans of this length or more compress best. */
@@ -42,8 +43,8 @@ int encoder_add(struct encoder *encoder, __u32 cpu, const union addrtrace_record
 		size_t count, struct addrtrace_error *error);
 /* Writes the records that are held back. Call it once a second, and at the end. */
 int encoder_flush(struct encoder *encoder, struct addrtrace_error *error);
-/* ADDRTRACE_LOST_*, of every LOST record that it has written. */
-__u8 encoder_lost_causes(const struct encoder *encoder);
+/* Adds those of every record that it has written. */
+void encoder_add_causes(const struct encoder *encoder, struct causes *causes);
 void encoder_free(struct encoder *encoder);
 
 #endif

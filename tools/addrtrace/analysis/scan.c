@@ -22,38 +22,13 @@ const struct addrtrace_start *scan_settings(const struct scan *scan)
 	return stream ? &stream->start : &none;
 }
 
-static enum estimate estimate_of(const struct addrtrace_start *start)
-{
-	unsigned int unit = start->unit;
-
-	if (!start->weight)
-		return ESTIMATE_NONE;
-	if (unit == ADDRTRACE_UNIT_OPS || unit == ADDRTRACE_UNIT_EVENTS ||
-	    unit == ADDRTRACE_UNIT_WEIGHED_LOADS)
-		return ESTIMATE_ACCESSES;
-	return unit == ADDRTRACE_UNIT_TRACKED_LOADS ? ESTIMATE_LOWER_BOUND : ESTIMATE_NONE;
-}
-
-/* The cores of a hybrid differ in weight and in unit; a sum is only as good as its weakest part. */
-static void weigh_streams(struct scan *scan)
-{
-	const struct addrtrace_summary *summary = scan->input.summary;
-
-	scan->unweighted = !input_settings(&scan->input);
-	for (size_t i = 0; i < summary->nr_streams; i++) {
-		const struct addrtrace_stream *stream = &summary->streams[i];
-
-		if (filter_keeps_cpu(stream->start.cpu))
-			scan->estimate = MAX(scan->estimate,
-					     estimate_of(input_start_of(&scan->input, stream)));
-	}
-}
-
 void scan_open(struct scan *scan, int argc, char **argv)
 {
 	*scan = (struct scan){};
 	input_open(&scan->input, argc, argv);
-	weigh_streams(scan);
+	scan->unweighted = !input_settings(&scan->input);
+	scan->estimate = input_estimate(&scan->input, &scan->left_out);
+	filter_leave_out(&scan->left_out);
 }
 
 int scan_close(struct scan *scan)
@@ -85,7 +60,9 @@ void scan_start(struct scan *scan, enum scan_needs needs)
 		scan->tasks = tasks_new(entries, count);
 	}
 	scan->samples = 0;
+	scan->detail_samples = 0;
 	scan->weight = 0;
+	scan->squares = 0;
 	scan->position = 0;
 	scan->batch.count = 0;
 	input_start(&scan->input, cheapest_pass(needs));
@@ -127,7 +104,8 @@ static void fill_group(struct scan *scan)
 	size_t i = scan->position, end = MIN(i + SCAN_GROUP, batch.count);
 	struct access *access = scan->group;
 	struct tasks *tasks = scan->tasks;
-	__u64 weight = 0;
+	__u64 weight = 0, weightless = 0;
+	double squares = 0;
 
 	for (; i < end; i++) {
 		const struct addrtrace_sample *sample = &batch.records[i].sample;
@@ -145,12 +123,16 @@ static void fill_group(struct scan *scan)
 		access->thread = tasks ? tasks_thread(tasks, sample) : NULL;
 		access->cpu = batch.cpus[i];
 		weigh(scan, access);
+		weightless += !access->weight;
+		squares += square_of(access->weight);
 		weight += access++->weight;
 	}
 	scan->position = i;
 	scan->group_end = access;
 	scan->samples += access - scan->group;
+	scan->detail_samples += weightless;
 	scan->weight += weight;
+	scan->squares += squares;
 }
 
 bool scan_next(struct scan *scan)
@@ -159,6 +141,21 @@ bool scan_next(struct scan *scan)
 		return false;
 	fill_group(scan);
 	return true;
+}
+
+char *scan_left_out(const struct scan *scan)
+{
+	static const char *const reasons[ESTIMATE_KINDS] = {
+		[ESTIMATE_ACCESSES] = "whose samples stand for an unknown part of the accesses",
+		[ESTIMATE_LOWER_BOUND] = "whose true counts cannot be added to a lower bound",
+		[ESTIMATE_NONE] = "whose counts cannot be added to samples of time",
+	};
+	g_autofree char *list = cpus_format(&scan->left_out);
+
+	if (!*list)
+		return NULL;
+	return g_strdup_printf("CPU %s, %s; see them with --cpu %s", list, reasons[scan->estimate],
+			       list);
 }
 
 char *scan_sideband_problem(const struct scan *scan)

@@ -22,13 +22,6 @@
 
 #define SCAN_GROUP 128
 
-/* What the sum of some samples' weights is. */
-enum estimate {
-	ESTIMATE_ACCESSES,
-	ESTIMATE_LOWER_BOUND,
-	ESTIMATE_NONE, /* good for shares alone */
-};
-
 /* What a pass needs. Each costs time. */
 enum scan_needs {
 	SCAN_VADDR = 1,
@@ -54,9 +47,12 @@ struct access {
 struct scan {
 	struct input input;
 	enum estimate estimate;
+	struct cpus left_out; /* their weights add up to something else */
 	struct tasks *tasks; /* of the latest pass, if it had SCAN_TASKS */
 	__u64 samples; /* of the latest pass */
+	__u64 detail_samples; /* those of them that have no weight */
 	__u64 weight;
+	double squares; /* of the weights */
 	/* If set, gets the records that are not samples. */
 	void (*note)(void *context, __u32 cpu, const union addrtrace_record *record);
 	void *context;
@@ -81,8 +77,16 @@ void scan_start(struct scan *scan, enum scan_needs needs);
 bool scan_next(struct scan *scan);
 /* The settings of a stream that has them. */
 const struct addrtrace_start *scan_settings(const struct scan *scan);
+/* Which CPUs are left out and why, to follow "left out", or NULL. Free it with g_free(). */
+char *scan_left_out(const struct scan *scan);
 /* Why samples may lack a mapping or a name, or NULL. Free the result with g_free(). */
 char *scan_sideband_problem(const struct scan *scan);
+
+/* Through a signed number, because that converts in one instruction. */
+static inline double square_of(__u64 weight)
+{
+	return (double)(__s64)weight * (double)(__s64)weight;
+}
 
 typedef struct key keyer(struct access *access, const struct scan *scan, void *context);
 

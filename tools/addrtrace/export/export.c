@@ -84,6 +84,24 @@ static void mention_gaps(const struct input *input)
 		cli_warn("gap in the recording: %s", (const char *)gaps->pdata[i]);
 }
 
+static void mention_weights(const struct input *input)
+{
+	struct coverage coverage = coverage_of(input);
+	g_autofree char *list = NULL;
+	struct cpus unlike;
+
+	input_estimate(input, &unlike);
+	list = cpus_format(&unlike);
+	if (*list)
+		cli_warn(
+			"the weights of CPU %s count other things than the rest: do not add them, or choose one kind with --cpu",
+			list);
+	if (format->put_reference && (coverage.thinned_ns || coverage.thinned_samples))
+		cli_warn(
+			"sampling was thinned at times, and %s has no weights to allow for it: those times have too few lines",
+			format->name);
+}
+
 static int run_export(int argc, char **argv)
 {
 	struct exporter export;
@@ -100,8 +118,10 @@ static int run_export(int argc, char **argv)
 	export.input.streaming = export.sink->fd == STDOUT_FILENO;
 	format->write(&export);
 	sink_close(export.sink);
-	if (!format->holds_gaps)
+	if (!format->holds_gaps) {
 		mention_gaps(&export.input);
+		mention_weights(&export.input);
+	}
 	return input_close(&export.input);
 }
 

@@ -32,12 +32,14 @@ struct file_header {
 	__u64 features[4];
 };
 
-/* All that comes before the records. */
+/* All that comes before the records. The header says how many of the events there are. */
 struct file_start {
 	struct file_header header;
-	__u64 id;
-	__u8 attr[ATTR_SIZE];
-	struct section ids;
+	__u64 ids[PERF_DETAIL_ID];
+	struct {
+		__u8 attr[ATTR_SIZE];
+		struct section ids;
+	} events[PERF_DETAIL_ID];
 };
 
 struct feature {
@@ -55,6 +57,22 @@ static const struct addrtrace_machine *machine_of(const struct input *input)
 	static const struct addrtrace_machine unknown = { "", "", "" };
 
 	return input->summary->machine ?: &unknown;
+}
+
+bool perf_has_detail(const struct input *input)
+{
+	return input_fields(input) & ADDRTRACE_FIELD_DETAIL;
+}
+
+/* The ids count from 1, so this is the number of events too. */
+static unsigned int last_id(const struct input *input)
+{
+	return perf_has_detail(input) ? PERF_DETAIL_ID : PERF_EVENT_ID;
+}
+
+static const char *name_of_id(const struct input *input, unsigned int id)
+{
+	return id == PERF_DETAIL_ID ? "load-detail" : name_of(event_name, settings_of(input).event);
 }
 
 static void describe_event(const struct input *input, __u8 out[ATTR_SIZE])
@@ -143,12 +161,14 @@ static void encode_event(GByteArray *out, const struct input *input)
 	__u8 attr[ATTR_SIZE];
 
 	describe_event(input, attr);
-	add_u32(out, 1); /* events */
+	add_u32(out, last_id(input));
 	add_u32(out, sizeof(attr));
-	g_byte_array_append(out, attr, sizeof(attr));
-	add_u32(out, 1); /* ids */
-	add_string(out, name_of(event_name, settings_of(input).event));
-	add_u64(out, PERF_EVENT_ID);
+	for (unsigned int id = PERF_EVENT_ID; id <= last_id(input); id++) {
+		g_byte_array_append(out, attr, sizeof(attr));
+		add_u32(out, 1); /* ids */
+		add_string(out, name_of_id(input, id));
+		add_u64(out, id);
+	}
 }
 
 /* perf c2c indexes by a sample's node unchecked, so a CPU whose node is not known is in node 0. */
@@ -242,11 +262,9 @@ bool perf_is_seekable(const struct sink *sink)
 	       !(fcntl(sink->fd, F_GETFL) & O_APPEND);
 }
 
-static void begin_pipe(const struct exporter *export)
+static void announce_event(const struct exporter *export, unsigned int id)
 {
 	struct {
-		__u64 magic;
-		__u64 header_size;
 		struct {
 			struct perf_event_header header;
 			__u8 attr[ATTR_SIZE];
@@ -259,16 +277,22 @@ static void begin_pipe(const struct exporter *export)
 			char text[WORD_SIZE];
 		} name;
 	} start = {
-		PERF_MAGIC,
-		2 * sizeof(__u64),
-		{ { PERF_RECORD_HEADER_ATTR, 0, sizeof(start.event) }, .id = PERF_EVENT_ID },
-		{ { PERF_RECORD_EVENT_UPDATE, 0, sizeof(start.name) }, UPDATE_NAME, PERF_EVENT_ID },
+		{ { PERF_RECORD_HEADER_ATTR, 0, sizeof(start.event) }, .id = id },
+		{ { PERF_RECORD_EVENT_UPDATE, 0, sizeof(start.name) }, UPDATE_NAME, id },
 	};
 
 	describe_event(&export->input, start.event.attr);
-	g_strlcpy(start.name.text, name_of(event_name, settings_of(&export->input).event),
-		  sizeof(start.name.text));
+	g_strlcpy(start.name.text, name_of_id(&export->input, id), sizeof(start.name.text));
 	sink_write(export->sink, &start, sizeof(start));
+}
+
+static void begin_pipe(const struct exporter *export)
+{
+	const __u64 header[] = { PERF_MAGIC, 2 * sizeof(__u64) };
+
+	sink_write(export->sink, header, sizeof(header));
+	for (unsigned int id = PERF_EVENT_ID; id <= last_id(&export->input); id++)
+		announce_event(export, id);
 }
 
 void perf_begin(const struct exporter *export, bool seekable)
@@ -311,13 +335,18 @@ void perf_finish_file(const struct exporter *export)
 		.header = { .magic = PERF_MAGIC,
 			    .size = sizeof(start.header),
 			    .attr_size = attr_size,
-			    .attrs = { offsetof(struct file_start, attr), attr_size },
+			    .attrs = { offsetof(struct file_start, events),
+				       last_id(&export->input) * attr_size },
 			    .data = { sizeof(start), end - sizeof(start) },
 			    .features = { write_features(export, end) } },
-		.id = PERF_EVENT_ID,
-		.ids = { offsetof(struct file_start, id), sizeof(start.id) },
+		.ids = { PERF_EVENT_ID, PERF_DETAIL_ID },
 	};
 
-	describe_event(&export->input, start.attr);
+	for (size_t i = 0; i < G_N_ELEMENTS(start.events); i++) {
+		describe_event(&export->input, start.events[i].attr);
+		start.events[i].ids = (struct section){
+			offsetof(struct file_start, ids) + i * sizeof(__u64), sizeof(__u64)
+		};
+	}
 	sink_overwrite_start(export->sink, &start, sizeof(start));
 }

@@ -7,7 +7,9 @@
 
 #include "export.h"
 
-#define PERF_EVENT_ID 1
+/* Detail samples have an event of their own, so that perf does not add them to the others. */
+#define PERF_EVENT_ID  1
+#define PERF_DETAIL_ID 2
 #define PERF_SAMPLE_FIELDS                                                              \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
 	 PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_WEIGHT | \
@@ -18,6 +20,8 @@
 #define PERF_RECORD_FINISHED_ROUND 68
 #define PERF_RECORD_EVENT_UPDATE   78
 
+/* Is there an event for PERF_DETAIL_ID? */
+bool perf_has_detail(const struct input *input);
 /* A file that can be rewound gets perf's file layout, anything else its pipe layout. */
 bool perf_is_seekable(const struct sink *sink);
 void perf_begin(const struct exporter *export, bool seekable);

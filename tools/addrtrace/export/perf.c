@@ -97,6 +97,7 @@ struct perf_throttle {
 struct perf_export {
 	struct sink *sink;
 	const struct input *input;
+	bool has_detail;
 	bool throttled[ADDRTRACE_MAX_CPUS];
 };
 
@@ -146,19 +147,22 @@ static void write_sample(const struct perf_export *perf, __u32 cpu,
 {
 	__u16 mode = (__s64)sample->ip < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
 	__u16 exact = sample->flags & ADDRTRACE_SAMPLE_IP_NEXT ? 0 : PERF_RECORD_MISC_EXACT_IP;
+	bool detail = sample->flags & ADDRTRACE_SAMPLE_DETAIL;
+	__u64 period = detail ? input_detail_weight(perf->input, cpu, sample) :
+				input_weight(perf->input, cpu, sample);
 	/* Records are whole words, so this is aligned. */
 	struct perf_sample *out = (struct perf_sample *)sink_reserve(perf->sink);
 
 	*out = (struct perf_sample){
 		.header = { PERF_RECORD_SAMPLE, mode | exact, sizeof(*out) },
-		.id = PERF_EVENT_ID,
+		.id = detail && perf->has_detail ? PERF_DETAIL_ID : PERF_EVENT_ID,
 		.ip = sample->ip,
 		.pid = sample->pid,
 		.tid = sample->tid,
 		.time = sample->time,
 		.addr = sample->vaddr,
 		.cpu = cpu,
-		.period = input_weight(perf->input, cpu, sample) ?: 1,
+		.period = period ?: 1,
 		.weight = sample->latency,
 		.data_src = data_source(sample),
 		.phys_addr = sample->paddr,
@@ -283,7 +287,7 @@ void export_perf(struct exporter *export)
 	struct perf_event_header round = { PERF_RECORD_FINISHED_ROUND, 0, sizeof(round) };
 	const struct addrtrace_summary *summary = export->input.summary;
 	bool seekable = perf_is_seekable(export->sink);
-	struct perf_export perf = { export->sink, &export->input };
+	struct perf_export perf = { export->sink, &export->input, perf_has_detail(&export->input) };
 	struct addrtrace_batch batch;
 
 	perf_begin(export, seekable);

@@ -7,6 +7,8 @@ struct kept {
 	const struct addrtrace_stream *stream;
 	__u64 samples;
 	__u64 lost;
+	struct addrtrace_weigher weigher; /* as a reader of the export will have it */
+	__u8 causes; /* of the latest WEIGHT record */
 };
 
 /* What the filters dropped is booked as filtered, so that the result balances as the trace did. */
@@ -38,6 +40,37 @@ static void begin_stream(struct exporter *export, struct kept *kept, __u32 cpu, 
 		sink_write(export->sink, &stand_in, sizeof(stand_in));
 }
 
+static void write_record(struct exporter *export, const union addrtrace_record *record)
+{
+	sink_commit(export->sink, mempcpy(sink_reserve(export->sink), record, sizeof(*record)));
+}
+
+/*
+ * The filter has dropped the loads that did the counting. So that the export weighs what the
+ * filtered trace does, its detail samples become plain ones, each under a WEIGHT that fits it.
+ */
+static void make_plain(struct exporter *export, struct kept *kept, __u32 cpu,
+		       union addrtrace_record *record)
+{
+	union addrtrace_record note = { .weight = { ADDRTRACE_RECORD_WEIGHT, kept->causes } };
+
+	if (record->type != ADDRTRACE_RECORD_SAMPLE) {
+		if (record->type == ADDRTRACE_RECORD_START)
+			record->start.fields &= ~ADDRTRACE_FIELD_DETAIL;
+		else if (record->type == ADDRTRACE_RECORD_WEIGHT)
+			kept->causes = record->weight.causes;
+		addrtrace_weigher_update(&kept->weigher, record);
+		return;
+	}
+	note.weight.time = record->sample.time;
+	note.weight.weight = input_weight(&export->input, cpu, &record->sample);
+	record->sample.flags &= ~ADDRTRACE_SAMPLE_DETAIL;
+	if (note.weight.weight != kept->weigher.weight) {
+		addrtrace_weigher_update(&kept->weigher, &note);
+		write_record(export, &note);
+	}
+}
+
 void export_raw(struct exporter *export)
 {
 	struct addrtrace_batch batch;
@@ -56,8 +89,11 @@ void export_raw(struct exporter *export)
 				kept.lost += record.lost.count;
 			else if (record.type == ADDRTRACE_RECORD_TOTALS && filter_active())
 				amend_books(&record.totals.books, &kept);
-			sink_commit(export->sink,
-				    mempcpy(sink_reserve(export->sink), &record, sizeof(record)));
+			if (record.type != ADDRTRACE_RECORD_SAMPLE)
+				input_note(&export->input, *batch.cpus, &record);
+			if (export->input.by_detail)
+				make_plain(export, &kept, *batch.cpus, &record);
+			write_record(export, &record);
 		}
 	}
 }

@@ -82,6 +82,8 @@ void export_accesses(struct exporter *export)
 				input_note(&export->input, batch.cpus[i], &batch.records[i]);
 				continue;
 			}
+			if (sample->flags & ADDRTRACE_SAMPLE_DETAIL && !export->input.by_detail)
+				continue;
 			if (export->physical && !(sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR)) {
 				nr_without_paddr++;
 				continue;

@@ -7,6 +7,7 @@
 #include "map.h"
 
 const char *const gap_names[GAP_KINDS] = {
+	[GAP_THINNED] = "thinned, and allowed for",
 	[GAP_PAUSED] = "paused",
 	[GAP_THROTTLED] = "throttled",
 	[GAP_LOST] = "samples lost",
@@ -15,11 +16,33 @@ const char *const gap_names[GAP_KINDS] = {
 unsigned int map_shade(const struct map *map, unsigned int row, unsigned int column,
 		       unsigned int shades)
 {
-	__u32 samples = map->cells[row * map->columns + column];
+	double weight = (double)map->cells[row * map->columns + column];
+	double heat = log(weight / (double)map->lightest) /
+		      log((double)map->hottest / (double)map->lightest);
 
-	if (!samples)
-		return 0;
-	return 1 + lround((shades - 1) * log(samples) / log(map->hottest));
+	return weight ? 1 + lround((shades - 1) * fmin(fmax(heat, 0), 1)) : 0;
+}
+
+/* Where the weights estimate nothing, a heavier sample counts as several. */
+static bool scale_is_of_samples(const struct map *map)
+{
+	return map->lightest == map->heaviest || map->scan.estimate == ESTIMATE_NONE;
+}
+
+struct words map_scale_bottom(const struct map *map)
+{
+	struct words words = { "Samples per cell: 1" };
+
+	if (!scale_is_of_samples(map))
+		g_snprintf(words.text, sizeof(words.text), "Accesses per cell: %s",
+			   rounded_words(map->lightest).text);
+	return words;
+}
+
+struct words map_scale_top(const struct map *map)
+{
+	return scale_is_of_samples(map) ? count_words(map->hottest / map->lightest) :
+					  rounded_words(map->hottest);
 }
 
 static const struct process *busiest_process(const struct map *map)

@@ -21,6 +21,8 @@ struct filling {
 	struct map *map;
 	double columns_per_ns;
 	struct halt halts[ADDRTRACE_MAX_CPUS];
+	struct halt thinnings[ADDRTRACE_MAX_CPUS]; /* likewise, since its latest WEIGHT record */
+	struct cpus ring_thins; /* their weights make up for what the ring had no room for */
 };
 
 static struct key page_key(struct access *access, const struct scan *scan,
@@ -29,6 +31,23 @@ static struct key page_key(struct access *access, const struct scan *scan,
 	access->mapping = access_mapping(scan, access);
 	return (struct key){ access->sample->vaddr & -PAGE_BYTES, access_owner(scan, access)->id,
 			     access->mapping->binary->id };
+}
+
+/* Gives keys to the accesses that have a weight, and drops the rest: the detail samples. */
+static void set_keys(struct map *map)
+{
+	struct scan *scan = &map->scan;
+
+	if (scan->detail_samples) {
+		struct access *kept = scan->group;
+
+		for (struct access *access = scan->group; access < scan->group_end; access++) {
+			*kept = *access;
+			kept += !!kept->weight;
+		}
+		scan->group_end = kept;
+	}
+	scan_set_keys(scan, &map->pages, page_key, NULL);
 }
 
 static void cover(struct map *map, __u64 from, __u64 to)
@@ -53,6 +72,8 @@ static void survey_access(struct map *map, const struct access *access)
 		page->first_offset = access->sample->vaddr % PAGE_BYTES;
 	}
 	page->weight += access->weight;
+	map->lightest = MIN(map->lightest, access->weight);
+	map->heaviest = MAX(map->heaviest, access->weight);
 	cover(map, access->sample->time, access->sample->time);
 }
 
@@ -63,11 +84,12 @@ void map_survey(struct map *map)
 
 	table_init(&map->pages, sizeof(struct page));
 	map->first_time = G_MAXUINT64;
+	map->lightest = G_MAXUINT64;
 	scan->note = cover_loss;
 	scan->context = map;
 	scan_start(scan, NEEDS);
 	while (scan_next(scan)) {
-		scan_set_keys(scan, &map->pages, page_key, NULL);
+		set_keys(map);
 		for (struct access *access = scan->group; access < scan->group_end; access++) {
 			survey_access(map, access);
 			map->distinct_times += access->sample->time != previous;
@@ -111,16 +133,28 @@ static enum gap gap_of(unsigned int halted)
 	return halted & ADDRTRACE_HALTED_THROTTLED ? GAP_THROTTLED : GAP_NONE;
 }
 
+static void move_on(const struct filling *filling, struct halt *halt, __u64 time, enum gap gap)
+{
+	mark(filling, halt->since, time, halt->gap);
+	*halt = (struct halt){ time, gap };
+}
+
 static void mark_gaps(void *context, __u32 cpu, const union addrtrace_record *record)
 {
 	struct filling *filling = context;
-	struct halt *halt = &filling->halts[cpu];
 
 	if (record->type == ADDRTRACE_RECORD_LOST) {
-		mark(filling, record->lost.time, record->lost.until, GAP_LOST);
+		bool thinned = record->lost.causes == ADDRTRACE_LOST_RING_FULL &&
+			       cpus_has(&filling->ring_thins, cpu);
+
+		mark(filling, record->lost.time, record->lost.until,
+		     thinned ? GAP_THINNED : GAP_LOST);
 	} else if (record->type == ADDRTRACE_RECORD_STATE) {
-		mark(filling, halt->since, record->state.time, halt->gap);
-		*halt = (struct halt){ record->state.time, gap_of(record->state.halted) };
+		move_on(filling, &filling->halts[cpu], record->state.time,
+			gap_of(record->state.halted));
+	} else if (record->type == ADDRTRACE_RECORD_WEIGHT) {
+		move_on(filling, &filling->thinnings[cpu], record->weight.time,
+			record->weight.causes ? GAP_THINNED : GAP_NONE);
 	}
 }
 
@@ -144,10 +178,10 @@ static void plot_group(const struct filling *filling)
 {
 	struct map *map = filling->map;
 	struct scan *scan = &map->scan;
-	__u32 *cells[SCAN_GROUP];
+	__u64 *cells[SCAN_GROUP], weights[SCAN_GROUP];
 	size_t count = 0;
 
-	scan_set_keys(scan, &map->pages, page_key, NULL);
+	set_keys(map);
 	for (struct access *access = scan->group; access < scan->group_end; access++) {
 		struct page *page = access_find(&map->pages, access);
 		unsigned int column = column_at(filling, access->sample->time);
@@ -156,12 +190,13 @@ static void plot_group(const struct filling *filling)
 		if (!page)
 			continue;
 		count_working_set(map, page, column);
+		weights[count] = access->weight;
 		cells[count++] =
 			&map->cells[row_at(map, page, access->sample->vaddr) * map->columns +
 				    column];
 	}
 	for (size_t i = 0; i < count; i++) {
-		*cells[i] += *cells[i] < G_MAXUINT32;
+		*cells[i] += weights[i];
 		map->hottest = MAX(map->hottest, *cells[i]);
 	}
 }
@@ -174,11 +209,14 @@ void map_fill(struct map *map, const struct shape *shape)
 	/* A batch of samples can share one time; finer columns would show false gaps. */
 	map->columns = CLAMP(map->distinct_times / 2, 1, shape->columns);
 	map_lay_out(map, shape);
-	map->cells = g_new0(__u32, (size_t)map->rows * map->columns);
+	map->cells = g_new0(__u64, (size_t)map->rows * map->columns);
 	map->slices = g_new0(struct slice, map->columns);
-	map->hottest = MIN_HOTTEST;
+	map->hottest = MIN_HOTTEST * map->lightest;
 	filling->map = map;
 	filling->columns_per_ns = map->columns / ((double)(map->last_time - map->first_time) + 1);
+	for (unsigned int cpu = 0; cpu < ADDRTRACE_MAX_CPUS; cpu++)
+		if (scan->input.histories[cpu].thinned & ADDRTRACE_WEIGHT_RING)
+			cpus_add(&filling->ring_thins, cpu);
 
 	scan->note = mark_gaps;
 	scan->context = filling;
@@ -186,9 +224,11 @@ void map_fill(struct map *map, const struct shape *shape)
 	while (scan_next(scan))
 		plot_group(filling);
 	scan->note = NULL;
-	/* A stream that is cut off has no closing STATE. */
-	for (unsigned int cpu = 0; cpu < ADDRTRACE_MAX_CPUS; cpu++)
-		mark(filling, filling->halts[cpu].since, map->last_time, filling->halts[cpu].gap);
+	/* No record ends the last weight, and a stream that is cut off has no closing STATE. */
+	for (unsigned int cpu = 0; cpu < ADDRTRACE_MAX_CPUS; cpu++) {
+		move_on(filling, &filling->halts[cpu], map->last_time, GAP_NONE);
+		move_on(filling, &filling->thinnings[cpu], map->last_time, GAP_NONE);
+	}
 }
 
 void map_clear(struct map *map)

@@ -36,6 +36,7 @@ struct band {
 /* Why samples are missing from a column; the greatest is shown. */
 enum gap {
 	GAP_NONE,
+	GAP_THINNED, /* the cells allow for it, but the working set cannot */
 	GAP_PAUSED,
 	GAP_THROTTLED,
 	GAP_LOST,
@@ -67,8 +68,10 @@ struct map {
 	GArray *bands; /* from the top: high addresses first */
 	unsigned int columns;
 	unsigned int rows;
-	__u32 *cells; /* samples, row by row; saturating */
-	__u32 hottest; /* the top of the scale */
+	__u64 lightest; /* of the samples' weights, and so the bottom of the scale */
+	__u64 heaviest;
+	__u64 *cells; /* weights, row by row */
+	__u64 hottest; /* the top of the scale */
 	struct slice *slices; /* one per column */
 };
 
@@ -87,6 +90,9 @@ extern const char *const gap_names[GAP_KINDS];
 /* 0 for an empty cell, else 1 to @shades on a logarithmic scale. */
 unsigned int map_shade(const struct map *map, unsigned int row, unsigned int column,
 		       unsigned int shades);
+/* The words before the scale of shades, which end in its lowest value, and those after it. */
+struct words map_scale_bottom(const struct map *map);
+struct words map_scale_top(const struct map *map);
 /* Free the result with g_free(). It is not yet safe to print. */
 char *map_title(const struct map *map);
 struct words map_share(const struct map *map, const struct band *band);

@@ -28,6 +28,7 @@
 #define CURVE "#d9730d"
 
 static const char *const gap_colours[GAP_KINDS] = {
+	[GAP_THINNED] = "#62a0ea",
 	[GAP_PAUSED] = "#9a9aa4",
 	[GAP_THROTTLED] = "#f0b000",
 	[GAP_LOST] = "#e01b24",
@@ -249,13 +250,13 @@ static void draw_legend(struct canvas *canvas, int baseline)
 	const int swatch = 10, shade_width = 6, entry_width = 105;
 	int x = PLOT_LEFT;
 
-	draw_text(canvas, x - 8, baseline, "faint end", "Samples per cell:  1");
+	draw_text(canvas, x - 8, baseline, "faint end", map_scale_bottom(canvas->map).text);
 	for (unsigned int shade = 1; shade <= SHADES; shade++, x += shade_width) {
 		g_autofree char *colour = g_strdup_printf("#%06x", shade_colour(shade));
 
 		draw_box(canvas, x, baseline - swatch + 1, shade_width, swatch, colour);
 	}
-	draw_text(canvas, x + 6, baseline, "faint", count_words(canvas->map->hottest).text);
+	draw_text(canvas, x + 6, baseline, "faint", map_scale_top(canvas->map).text);
 	for (enum gap gap = GAP_LOST; gap > GAP_NONE; gap--) {
 		if (!map_has_gap(canvas->map, gap))
 			continue;

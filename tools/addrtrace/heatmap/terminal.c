@@ -27,7 +27,7 @@
 /* Of the 256 that terminals have: black through purple, red and yellow to white. */
 static const unsigned int colours[] = { 233, 54, 90, 126, 161, 197, 203, 208, 214, 220, 227, 230 };
 static const char letters[] = " .:-=+*#%@";
-static const char gap_letters[GAP_KINDS] = { ' ', 'p', 't', '!' };
+static const char gap_letters[GAP_KINDS] = { ' ', '~', 'p', 't', '!' };
 
 struct style {
 	unsigned int rows_per_line;
@@ -197,14 +197,14 @@ static void print_legend(const struct screen *screen)
 {
 	const struct map *map = screen->map;
 
-	printf("Samples per cell: 1 ");
+	printf("%s ", map_scale_bottom(map).text);
 	for (unsigned int shade = 1; shade <= screen->style->shades; shade++) {
 		if (screen->style == &plain)
 			putchar(letters[shade]);
 		else
 			printf("\033[48;5;%um " RESET, colours[shade]);
 	}
-	printf(" %s.", count_words(map->hottest).text);
+	printf(" %s.", map_scale_top(map).text);
 	for (enum gap gap = GAP_LOST; gap > GAP_NONE; gap--)
 		if (map_has_gap(map, gap))
 			printf("  %c %s", gap_letters[gap], gap_names[gap]);

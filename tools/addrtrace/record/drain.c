@@ -223,7 +223,7 @@ __u64 drain_bytes(const struct drain *drain)
 
 int drain_finish(struct drain *drain, struct drain_outcome *outcome, struct addrtrace_error *error)
 {
-	unsigned int lost_causes = 0;
+	struct causes causes = {};
 	int err = 0;
 
 	for (unsigned int i = 0; i < drain->count; i++) {
@@ -231,14 +231,14 @@ int drain_finish(struct drain *drain, struct drain_outcome *outcome, struct addr
 		const struct addrtrace_error *failure;
 
 		g_thread_join(reader->thread);
-		lost_causes |= encoder_lost_causes(reader->encoder);
+		encoder_add_causes(reader->encoder, &causes);
 		encoder_free(reader->encoder);
 		failure = reader->write_error.code ? &reader->write_error : &reader->read_error;
 		if (failure->code)
 			err = addrtrace_fail(error, failure->code, "%s", failure->message);
 	}
 	*outcome = drain->outcome;
-	outcome->lost_causes = lost_causes;
+	outcome->causes = causes;
 	drain_free(drain);
 	return err;
 }

@@ -17,7 +17,7 @@ struct drain_limits {
 struct drain_outcome {
 	struct addrtrace_books books;
 	__u64 throttled_ns; /* of the CPU that had most */
-	unsigned int lost_causes;
+	struct causes causes;
 	enum addrtrace_end end;
 	struct cpus unavailable;
 };

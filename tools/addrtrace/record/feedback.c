@@ -6,6 +6,7 @@
 #include "books.h"
 #include "cli.h"
 #include "clocks.h"
+#include "coverage.h"
 #include "feedback.h"
 
 #define ERASE_REST "\033[K"
@@ -60,17 +61,38 @@ static void warn_of_losses(const struct drain_outcome *drained,
 			   const struct addrtrace_config *config)
 {
 	const struct addrtrace_books *books = &drained->books;
+	bool thinned = drained->causes.thinned & ADDRTRACE_WEIGHT_RING &&
+		       !(drained->causes.lost & ADDRTRACE_LOST_TO_PERF);
 
 	if (books->lost)
-		cli_warn("%llu samples (%.1f%%) were lost", books->lost,
-			 100.0 * books->lost / (books->lost + books->written));
-	if (drained->lost_causes & ADDRTRACE_LOST_RING_FULL)
+		cli_warn("%llu samples (%.1f%%) were %s", books->lost,
+			 percent(books->lost, books->lost + books->written),
+			 thinned ? "left out; " THINNING_IS_FAIR : "lost");
+	if (drained->causes.lost & ADDRTRACE_LOST_RING_FULL)
 		cli_warn("a ring was full: raise --buffer above %lluk, or the period with -c",
 			 config->buffer_size >> 10);
-	if (drained->lost_causes & ADDRTRACE_LOST_HARDWARE_FULL)
+	if (drained->causes.lost & ADDRTRACE_LOST_HARDWARE_FULL)
 		cli_warn("the hardware's own buffer was full at times: raise the period with -c");
-	if (drained->lost_causes & ADDRTRACE_LOST_TO_PERF)
+	if (drained->causes.lost & ADDRTRACE_LOST_TO_PERF)
 		cli_warn("perf reprogrammed the sampling unit at times: do not run it alongside");
+}
+
+static void warn_of_throttling(const struct drain_outcome *drained,
+			       const struct addrtrace_config *config)
+{
+	bool can_spend_more = config->max_overhead < ADDRTRACE_MAX_OVERHEAD;
+
+	if (!drained->throttled_ns)
+		return;
+	if (drained->causes.halted & ADDRTRACE_HALTED_THROTTLED)
+		cli_warn(
+			"sampling was throttled for %.3f s on the busiest CPU, at times to a halt that nothing makes up for: raise the period with -c%s",
+			seconds(drained->throttled_ns),
+			can_spend_more ? ", or raise --max-overhead" : "");
+	else
+		cli_warn(
+			"sampling was throttled for %.3f s on the busiest CPU, to keep to --max-overhead; " THINNING_IS_FAIR,
+			seconds(drained->throttled_ns));
 }
 
 static void warn_of_gaps(const struct tally *tally, const struct addrtrace_config *config)
@@ -80,13 +102,7 @@ static void warn_of_gaps(const struct tally *tally, const struct addrtrace_confi
 	g_autofree char *unavailable = cpus_format(&drained->unavailable);
 
 	warn_of_losses(drained, config);
-	if (drained->throttled_ns)
-		cli_warn(
-			"sampling was throttled for %.3f s on the busiest CPU: raise the period with -c%s",
-			seconds(drained->throttled_ns),
-			config->max_overhead < ADDRTRACE_MAX_OVERHEAD ?
-				", or raise --max-overhead" :
-				"");
+	warn_of_throttling(drained, config);
 	if (*unavailable && drained->end != ADDRTRACE_END_UNIT_LOST)
 		cli_warn(
 			"the sampling unit of CPU %s could not be had: stop perf or any other profiler",

@@ -16,15 +16,15 @@ struct block {
 	__u64 time;
 	struct mapping *mapping;
 	__u64 vaddr;
-	__u32 process; /* its id, which keeps a block within three cache lines */
+	__u32 process; /* its id */
 	bool mixed; /* others fell in a mapping of another name */
 };
 
 static const struct column columns[] = {
 	{ .group = count_columns },
-	{ "Stores", "store_percent", FORMAT_PERCENT },
-	{ "L3 miss", "l3_miss_percent", FORMAT_PERCENT },
-	{ "TLB miss", "tlb_miss_percent", FORMAT_PERCENT },
+	{ "Stores", "store_percent", FORMAT_RATE },
+	{ "L3 miss", "l3_miss_percent", FORMAT_RATE },
+	{ "TLB miss", "tlb_miss_percent", FORMAT_RATE },
 	{ "Physical", "paddr", FORMAT_TEXT },
 	{ "Address", "address", FORMAT_TEXT },
 	{ "PID", "pid", FORMAT_ID },
@@ -57,7 +57,7 @@ static void count_weight(struct candidate *candidate, const struct access *acces
 
 static __u64 score_weight(const void *candidate)
 {
-	return ((const struct candidate *)candidate)->weight;
+	return ((const struct candidate *)candidate)->weight ?: 1;
 }
 
 static const struct selection hottest = { 0, set_keys, count_weight, score_weight };

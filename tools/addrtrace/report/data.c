@@ -248,7 +248,7 @@ static void note_samples_elsewhere(const struct data *data, struct report *repor
 	__u64 rest = report->scan.weight;
 
 	for (size_t i = 0; i < data->objects.count; i++)
-		rest -= counted_weight(table_at(&data->objects, i));
+		rest -= ((const struct counted *)table_at(&data->objects, i))->tally.weight;
 	if (rest)
 		report_note(
 			report,

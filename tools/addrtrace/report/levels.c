@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "levels.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static const struct column columns[] = {
 	{ "Level", "level", FORMAT_TEXT },
 	{ .group = count_columns },
-	{ "Stores", "store_percent", FORMAT_PERCENT },
-	{ "Remote", "remote_percent", FORMAT_PERCENT },
-	{ "HitM", "hitm_percent", FORMAT_PERCENT },
-	{ "TLB miss", "tlb_miss_percent", FORMAT_PERCENT },
+	{ "Stores", "store_percent", FORMAT_RATE },
+	{ "Remote", "remote_percent", FORMAT_RATE },
+	{ "HitM", "hitm_percent", FORMAT_RATE },
+	{ "TLB miss", "tlb_miss_percent", FORMAT_RATE },
 	{ "Latency", "mean_latency", FORMAT_AVERAGE },
 	{ "", "percent", FORMAT_BAR },
 	{},
@@ -22,19 +23,38 @@ static const struct {
 	{ "p50", 500 }, { "p90", 900 }, { "p99", 990 }, { "p99.9", 999 }, { "max", 1000 },
 };
 
+static enum role role_of(const struct access *access)
+{
+	if (!access->weight)
+		return ROLE_DETAIL;
+	return access->detail_weight ? ROLE_BOTH : ROLE_COUNT;
+}
+
 void levels_add(struct levels *levels, struct scan *scan)
 {
-	for (struct access *access = scan->group; access < scan->group_end; access++) {
-		const struct addrtrace_sample *sample = access->sample;
-		struct level_row *row = &levels->rows[sample_level(sample)];
+	for (const struct access *next = scan->group; next < scan->group_end; next++) {
+		const struct addrtrace_sample *sample = next->sample;
+		struct level_row *row = &levels->rows[role_of(next)][sample_level(sample)];
 		bool timed = sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY;
+		struct access access = { sample, .weight = next->weight ?: next->detail_weight,
+					 .detail_weight = next->detail_weight };
 
-		tally_add(&row->tally, access);
-		rate_add_flag(&row->remote, access, ADDRTRACE_SAMPLE_REMOTE,
+		tally_add(&row->tally, &access);
+		rate_add_flag(&row->remote, &access, ADDRTRACE_SAMPLE_REMOTE,
 			      ADDRTRACE_SAMPLE_HAS_REMOTE);
-		rate_add_flag(&row->hitm, access, ADDRTRACE_SAMPLE_HITM, ADDRTRACE_SAMPLE_HAS_HITM);
-		levels->latencies[sample->latency] += (__u64)access->weight * timed;
+		rate_add_flag(&row->hitm, &access, ADDRTRACE_SAMPLE_HITM,
+			      ADDRTRACE_SAMPLE_HAS_HITM);
+		levels->latencies[sample->latency] += access.detail_weight * timed;
 	}
+}
+
+static struct tally total_of(const struct levels *levels, enum role role)
+{
+	struct tally total = {};
+
+	for (unsigned int level = 0; level < ADDRTRACE_LEVEL_COUNT; level++)
+		tally_merge(&total, &levels->rows[role][level].tally);
+	return total;
 }
 
 /* The least latency that at least so many of the accesses stayed within; null if none has one. */
@@ -44,8 +64,8 @@ static json_t *find_percentiles(const struct levels *levels)
 	unsigned int next = 0;
 	json_t *found;
 
-	for (unsigned int level = 0; level < ADDRTRACE_LEVEL_COUNT; level++)
-		total += levels->rows[level].tally.latency.whole;
+	for (unsigned int cycles = 0; cycles <= ADDRTRACE_MAX_LATENCY; cycles++)
+		total += levels->latencies[cycles];
 	if (!total)
 		return json_null();
 
@@ -86,31 +106,84 @@ static void note_absent_fields(struct report *report)
 
 	if (event == ADDRTRACE_EVENT_STORES || (level && latency))
 		return;
-	report_note(report, "This trace has no %s for loads; 'record -e loads' records %s.",
+	report_note(report, "This trace has no %s for loads; record with the default event for %s.",
 		    level   ? "latency" :
 		    latency ? "level" :
 			      "level or latency",
 		    level || latency ? "it" : "them");
 }
 
+/* The loads that were counted, and how far they have been shared out among the levels. */
+struct sharing_out {
+	struct tally counted;
+	struct tally detail;
+	__u64 detail_so_far;
+	__u64 counted_so_far;
+};
+
+/*
+ * Gives a level's detail samples their part of the counted loads. Their own weights come to about
+ * as much, but not exactly, least of all under a filter. Rounding the running sum loses no load.
+ */
+static void share_out(struct sharing_out *loads, struct tally *level)
+{
+	double part = (double)level->weight / (double)loads->detail.weight;
+	__u64 before = loads->counted_so_far;
+	struct rate *stores = &level->rates[RATE_STORES];
+
+	loads->detail_so_far += level->weight;
+	loads->counted_so_far = (__uint128_t)loads->counted.weight * loads->detail_so_far /
+				loads->detail.weight;
+	level->weight = loads->counted_so_far - before;
+	level->squares = part * loads->counted.squares;
+	/* A load that also stores has been counted among the stores too. */
+	*stores = (struct rate){ 0, level->weight, level->squares };
+}
+
+static json_t *level_row(const struct levels *levels, unsigned int level, struct sharing_out *loads,
+			 const struct scan *scan)
+{
+	struct level_row sum = levels->rows[ROLE_BOTH][level];
+	/* Without any detail sample, the counted loads stay where they are: in "unknown". */
+	struct level_row part =
+		levels->rows[loads->detail.weight ? ROLE_DETAIL : ROLE_COUNT][level];
+	double detail_margin = 0;
+	json_t *row, *margin;
+
+	if (!sum.tally.samples && !part.tally.samples)
+		return NULL;
+	if (loads->detail.weight && part.tally.samples) {
+		detail_margin = share_margin(tally_sums(&part.tally), tally_sums(&loads->detail)) *
+				percent(loads->counted.weight, scan->weight);
+		share_out(loads, &part.tally);
+	}
+	tally_merge(&sum.tally, &part.tally);
+	rate_merge(&sum.remote, part.remote);
+	rate_merge(&sum.hitm, part.hitm);
+
+	row = tally_row(&sum.tally, scan);
+	/* The two kinds of sample are drawn independently. */
+	margin = json_object_get(row, "percent" MARGIN_SUFFIX);
+	json_real_set(margin, fmin(hypot(json_real_value(margin), detail_margin), 100));
+	json_set_text(row, "level", level_name(level));
+	json_set_rate(row, "remote_percent", sum.remote);
+	json_set_rate(row, "hitm_percent", sum.hitm);
+	return row;
+}
+
 void levels_print(const struct levels *levels, struct report *report, const char *name,
 		  const char *title)
 {
+	struct sharing_out loads = { total_of(levels, ROLE_COUNT), total_of(levels, ROLE_DETAIL) };
 	struct sheet sheet;
 
 	report_section(report, &sheet, name, title, columns);
 	/* From near to far, and "unknown", which is 0, last. */
 	for (unsigned int i = 1; i <= ADDRTRACE_LEVEL_COUNT; i++) {
-		const struct level_row *level = &levels->rows[i % ADDRTRACE_LEVEL_COUNT];
-		json_t *row;
+		json_t *row = level_row(levels, i % ADDRTRACE_LEVEL_COUNT, &loads, &report->scan);
 
-		if (!level->tally.samples)
-			continue;
-		row = tally_row(&level->tally, &report->scan);
-		json_set_text(row, "level", level_name(i % ADDRTRACE_LEVEL_COUNT));
-		json_object_set_new(row, "remote_percent", rate_percent(level->remote));
-		json_object_set_new(row, "hitm_percent", rate_percent(level->hitm));
-		sheet_add(&sheet, row);
+		if (row)
+			sheet_add(&sheet, row);
 	}
 	sheet_close(&sheet);
 	print_latency(levels, report);

@@ -11,8 +11,16 @@ struct level_row {
 	struct rate hitm;
 };
 
+/* Where a stream has detail samples, some loads tell how many there were and others tell where. */
+enum role {
+	ROLE_BOTH,
+	ROLE_COUNT,
+	ROLE_DETAIL,
+	ROLES
+};
+
 struct levels {
-	struct level_row rows[ADDRTRACE_LEVEL_COUNT];
+	struct level_row rows[ROLES][ADDRTRACE_LEVEL_COUNT];
 	__u64 latencies[ADDRTRACE_MAX_LATENCY + 1]; /* the weight of each */
 };
 

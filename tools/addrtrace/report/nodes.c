@@ -20,7 +20,7 @@ static const struct column columns[] = {
 	{ "Memory", "size", FORMAT_SIZE },
 	{ .group = count_columns },
 	{ .group = cost_columns },
-	{ "From other nodes", "foreign_percent", FORMAT_PERCENT },
+	{ "From other nodes", "foreign_percent", FORMAT_RATE },
 	{ "CPUs", "cpus", FORMAT_TEXT },
 	{},
 };
@@ -102,7 +102,7 @@ void report_node(struct report *report)
 			json_set_text(row, "name", "unknown");
 		else
 			describe_node(row, machine, i);
-		json_object_set_new(row, "foreign_percent", rate_percent(nodes[i].foreign));
+		json_set_rate(row, "foreign_percent", nodes[i].foreign);
 		sheet_add(&sheet, row);
 	}
 	sheet_close(&sheet);

@@ -19,6 +19,7 @@ struct report {
 	bool physical;
 	__u64 block_size; /* in reports of pages or cache lines */
 	json_t *notes;
+	bool shows_doubt; /* a table has a margin, or a figure that is marked as rough */
 };
 
 typedef void reporter(struct report *report);

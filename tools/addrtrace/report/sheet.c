@@ -6,14 +6,25 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/words.h"
-
 #define JSON_STYLE JSON_REAL_PRECISION(6)
 /* The first rows of a table decide its columns and their widths. */
 #define HELD_ROWS 1000
 /* One long name should not push every row's last columns off the screen. */
 #define MAX_WIDTH 44
 #define BAR_WIDTH 20
+/* The least margins that are shown: of a share and a rate in points, of a mean as a part of it. */
+#define WIDE_FOR_SHARE 1
+#define WIDE_FOR_RATE  5
+#define WIDE_FOR_MEAN  0.1
+
+struct words margin_member(const char *member)
+{
+	struct words name;
+
+	g_strlcpy(name.text, member, sizeof(name.text));
+	g_strlcat(name.text, MARGIN_SUFFIX, sizeof(name.text));
+	return name;
+}
 
 void print_members(json_t *object, bool first)
 {
@@ -28,12 +39,32 @@ void print_members(json_t *object, bool first)
 	json_decref(object);
 }
 
-static char *format_cell(const struct column *column, const json_t *row)
+/* A margin is null if the samples are too few to have one. */
+static bool is_doubtful(const struct column *column, const json_t *row, double value)
+{
+	const json_t *margin;
+
+	if (column->format == FORMAT_MARGIN)
+		return value >= WIDE_FOR_SHARE;
+	if (column->format != FORMAT_RATE && column->format != FORMAT_AVERAGE)
+		return false;
+	margin = json_object_get(row, margin_member(column->member).text);
+	return json_is_null(margin) ||
+	       json_number_value(margin) >
+		       (column->format == FORMAT_RATE ? WIDE_FOR_RATE : WIDE_FOR_MEAN * value);
+}
+
+static char *format_cell(const struct sheet *sheet, const struct column *column, const json_t *row)
 {
 	const json_t *value = json_object_get(row, column->member);
+	double number = json_number_value(value);
+	bool doubtful;
 
 	if (!value || json_is_null(value))
 		return g_strdup("");
+	doubtful = is_doubtful(column, row, number);
+	if (doubtful && sheet->shows_doubt)
+		*sheet->shows_doubt = true;
 	switch (column->format) {
 	case FORMAT_COUNT:
 		return g_strdup(count_words(json_integer_value(value)).text);
@@ -44,11 +75,14 @@ static char *format_cell(const struct column *column, const json_t *row)
 	case FORMAT_ID:
 		return g_strdup_printf("%lld", json_integer_value(value));
 	case FORMAT_PERCENT:
-		return g_strdup_printf("%.1f%%", json_number_value(value));
+	case FORMAT_RATE:
+		return g_strdup_printf(doubtful ? "~%.0f%%" : "%.1f%%", number);
 	case FORMAT_AVERAGE:
-		return g_strdup_printf("%.0f", json_number_value(value));
+		return g_strdup_printf(doubtful ? "~%.0f" : "%.0f", number);
+	case FORMAT_MARGIN:
+		return doubtful ? g_strdup_printf("%.*f", number < 9.95, number) : g_strdup("");
 	case FORMAT_BAR:
-		return g_strnfill(lround(json_number_value(value) * BAR_WIDTH / 100), '#');
+		return g_strnfill(lround(CLAMP(number, 0, 100) * BAR_WIDTH / 100), '#');
 	case FORMAT_PATH:
 		return g_path_get_basename(json_string_value(value));
 	default:
@@ -63,7 +97,8 @@ static void print_line(const struct sheet *sheet, const json_t *row)
 
 	for (size_t i = 0; sheet->columns[i].title; i++) {
 		const struct column *column = &sheet->columns[i];
-		g_autofree char *cell = row ? format_cell(column, row) : g_strdup(column->title);
+		g_autofree char *cell = row ? format_cell(sheet, column, row) :
+					      g_strdup(column->title);
 		int padding = (int)(sheet->widths[i] - MIN(sheet->widths[i], display_width(cell)));
 
 		if (!sheet->widths[i])
@@ -91,7 +126,7 @@ static void print_held(struct sheet *sheet, bool more)
 		size_t width = 0;
 
 		json_array_foreach(sheet->held, index, row) {
-			g_autofree char *cell = format_cell(&sheet->columns[i], row);
+			g_autofree char *cell = format_cell(sheet, &sheet->columns[i], row);
 
 			width = MAX(width, display_width(cell));
 		}

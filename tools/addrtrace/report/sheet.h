@@ -9,7 +9,11 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#include "analysis/words.h"
+
 #define MAX_COLUMNS 20
+/* A member with this after its name holds the margin of the member without. */
+#define MARGIN_SUFFIX "_margin"
 
 enum format {
 	FORMAT_COUNT,
@@ -17,7 +21,9 @@ enum format {
 	FORMAT_SIZE,
 	FORMAT_ID,
 	FORMAT_PERCENT,
-	FORMAT_AVERAGE,
+	FORMAT_RATE, /* a percentage, with a mark if its margin is wide */
+	FORMAT_AVERAGE, /* with that mark too */
+	FORMAT_MARGIN, /* in points; left empty where it does not matter */
 	/* The rest are aligned to the left. */
 	FORMAT_BAR, /* of a percentage */
 	FORMAT_TEXT,
@@ -38,6 +44,7 @@ struct sheet {
 	json_t *held;
 	size_t count;
 	size_t widths[MAX_COLUMNS];
+	bool *shows_doubt; /* if not NULL, it is set when a margin or a mark is printed */
 };
 
 void sheet_open_table(struct sheet *sheet, const struct column *columns, const char *indent);
@@ -46,6 +53,8 @@ void sheet_open_json(struct sheet *sheet, const char *name);
 /* Takes over the reference. */
 void sheet_add(struct sheet *sheet, json_t *row);
 void sheet_close(struct sheet *sheet);
+
+struct words margin_member(const char *member);
 
 /* Continues an object on stdout with the members of @object, and releases it. */
 void print_members(json_t *object, bool first);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tally.h"
 
+#include <math.h>
+
 #include "analysis/words.h"
 #include "json.h"
 #include "misses.h"
@@ -20,15 +22,16 @@ struct rate rate_masks[ADDRTRACE_LEVEL_COUNT][RATE_FLAGS + 1][RATE_KINDS];
 
 const struct column count_columns[] = {
 	{ "Share", "percent", FORMAT_PERCENT },
+	{ "+/-", "percent" MARGIN_SUFFIX, FORMAT_MARGIN },
 	{ "Samples", "samples", FORMAT_COUNT },
 	{ "Estimate", "estimate", FORMAT_ROUNDED },
 	{},
 };
 
 const struct column cost_columns[] = {
-	{ "Stores", "store_percent", FORMAT_PERCENT },
-	{ "L1 miss", "l1_miss_percent", FORMAT_PERCENT },
-	{ "L3 miss", "l3_miss_percent", FORMAT_PERCENT },
+	{ "Stores", "store_percent", FORMAT_RATE },
+	{ "L1 miss", "l1_miss_percent", FORMAT_RATE },
+	{ "L3 miss", "l3_miss_percent", FORMAT_RATE },
 	{ "Latency", "mean_latency", FORMAT_AVERAGE },
 	{},
 };
@@ -37,7 +40,7 @@ static struct rate mask_of(unsigned int bits, unsigned int counted, unsigned int
 {
 	if (!(bits & known))
 		return (struct rate){};
-	return (struct rate){ bits & counted ? G_MAXUINT64 : 0, G_MAXUINT64 };
+	return (struct rate){ bits & counted ? G_MAXUINT64 : 0, G_MAXUINT64, 1 };
 }
 
 static void set_masks(struct rate *masks, unsigned int level, unsigned int flags)
@@ -67,29 +70,56 @@ void tallies_add(struct table *table, struct scan *scan)
 	}
 }
 
-static void rate_merge(struct rate *sum, struct rate part)
+void rate_merge(struct rate *sum, struct rate part)
 {
 	sum->part += part.part;
 	sum->whole += part.whole;
+	sum->squares += part.squares;
 }
 
 void tally_merge(struct tally *sum, const struct tally *part)
 {
 	sum->samples += part->samples;
 	sum->weight += part->weight;
+	sum->squares += part->squares;
+	sum->squared_latency += part->squared_latency;
 	for (unsigned int i = 0; i < RATE_KINDS; i++)
 		rate_merge(&sum->rates[i], part->rates[i]);
 	rate_merge(&sum->latency, part->latency);
 }
 
-json_t *rate_percent(struct rate rate)
+/* What is not a number becomes null. */
+static void set_with_margin(json_t *row, const char *member, double value, double margin)
 {
-	return rate.whole ? json_real(percent(rate.part, rate.whole)) : json_null();
+	json_object_set_new_nocheck(row, member, json_real(value) ?: json_null());
+	json_object_set_new_nocheck(row, margin_member(member).text,
+				    isnan(value) || isnan(margin) ? json_null() :
+								    json_real(margin));
 }
 
-static json_t *rate_mean(struct rate rate)
+static double mean_of(struct rate rate)
 {
-	return rate.whole ? json_real((double)rate.part / (double)rate.whole) : json_null();
+	return rate.whole ? (double)rate.part / (double)rate.whole : NAN;
+}
+
+static double samples_of(struct rate rate)
+{
+	return effective_samples((struct sums){ (double)rate.whole, rate.squares });
+}
+
+void json_set_rate(json_t *row, const char *member, struct rate rate)
+{
+	set_with_margin(row, member, rate.whole ? percent(rate.part, rate.whole) : NAN,
+			100 * proportion_margin(mean_of(rate), samples_of(rate)));
+}
+
+static void set_latency(json_t *row, const struct tally *tally)
+{
+	double mean = mean_of(tally->latency);
+	double variance = tally->squared_latency / (double)tally->latency.whole - mean * mean;
+
+	set_with_margin(row, "mean_latency", mean,
+			mean_margin(variance, samples_of(tally->latency)));
 }
 
 json_t *json_estimate(const struct scan *scan, __u64 weight)
@@ -101,16 +131,17 @@ json_t *tally_row(const struct tally *tally, const struct scan *scan)
 {
 	json_t *row = json_object();
 
-	json_object_set_new(row, "percent", json_real(percent(tally->weight, scan->weight)));
+	set_with_margin(row, "percent", percent(tally->weight, scan->weight),
+			100 * share_margin(tally_sums(tally), scan_sums(scan)));
 	json_set_count(row, "samples", tally->samples);
 	json_object_set_new(row, "estimate", json_estimate(scan, tally->weight));
 	for (unsigned int i = 0; i < RATE_KINDS; i++)
-		json_object_set_new(row, rate_names[i], rate_percent(tally->rates[i]));
-	json_object_set_new(row, "mean_latency", rate_mean(tally->latency));
+		json_set_rate(row, rate_names[i], tally->rates[i]);
+	set_latency(row, tally);
 	return row;
 }
 
 __u64 counted_weight(const void *entry)
 {
-	return ((const struct counted *)entry)->tally.weight;
+	return ((const struct counted *)entry)->tally.weight ?: 1;
 }

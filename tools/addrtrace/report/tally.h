@@ -5,18 +5,23 @@
 
 #include <jansson.h>
 
+#include "analysis/margin.h"
 #include "analysis/scan.h"
 #include "analysis/table.h"
 #include "names.h"
 #include "sheet.h"
 
-/* A rate among the samples that tell; both are sums of weights. */
+/* A rate among the samples that tell, from sums of weights. */
 struct rate {
 	__u64 part;
 	__u64 whole;
+	double squares; /* of the weights in the whole */
 };
 
-/* The cache misses are of loads alone: a store's level says too little to be mixed in. */
+/*
+ * The cache misses are of loads alone: a store's level says too little to be mixed in. All but the
+ * first go by detail_weight, as does the latency.
+ */
 enum rate_kind {
 	RATE_STORES,
 	RATE_L1_MISSES,
@@ -28,8 +33,10 @@ enum rate_kind {
 struct tally {
 	__u64 samples;
 	__u64 weight;
+	double squares; /* of the weights */
 	struct rate rates[RATE_KINDS];
 	struct rate latency;
+	double squared_latency; /* weighted, for the variance */
 };
 
 /* How most entries of a table begin. */
@@ -47,19 +54,20 @@ static inline void rate_add(struct rate *rate, __u64 value, bool known, __u64 we
 {
 	rate->part += value * known * weight;
 	rate->whole += known * weight;
+	rate->squares += square_of(known * weight);
 }
 
 static inline void rate_add_flag(struct rate *rate, const struct access *access, __u16 flag,
 				 __u16 valid)
 {
 	rate_add(rate, !!(access->sample->flags & flag), access->sample->flags & valid,
-		 access->weight);
+		 access->detail_weight);
 }
 
 /* All that the rates depend on fits in a few bits, so what a sample adds to them is looked up. */
 #define RATE_FLAGS (OP_MASK | ADDRTRACE_SAMPLE_HAS_TLB | ADDRTRACE_SAMPLE_TLB_MISS)
 
-/* By level and flags: all ones where the weight is to be added. */
+/* By level and flags: all ones where the weight is to be added, and 1 where its square is. */
 extern struct rate rate_masks[ADDRTRACE_LEVEL_COUNT][RATE_FLAGS + 1][RATE_KINDS];
 
 void tally_setup(void);
@@ -74,28 +82,44 @@ static inline void tally_add(struct tally *restrict tally, const struct access *
 {
 	const struct addrtrace_sample *sample = access->sample;
 	const struct rate *masks = rate_masks[sample_level(sample)][sample->flags & RATE_FLAGS];
-	__u64 weight = access->weight;
+	__u64 timed = access->detail_weight * !!(sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY);
 
 	tally->samples++;
-	tally->weight += weight;
+	tally->weight += access->weight;
+	tally->squares += square_of(access->weight);
 #pragma GCC unroll 4
 	for (unsigned int i = 0; i < RATE_KINDS; i++) {
+		__u64 weight = i == RATE_STORES ? access->weight : access->detail_weight;
+
 		tally->rates[i].part += masks[i].part & weight;
 		tally->rates[i].whole += masks[i].whole & weight;
+		tally->rates[i].squares += masks[i].squares * square_of(weight);
 	}
-	rate_add(&tally->latency, sample->latency, sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY,
-		 weight);
+	rate_add(&tally->latency, sample->latency, true, timed);
+	tally->squared_latency += (double)(__s64)(timed * sample->latency) * sample->latency;
+}
+
+static inline struct sums tally_sums(const struct tally *tally)
+{
+	return (struct sums){ (double)tally->weight, tally->squares };
+}
+
+static inline struct sums scan_sums(const struct scan *scan)
+{
+	return (struct sums){ (double)scan->weight, scan->squares };
 }
 
 /* Adds each access of the scan's group to the struct counted that has its key. */
 void tallies_add(struct table *table, struct scan *scan);
+void rate_merge(struct rate *sum, struct rate part);
 void tally_merge(struct tally *sum, const struct tally *part);
 /* A new row that holds the tally. What is not known is null. */
 json_t *tally_row(const struct tally *tally, const struct scan *scan);
-json_t *rate_percent(struct rate rate);
+/* Sets the percentage, and its margin. */
+void json_set_rate(json_t *row, const char *member, struct rate rate);
 /* Null if the weights estimate nothing. */
 json_t *json_estimate(const struct scan *scan, __u64 weight);
-/* For tables of struct counted. */
+/* For tables of struct counted. At least 1, so that a row of detail samples alone is not dropped. */
 entry_scorer counted_weight;
 
 #endif

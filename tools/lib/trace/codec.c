@@ -246,17 +246,19 @@ void codec_encode(struct codec *codec, const union addrtrace_record *records, si
 	memcpy(codec->data, &preamble, sizeof(preamble));
 }
 
-__u8 codec_lost_causes(const struct codec *codec)
+void codec_add_causes(const struct codec *codec, struct causes *causes)
 {
-	__u8 causes = 0;
-
 	for (size_t n = 1; n <= codec->nr_sites; n++) {
-		struct addrtrace_lost lost;
+		union addrtrace_record record;
 
-		memcpy(&lost, &codec->sites[n].value[SITE_KIND], sizeof(__u64));
-		causes |= lost.type == ADDRTRACE_RECORD_LOST ? lost.causes : 0;
+		memcpy(&record, &codec->sites[n].value[SITE_KIND], sizeof(__u64));
+		if (record.type == ADDRTRACE_RECORD_LOST)
+			causes->lost |= record.lost.causes;
+		else if (record.type == ADDRTRACE_RECORD_STATE)
+			causes->halted |= record.state.halted;
+		else if (record.type == ADDRTRACE_RECORD_WEIGHT)
+			causes->thinned |= record.weight.causes;
 	}
-	return causes;
 }
 
 static void restore_sites(struct codec *codec, const struct preamble *preamble)

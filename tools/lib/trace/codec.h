@@ -3,6 +3,7 @@
 #ifndef ADDRTRACE_CODEC_H
 #define ADDRTRACE_CODEC_H
 
+#include "books.h"
 #include "chunk.h"
 #include "pass.h"
 
@@ -14,8 +15,8 @@ struct codec *codec_new(void);
 /* @count is 1 to MAX_CHUNK_RECORDS. @payload lasts until the next call. */
 void codec_encode(struct codec *codec, const union addrtrace_record *records, size_t count,
 		  struct payload *payload);
-/* Of the LOST records in the run last encoded, without another look at every record. */
-__u8 codec_lost_causes(const struct codec *codec);
+/* Adds those of the run last encoded, without another look at every record. */
+void codec_add_causes(const struct codec *codec, struct causes *causes);
 /*
  * Returns false if @payload is malformed. Its data must have PLANES_BLOCK readable bytes past the
  * end. What may be omitted is neither decompressed nor decoded.

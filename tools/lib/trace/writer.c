@@ -39,7 +39,7 @@ struct encoder {
 	struct writer *writer;
 	struct codec *codec;
 	struct packer *packer;
-	__u8 lost_causes;
+	struct causes causes;
 	size_t nr_held;
 	struct held *held[ADDRTRACE_MAX_CPUS];
 };
@@ -213,7 +213,7 @@ static int write_records(struct encoder *encoder, __u32 cpu, const union addrtra
 		struct payload payload;
 
 		codec_encode(encoder->codec, records, header.count, &payload);
-		encoder->lost_causes |= codec_lost_causes(encoder->codec);
+		codec_add_causes(encoder->codec, &encoder->causes);
 		err = write_chunk(encoder->writer, encoder->packer, header, &payload, error);
 		records += header.count;
 		count -= header.count;
@@ -272,7 +272,9 @@ int encoder_flush(struct encoder *encoder, struct addrtrace_error *error)
 	return err;
 }
 
-__u8 encoder_lost_causes(const struct encoder *encoder)
+void encoder_add_causes(const struct encoder *encoder, struct causes *causes)
 {
-	return encoder->lost_causes;
+	causes->lost |= encoder->causes.lost;
+	causes->halted |= encoder->causes.halted;
+	causes->thinned |= encoder->causes.thinned;
 }
