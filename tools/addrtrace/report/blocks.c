@@ -16,7 +16,7 @@ struct block {
 	__u64 time;
 	struct mapping *mapping;
 	__u64 vaddr;
-	__u32 process; /* its id */
+	__u32 process; /* its id, which keeps a block within three cache lines */
 	bool mixed; /* others fell in a mapping of another name */
 };
 

@@ -129,15 +129,14 @@ static void share_out(struct sharing_out *loads, struct tally *level)
 {
 	double part = (double)level->weight / (double)loads->detail.weight;
 	__u64 before = loads->counted_so_far;
-	struct rate *stores = &level->rates[RATE_STORES];
 
 	loads->detail_so_far += level->weight;
 	loads->counted_so_far = (__uint128_t)loads->counted.weight * loads->detail_so_far /
 				loads->detail.weight;
 	level->weight = loads->counted_so_far - before;
-	level->squares = part * loads->counted.squares;
+	level->squares[RATE_STORES] = part * tally_sums(&loads->counted).squares;
 	/* A load that also stores has been counted among the stores too. */
-	*stores = (struct rate){ 0, level->weight, level->squares };
+	level->ratios[RATE_STORES] = (struct ratio){ 0, level->weight };
 }
 
 static json_t *level_row(const struct levels *levels, unsigned int level, struct sharing_out *loads,

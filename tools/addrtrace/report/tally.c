@@ -18,7 +18,7 @@ static const char *const rate_names[RATE_KINDS] = {
 	[RATE_TLB_MISSES] = "tlb_miss_percent",
 };
 
-struct rate rate_masks[ADDRTRACE_LEVEL_COUNT][RATE_FLAGS + 1][RATE_KINDS];
+struct rate_masks rate_masks[ADDRTRACE_LEVEL_COUNT][RATE_FLAGS + 1];
 
 const struct column count_columns[] = {
 	{ "Share", "percent", FORMAT_PERCENT },
@@ -36,29 +36,32 @@ const struct column cost_columns[] = {
 	{},
 };
 
-static struct rate mask_of(unsigned int bits, unsigned int counted, unsigned int known)
+static struct ratio mask_of(unsigned int bits, unsigned int counted, unsigned int known)
 {
 	if (!(bits & known))
-		return (struct rate){};
-	return (struct rate){ bits & counted ? G_MAXUINT64 : 0, G_MAXUINT64, 1 };
+		return (struct ratio){};
+	return (struct ratio){ bits & counted ? G_MAXUINT64 : 0, G_MAXUINT64 };
 }
 
-static void set_masks(struct rate *masks, unsigned int level, unsigned int flags)
+static void set_masks(struct rate_masks *all, unsigned int level, unsigned int flags)
 {
 	unsigned int load_level = (flags & OP_MASK) == ADDRTRACE_SAMPLE_STORE ? 0 : 1U << level;
+	struct ratio *masks = all->ratios;
 
 	masks[RATE_STORES] = mask_of(flags, ADDRTRACE_SAMPLE_STORE, OP_MASK);
 	masks[RATE_L1_MISSES] = mask_of(load_level, MISSED_L1, LEVELS_KNOWN);
 	masks[RATE_L3_MISSES] = mask_of(load_level, MISSED_L3, LEVELS_SETTLED);
 	masks[RATE_TLB_MISSES] = mask_of(flags, ADDRTRACE_SAMPLE_TLB_MISS,
 					 ADDRTRACE_SAMPLE_HAS_TLB);
+	for (unsigned int i = 0; i < RATE_KINDS; i++)
+		all->squares[i] = i == RATE_STORES || masks[i].whole;
 }
 
 void tally_setup(void)
 {
 	for (unsigned int level = 0; level < ADDRTRACE_LEVEL_COUNT; level++)
 		for (unsigned int flags = 0; flags <= RATE_FLAGS; flags++)
-			set_masks(rate_masks[level][flags], level, flags);
+			set_masks(&rate_masks[level][flags], level, flags);
 }
 
 void tallies_add(struct table *table, struct scan *scan)
@@ -70,10 +73,15 @@ void tallies_add(struct table *table, struct scan *scan)
 	}
 }
 
-void rate_merge(struct rate *sum, struct rate part)
+static void ratio_merge(struct ratio *sum, struct ratio part)
 {
 	sum->part += part.part;
 	sum->whole += part.whole;
+}
+
+void rate_merge(struct rate *sum, struct rate part)
+{
+	ratio_merge(&sum->ratio, part.ratio);
 	sum->squares += part.squares;
 }
 
@@ -81,10 +89,11 @@ void tally_merge(struct tally *sum, const struct tally *part)
 {
 	sum->samples += part->samples;
 	sum->weight += part->weight;
-	sum->squares += part->squares;
 	sum->squared_latency += part->squared_latency;
-	for (unsigned int i = 0; i < RATE_KINDS; i++)
-		rate_merge(&sum->rates[i], part->rates[i]);
+	for (unsigned int i = 0; i < RATE_KINDS; i++) {
+		ratio_merge(&sum->ratios[i], part->ratios[i]);
+		sum->squares[i] += part->squares[i];
+	}
 	rate_merge(&sum->latency, part->latency);
 }
 
@@ -99,27 +108,38 @@ static void set_with_margin(json_t *row, const char *member, double value, doubl
 
 static double mean_of(struct rate rate)
 {
-	return rate.whole ? (double)rate.part / (double)rate.whole : NAN;
+	return rate.ratio.whole ? (double)rate.ratio.part / (double)rate.ratio.whole : NAN;
 }
 
 static double samples_of(struct rate rate)
 {
-	return effective_samples((struct sums){ (double)rate.whole, rate.squares });
+	return effective_samples((struct sums){ (double)rate.ratio.whole, rate.squares });
 }
 
 void json_set_rate(json_t *row, const char *member, struct rate rate)
 {
-	set_with_margin(row, member, rate.whole ? percent(rate.part, rate.whole) : NAN,
+	set_with_margin(row, member,
+			rate.ratio.whole ? percent(rate.ratio.part, rate.ratio.whole) : NAN,
 			100 * proportion_margin(mean_of(rate), samples_of(rate)));
 }
 
 static void set_latency(json_t *row, const struct tally *tally)
 {
 	double mean = mean_of(tally->latency);
-	double variance = tally->squared_latency / (double)tally->latency.whole - mean * mean;
+	double variance = tally->squared_latency / (double)tally->latency.ratio.whole - mean * mean;
 
 	set_with_margin(row, "mean_latency", mean,
 			mean_margin(variance, samples_of(tally->latency)));
+}
+
+static struct rate rate_of(const struct tally *tally, enum rate_kind kind)
+{
+	struct rate rate = { tally->ratios[kind], tally->squares[kind] };
+
+	/* Samples that do not say whether they store are taken to weigh what the others do. */
+	if (kind == RATE_STORES && tally->weight)
+		rate.squares *= (double)rate.ratio.whole / (double)tally->weight;
+	return rate;
 }
 
 json_t *json_estimate(const struct scan *scan, __u64 weight)
@@ -136,7 +156,7 @@ json_t *tally_row(const struct tally *tally, const struct scan *scan)
 	json_set_count(row, "samples", tally->samples);
 	json_object_set_new(row, "estimate", json_estimate(scan, tally->weight));
 	for (unsigned int i = 0; i < RATE_KINDS; i++)
-		json_set_rate(row, rate_names[i], tally->rates[i]);
+		json_set_rate(row, rate_names[i], rate_of(tally, i));
 	set_latency(row, tally);
 	return row;
 }

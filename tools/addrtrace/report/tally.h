@@ -11,10 +11,15 @@
 #include "names.h"
 #include "sheet.h"
 
-/* A rate among the samples that tell, from sums of weights. */
-struct rate {
+/* A rate among the samples that tell; both are sums of weights. */
+struct ratio {
 	__u64 part;
 	__u64 whole;
+};
+
+/* With what its margin takes. */
+struct rate {
+	struct ratio ratio;
 	double squares; /* of the weights in the whole */
 };
 
@@ -33,8 +38,12 @@ enum rate_kind {
 struct tally {
 	__u64 samples;
 	__u64 weight;
-	double squares; /* of the weights */
-	struct rate rates[RATE_KINDS];
+	struct ratio ratios[RATE_KINDS];
+	/*
+	 * Of the weights in each ratio's whole; but for the stores, of all the weights. One figure
+	 * serves those and the share, which keeps the entry of a page within three cache lines.
+	 */
+	double squares[RATE_KINDS];
 	struct rate latency;
 	double squared_latency; /* weighted, for the variance */
 };
@@ -52,8 +61,8 @@ extern const struct column cost_columns[];
 /* Multiplies where it could branch: what the next sample holds is a coin toss. */
 static inline void rate_add(struct rate *rate, __u64 value, bool known, __u64 weight)
 {
-	rate->part += value * known * weight;
-	rate->whole += known * weight;
+	rate->ratio.part += value * known * weight;
+	rate->ratio.whole += known * weight;
 	rate->squares += square_of(known * weight);
 }
 
@@ -68,7 +77,10 @@ static inline void rate_add_flag(struct rate *rate, const struct access *access,
 #define RATE_FLAGS (OP_MASK | ADDRTRACE_SAMPLE_HAS_TLB | ADDRTRACE_SAMPLE_TLB_MISS)
 
 /* By level and flags: all ones where the weight is to be added, and 1 where its square is. */
-extern struct rate rate_masks[ADDRTRACE_LEVEL_COUNT][RATE_FLAGS + 1][RATE_KINDS];
+extern struct rate_masks {
+	struct ratio ratios[RATE_KINDS];
+	double squares[RATE_KINDS];
+} rate_masks[ADDRTRACE_LEVEL_COUNT][RATE_FLAGS + 1];
 
 void tally_setup(void);
 
@@ -81,19 +93,19 @@ static inline unsigned int sample_level(const struct addrtrace_sample *sample)
 static inline void tally_add(struct tally *restrict tally, const struct access *access)
 {
 	const struct addrtrace_sample *sample = access->sample;
-	const struct rate *masks = rate_masks[sample_level(sample)][sample->flags & RATE_FLAGS];
+	const struct rate_masks *masks =
+		&rate_masks[sample_level(sample)][sample->flags & RATE_FLAGS];
 	__u64 timed = access->detail_weight * !!(sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY);
 
 	tally->samples++;
 	tally->weight += access->weight;
-	tally->squares += square_of(access->weight);
 #pragma GCC unroll 4
 	for (unsigned int i = 0; i < RATE_KINDS; i++) {
 		__u64 weight = i == RATE_STORES ? access->weight : access->detail_weight;
 
-		tally->rates[i].part += masks[i].part & weight;
-		tally->rates[i].whole += masks[i].whole & weight;
-		tally->rates[i].squares += masks[i].squares * square_of(weight);
+		tally->ratios[i].part += masks->ratios[i].part & weight;
+		tally->ratios[i].whole += masks->ratios[i].whole & weight;
+		tally->squares[i] += masks->squares[i] * square_of(weight);
 	}
 	rate_add(&tally->latency, sample->latency, true, timed);
 	tally->squared_latency += (double)(__s64)(timed * sample->latency) * sample->latency;
@@ -101,7 +113,7 @@ static inline void tally_add(struct tally *restrict tally, const struct access *
 
 static inline struct sums tally_sums(const struct tally *tally)
 {
-	return (struct sums){ (double)tally->weight, tally->squares };
+	return (struct sums){ (double)tally->weight, tally->squares[RATE_STORES] };
 }
 
 static inline struct sums scan_sums(const struct scan *scan)
