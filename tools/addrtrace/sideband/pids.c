@@ -1,32 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 #include "pids.h"
+#include "proc.h"
 #include "sysfs.h"
-
-__u32 pids_next(GDir *directory)
-{
-	const char *name;
-
-	while (directory && (name = g_dir_read_name(directory))) {
-		if (g_ascii_isdigit(*name))
-			return g_ascii_strtoull(name, NULL, 10);
-	}
-	return 0;
-}
 
 void pids_add_all(GHashTable *pids)
 {
-	g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
+	g_autoptr(GArray) all = proc_processes();
 
-	for (__u32 pid; (pid = pids_next(proc));)
-		g_hash_table_add(pids, GUINT_TO_POINTER(pid));
+	for (guint i = 0; i < all->len; i++)
+		g_hash_table_add(pids,
+				 GUINT_TO_POINTER(g_array_index(all, struct proc_task, i).id));
 }
 
-/* The line runs "PID (NAME) STATE PARENT", and the name may hold anything. */
-static __u32 parent_of(__u32 pid)
+/* Signal 0 is not sent. It only asks whether the thread is in that process. */
+__u32 pids_process_of(__u32 tid)
 {
-	g_autofree char *line = file_text("/proc/%u/stat", pid);
+	g_autoptr(GArray) all = proc_processes();
+
+	for (guint i = 0; i < all->len; i++) {
+		__u32 pid = g_array_index(all, struct proc_task, i).id;
+
+		if (!tgkill(pid, tid, 0) || errno == EPERM)
+			return pid;
+	}
+	return tid;
+}
+
+/* The line runs "PID (NAME) STATE PARENT", in /proc's numbers, and the name may hold anything. */
+static __u32 parent_of(__u32 number)
+{
+	g_autofree char *line = file_text("/proc/%u/stat", number);
 	const char *name_end = strrchr(line, ')');
 
 	return name_end ? g_ascii_strtoull(name_end + strlen(") S"), NULL, 10) : 0;
@@ -35,19 +42,24 @@ static __u32 parent_of(__u32 pid)
 void pids_add_descendants(GHashTable *pids)
 {
 	g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
-	g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
+	g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) all = proc_processes();
 	GHashTableIter each;
 	void *child, *parent;
 	guint known;
 
-	for (__u32 pid; (pid = pids_next(proc));)
-		g_hash_table_insert(parents, GUINT_TO_POINTER(pid),
-				    GUINT_TO_POINTER(parent_of(pid)));
+	for (guint i = 0; i < all->len; i++) {
+		struct proc_task task = g_array_index(all, struct proc_task, i);
+
+		g_hash_table_insert(ids, GUINT_TO_POINTER(task.number), GUINT_TO_POINTER(task.id));
+		g_hash_table_insert(parents, GUINT_TO_POINTER(task.id),
+				    GUINT_TO_POINTER(parent_of(task.number)));
+	}
 	do {
 		known = g_hash_table_size(pids);
 		g_hash_table_iter_init(&each, parents);
 		while (g_hash_table_iter_next(&each, &child, &parent)) {
-			if (g_hash_table_contains(pids, parent))
+			if (g_hash_table_contains(pids, g_hash_table_lookup(ids, parent)))
 				g_hash_table_add(pids, child);
 		}
 	} while (g_hash_table_size(pids) > known);

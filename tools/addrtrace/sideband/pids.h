@@ -6,8 +6,8 @@
 #include <glib.h>
 #include <linux/types.h>
 
-/* The next entry of /proc, or of a task directory there; 0 at the end, or if it is NULL. */
-__u32 pids_next(GDir *directory);
+/* Gives @tid back if there is no such thread. */
+__u32 pids_process_of(__u32 tid);
 
 void pids_add_all(GHashTable *pids);
 void pids_add_descendants(GHashTable *pids);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "file-identity.h"
-#include "pids.h"
+#include "proc.h"
 #include "snapshot.h"
 #include "sysfs.h"
 
@@ -47,10 +47,10 @@ static GBytes *read_build_id(const char *path, ino_t inode)
 }
 
 /* map_files reaches a file that has since been replaced, but is only for CAP_SYS_ADMIN. */
-static GBytes *find_build_id(const struct addrtrace_sideband *map, ino_t inode)
+static GBytes *find_build_id(__u32 number, const struct addrtrace_sideband *map, ino_t inode)
 {
-	g_autofree char *by_name = g_strdup_printf("/proc/%u/root%s", map->pid, map->name);
-	g_autofree char *by_range = g_strdup_printf("/proc/%u/map_files/%llx-%llx", map->pid,
+	g_autofree char *by_name = g_strdup_printf("/proc/%u/root%s", number, map->name);
+	g_autofree char *by_range = g_strdup_printf("/proc/%u/map_files/%llx-%llx", number,
 						    map->start, map->start + map->length);
 	GBytes *build_id = read_build_id(by_range, inode) ?: read_build_id(by_name, inode);
 
@@ -63,7 +63,8 @@ static void add_build_id(struct snapshot *snapshot, struct addrtrace_sideband *m
 	GBytes *build_id = g_hash_table_lookup(snapshot->build_ids, file);
 
 	if (!build_id) {
-		build_id = find_build_id(map, g_ascii_strtoull(columns[INODE], NULL, 10));
+		build_id = find_build_id(snapshot->thread, map,
+					 g_ascii_strtoull(columns[INODE], NULL, 10));
 		g_hash_table_insert(snapshot->build_ids, g_steal_pointer(&file), build_id);
 	}
 	map->build_id_size = g_bytes_get_size(build_id);
@@ -113,9 +114,9 @@ static void add_mapping(struct snapshot *snapshot, __u32 pid, const char *line)
 }
 
 /* Returns false if the thread shows none, as a leader does that has exited before the rest. */
-static bool add_mappings(struct snapshot *snapshot, __u32 pid, __u32 tid)
+static bool add_mappings(struct snapshot *snapshot, __u32 pid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%u/task/%u/maps", pid, tid);
+	g_autofree char *path = g_strdup_printf("/proc/%u/maps", snapshot->thread);
 	FILE *maps = fopen(path, "re");
 	g_autofree char *line = NULL;
 	bool found = false;
@@ -134,19 +135,21 @@ static bool add_mappings(struct snapshot *snapshot, __u32 pid, __u32 tid)
 
 void snapshot_process(struct snapshot *snapshot, __u32 pid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%u/task", pid);
-	g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
+	__u32 number = proc_number(pid);
+	g_autoptr(GArray) threads = proc_threads(number);
 	bool mapped = false;
 
-	for (__u32 tid; (tid = pids_next(threads));) {
-		g_autofree char *name = file_text("%s/%u/comm", path, tid);
+	for (guint i = 0; i < threads->len; i++) {
+		struct proc_task thread = g_array_index(threads, struct proc_task, i);
+		g_autofree char *name = file_text("/proc/%u/task/%u/comm", number, thread.number);
 		struct addrtrace_sideband comm = {
-			snapshot->time, ADDRTRACE_SIDEBAND_COMM, pid, tid, .name = name,
+			snapshot->time, ADDRTRACE_SIDEBAND_COMM, pid, thread.id, .name = name,
 		};
 
 		if (*name)
 			writer_add_sideband(snapshot->writer, &comm, NULL);
-		mapped = mapped || add_mappings(snapshot, pid, tid);
+		snapshot->thread = thread.number;
+		mapped = mapped || add_mappings(snapshot, pid);
 	}
 }
 

@@ -11,6 +11,7 @@
 struct snapshot {
 	struct writer *writer;
 	__u64 time;
+	__u32 thread; /* the name in /proc of the one whose mappings are being read */
 	GHashTable *build_ids; /* by device and inode */
 };
 

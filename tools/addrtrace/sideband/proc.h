@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Finds tasks in /proc. Ids are those of this pid namespace, as the samples' are, but /proc may
+ * belong to an outer one, where the same tasks have other numbers and strangers have these.
+ */
+#ifndef ADDRTRACE_PROC_H
+#define ADDRTRACE_PROC_H
+
+#include <glib.h>
+#include <linux/types.h>
+
+struct proc_task {
+	__u32 number; /* its name in /proc */
+	__u32 id;
+};
+
+/* A process's name in /proc, or 0 if it has none. */
+__u32 proc_number(__u32 pid);
+/* Arrays of struct proc_task: this namespace's processes, and the threads of one of them. */
+GArray *proc_processes(void);
+GArray *proc_threads(__u32 number);
+
+#endif
