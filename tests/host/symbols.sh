@@ -128,3 +128,47 @@ sample count=2 address=0x10000 step=0x2000
 END
 check_answer 'but not the segments of one that is missing' '2 0x10000 12288' "$PLACES" \
 	--by mapping trace 2>/dev/null
+
+# identified FILE: the script for tan.so, without build ids, as if FILE had been mapped in its name.
+identified() {
+	local inode major minor
+
+	read -r inode major minor < <(stat -c '%i %Hd %Ld' "$1")
+	sed "/tan\\.so/s/^mmap/& inode=$inode device=$((major << 20 | minor))/" script
+}
+
+readonly HAS_TABLE='any(.rows[]; .variable == "tan_table")'
+touch tan.so
+cp tan.so copy.so
+identified tan.so | trace realtime="$(date +%s%N)"
+check_answer 'without a build id, the inode that was mapped is used' true "$HAS_TABLE" \
+	--by symbol trace
+identified copy.so | trace realtime="$(date +%s%N)"
+check_answer 'and another file at its path is not' false "$HAS_TABLE" --by symbol trace 2>/dev/null
+check_answer 'unless --root vouches for it' true "$HAS_TABLE" --by symbol --root / trace
+cat <(identified copy.so) <(identified tan.so) | trace realtime="$(date +%s%N)"
+check_answer 'which it cannot for two files of one path' 2 \
+	'.rows[] | select(.variable == "tan_table") | .samples' --by symbol --root / trace 2>/dev/null
+cat <(run tan) <(identified copy.so) | trace realtime="$(date +%s%N)"
+check_answer 'nor does it borrow the build id that its path had' 2 \
+	'.rows[] | select(.variable == "tan_table") | .samples' --by symbol trace 2>/dev/null
+identified tan.so | trace realtime="$(date +%s%N)"
+wait_until 10 eval "cp -p copy.so tan.so && [ \$(stat -c %Z tan.so) -gt $(date +%s) ]"
+check_answer 'a file that was overwritten, with its old time, is not used' false "$HAS_TABLE" \
+	--by symbol trace 2>/dev/null
+
+# An ELF file that is mapped to be read has other bytes where a loaded one has its variables.
+trace <<END
+mmap from=0x10000000 to=0x10100000 prot=r id=$(build_id tan.so) name=$PWD/tan.so
+sample address=$((0x10000000 + 0x$(nm tan.so | awk '/ tan_table$/ { print $1 }')))
+END
+check_answer 'a library that is mapped as data has no variables there' '' "$NAMES" --by symbol trace
+
+run tan | trace
+rm tan.so loader
+check_answer 'a missing binary is not blamed on the program' '[true,false]' \
+	'.notes | [any(test("100.0% .* binary is missing")), any(test("no global"))]' \
+	--by symbol trace 2>/dev/null
+check_answer 'nor on how it was built' '[true,false]' \
+	'.notes | [any(test("loader: No such file")), any(test("with -g"))]' \
+	--by line trace 2>/dev/null

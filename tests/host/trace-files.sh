@@ -71,8 +71,8 @@ cat whole whole >twice
 check_damage "a second recording in a file is not ignored" 'what follows is skipped' 49152 twice
 
 cp whole newer
-poke newer 8 '\x02'
-check_refused "a newer format is refused by name" 'version 2.*newer addrtrace' addrtrace info newer
+poke newer 8 '\x03'
+check_refused "a newer format is refused by name" 'version 3.*newer addrtrace' addrtrace info newer
 : >empty
 check_refused "an empty file" 'is empty' addrtrace dump empty
 check_refused "a missing file" 'cannot open absent: No such file' addrtrace dump absent

@@ -188,6 +188,29 @@ static void do_mmap(void)
 	add_sideband(entry);
 }
 
+static void add_range(enum addrtrace_sideband_type type)
+{
+	add_sideband((struct addrtrace_sideband){ .type = type,
+						  .start = number("from"),
+						  .length = number("to") - number("from"),
+						  .flags = number("flags") });
+}
+
+static void do_unmap(void)
+{
+	add_range(ADDRTRACE_SIDEBAND_UNMAP);
+}
+
+static void do_remap(void)
+{
+	add_range(ADDRTRACE_SIDEBAND_REMAP);
+}
+
+static void do_remapped(void)
+{
+	add_range(ADDRTRACE_SIDEBAND_REMAPPED);
+}
+
 static struct addrtrace_sample first_sample(void)
 {
 	return (struct addrtrace_sample){
@@ -313,6 +336,7 @@ static const struct {
 	{ "comm", do_comm },	       { "fork", do_fork },	      { "exit", do_exit },
 	{ "mmap", do_mmap },	       { "forget", do_forget },	      { "sample", do_sample },
 	{ "lost", do_lost },	       { "halt", do_halt },	      { "weigh", do_weight },
+	{ "unmap", do_unmap },	       { "remap", do_remap },	      { "remapped", do_remapped },
 };
 
 static void run_line(const char *line)

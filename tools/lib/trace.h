@@ -62,8 +62,13 @@ enum addrtrace_sideband_type {
 	ADDRTRACE_SIDEBAND_EXEC, /* likewise, and its process's mappings are gone */
 	ADDRTRACE_SIDEBAND_FORK, /* a new thread if pid == parent_pid, else a new process */
 	ADDRTRACE_SIDEBAND_EXIT, /* of one thread */
-	ADDRTRACE_SIDEBAND_MMAP, /* replaces whatever it overlaps; unmapping is not recorded */
+	ADDRTRACE_SIDEBAND_MMAP, /* replaces whatever it overlaps */
 	ADDRTRACE_SIDEBAND_LOST, /* sideband entries are missing before this time */
+	/* Since format 2. */
+	ADDRTRACE_SIDEBAND_UNMAP, /* a thread is about to unmap a range */
+	ADDRTRACE_SIDEBAND_REMAP, /* or to move or resize one; its flags are MREMAP_DONTUNMAP or 0 */
+	ADDRTRACE_SIDEBAND_REMAPPED, /* where that range is now; of length 0 if the call failed */
+	ADDRTRACE_SIDEBAND_NO_REMAPS, /* the last three could not be recorded */
 };
 
 /* Which file is mapped. Shared memory of every kind is a file to the kernel. */
@@ -83,7 +88,7 @@ struct addrtrace_sideband {
 	__u32 parent_tid;
 	__u32 prot; /* MMAP: PROT_* */
 	__u64 start;
-	__u64 length; /* MMAP: bytes. LOST: entries */
+	__u64 length; /* in bytes; for LOST, in entries */
 	__u64 offset; /* into the file */
 	__u32 flags; /* MAP_SHARED, MAP_PRIVATE, MAP_HUGETLB */
 	__u32 build_id_size;

@@ -169,5 +169,8 @@ char *scan_sideband_problem(const struct scan *scan)
 		return g_strdup_printf(
 			"%llu notes of mappings and tasks were lost, so some names may be missing or wrong.",
 			scan->input.summary->lost_sideband);
+	if (scan->input.summary->version == 1 || scan->tasks->no_remaps)
+		return g_strdup(
+			"This recording did not follow munmap and mremap, so memory that realloc moved may have no name or a wrong one.");
 	return NULL;
 }

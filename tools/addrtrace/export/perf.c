@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "perf-header.h"
+#include "remaps.h"
 
 #define COMM_SIZE   16
 #define KERNEL_PID  G_MAXUINT32
@@ -274,12 +275,28 @@ static void write_kernel_mapping(struct sink *sink, __u64 text)
 	write_mapping(sink, &entry, PERF_RECORD_MISC_KERNEL);
 }
 
+static void write_remapped(struct exporter *export, const struct addrtrace_sideband *entry)
+{
+	struct addrtrace_sideband map;
+
+	for (__u64 done = 0; done < entry->length; done += map.length) {
+		map = remaps_describe(export->remaps, entry, entry->start + done);
+		if (!map.length)
+			break;
+		write_mapping(export->sink, &map, PERF_RECORD_MISC_USER);
+	}
+}
+
 static void write_sideband_until(struct exporter *export, __u64 time)
 {
 	const struct addrtrace_sideband *entry;
 
-	while ((entry = addrtrace_trace_next_sideband(export->input.trace, time)))
-		write_sideband(export->sink, entry);
+	while ((entry = addrtrace_trace_next_sideband(export->input.trace, time))) {
+		if (entry->type == ADDRTRACE_SIDEBAND_REMAPPED && export->remaps)
+			write_remapped(export, entry);
+		else
+			write_sideband(export->sink, entry);
+	}
 }
 
 void export_perf(struct exporter *export)
@@ -290,6 +307,7 @@ void export_perf(struct exporter *export)
 	struct perf_export perf = { export->sink, &export->input, perf_has_detail(&export->input) };
 	struct addrtrace_batch batch;
 
+	export->remaps = remaps_open(export->input.trace);
 	perf_begin(export, seekable);
 	if (summary->machine && summary->machine->kernel_text)
 		write_kernel_mapping(export->sink, summary->machine->kernel_text);
@@ -311,6 +329,7 @@ void export_perf(struct exporter *export)
 		sink_write(export->sink, &round, sizeof(round));
 	}
 	write_sideband_until(export, G_MAXUINT64);
+	g_clear_pointer(&export->remaps, tasks_free);
 	if (seekable)
 		perf_finish_file(export);
 }

@@ -91,12 +91,15 @@ static size_t print_groups(const struct table *instructions, const struct groupi
 	for (unsigned int i = 0; i < best->len; i++) {
 		const struct group *group = best->pdata[i];
 		json_t *row = tally_row(&group->counted.tally, &report->scan);
+		struct code code = key_code(group->busiest->key);
 
 		if (grouping->with_source) {
-			describe_source(row, key_code(group->busiest->key));
-			lacks_source |= json_is_null(json_object_get(row, "source"));
+			describe_source(row, code);
+			/* A binary that is not at hand has been reported as that. */
+			lacks_source |= json_is_null(json_object_get(row, "source")) &&
+					binary_image(code.binary);
 		}
-		describe_function(row, key_code(group->busiest->key));
+		describe_function(row, code);
 		sheet_add(&sheet, row);
 	}
 	sheet_close(&sheet);

@@ -12,7 +12,8 @@ struct object {
 	struct binary *binary;
 	const struct symbol *variable;
 	const struct process *process;
-	struct span extent;
+	struct span extent; /* as if mremap() had not moved it */
+	const struct mapping *latest; /* of those that were sampled */
 };
 
 struct user {
@@ -62,6 +63,7 @@ void data_init(struct data *data, enum data_kinds kinds, bool with_code)
 {
 	data->kinds = kinds;
 	data->with_code = with_code;
+	data->unsure = 0;
 	table_init(&data->objects, sizeof(struct object));
 	table_init(&data->users, sizeof(struct user));
 }
@@ -74,19 +76,20 @@ void data_clear(struct data *data)
 
 /*
  * Tells apart the places where a process has one binary. The segments of a program are one place,
- * and so are the pieces of one view of a file, and all the sizes that a heap or stack has had.
+ * and so are the pieces of one view of a file, all the sizes that a heap or stack has had, and all
+ * the addresses that mremap() has given a block.
  */
 static __u64 place_of(struct mapping *mapping, __u64 address)
 {
 	if (program_at(mapping, address))
-		return mapping->bias;
+		return mapping->bias - mapping->moved;
 	if (mapping->binary->kind == BINARY_ANONYMOUS)
-		return mapping->id;
+		return mapping->block;
 	if (mapping->binary->kind == BINARY_SPECIAL)
 		return 0;
-	/* With a build id, it is a program whose file is not at hand. */
-	return mapping->binary->build_id_size ? mapping->origin :
-						mapping->span.from - mapping->offset;
+	if (mapping->binary->missing)
+		return mapping->origin - mapping->moved;
+	return mapping->span.from - mapping->offset - mapping->moved;
 }
 
 /* A variable's key has no detail, and a mapping's has its process. Other kinds get no owner. */
@@ -114,6 +117,7 @@ static void object_init(struct object *object, const struct data *data, const st
 	object->index = data->objects.count - 1;
 	object->binary = binary_by_id(access->key.owner);
 	object->extent.from = G_MAXUINT64;
+	object->latest = access->mapping;
 	if (access->key.detail)
 		object->process = access_owner(scan, access);
 	else
@@ -128,8 +132,10 @@ static void object_extend(struct object *object, struct mapping *mapping, __u64 
 	if (program)
 		extent = (struct span){ program->image->span.from + mapping->bias,
 					program->image->span.to + mapping->bias };
-	object->extent.from = MIN(object->extent.from, extent.from);
-	object->extent.to = MAX(object->extent.to, extent.to);
+	object->extent.from = MIN(object->extent.from, extent.from - mapping->moved);
+	object->extent.to = MAX(object->extent.to, extent.to - mapping->moved);
+	if (mapping->id > object->latest->id)
+		object->latest = mapping;
 }
 
 static struct key user_key(struct access *access, const struct scan *scan, void *indexes)
@@ -146,8 +152,12 @@ static void count_objects(struct data *data, struct scan *scan, __u32 *indexes)
 	for (struct access *access = scan->group; access < scan->group_end; access++) {
 		struct object *object;
 
-		if (!access->key.owner)
+		if (!access->key.owner) {
+			if (access->mapping == scan->tasks->unknown_memory ||
+			    lacks_program(access->mapping))
+				data->unsure += access->weight;
 			continue;
+		}
 		object = access_entry(&data->objects, access);
 		if (!object->binary)
 			object_init(object, data, scan, access);
@@ -203,16 +213,17 @@ static void describe_variable(json_t *row, const struct object *object)
 static void describe_mapping(json_t *row, const struct object *object)
 {
 	const struct process *process = object->process;
+	__u64 address = object->extent.from + object->latest->moved;
 	g_autoptr(GString) name = g_string_new(binary_short_name(object->binary));
 
 	if (object->binary->kind == BINARY_ANONYMOUS)
-		g_string_append_printf(name, " %#llx", object->extent.from);
+		g_string_append_printf(name, " %#llx", address);
 	if (process->pid)
 		g_string_append_printf(name, " in %s %u", process->name ?: "pid", process->pid);
 	json_set_text(row, "name", name->str);
 	describe_process(row, process);
 	if (object->extent.to) {
-		json_object_set_new(row, "address", json_address(object->extent.from));
+		json_object_set_new(row, "address", json_address(address));
 		json_set_count(row, "size", object->extent.to - object->extent.from);
 	}
 }
@@ -245,7 +256,7 @@ void data_print(const struct data *data, struct report *report, const char *name
 
 static void note_samples_elsewhere(const struct data *data, struct report *report)
 {
-	__u64 rest = report->scan.weight;
+	__u64 rest = report->scan.weight - data->unsure;
 
 	for (size_t i = 0; i < data->objects.count; i++)
 		rest -= ((const struct counted *)table_at(&data->objects, i))->tally.weight;
@@ -254,6 +265,11 @@ static void note_samples_elsewhere(const struct data *data, struct report *repor
 			report,
 			"%.1f%% of the accesses are in no global variable; --by mapping shows them.",
 			percent(rest, report->scan.weight));
+	if (data->unsure)
+		report_note(
+			report,
+			"%.1f%% of the accesses cannot be named, as their binary is missing or has changed, or their mapping is unknown; --by mapping shows which.",
+			percent(data->unsure, report->scan.weight));
 }
 
 static void report_data(struct report *report, enum data_kinds kinds, const char *things)

@@ -13,6 +13,7 @@ enum data_kinds {
 struct data {
 	enum data_kinds kinds;
 	bool with_code; /* name the instruction that uses each object most */
+	__u64 unsure; /* the weight that is in no object, but might be with the right files */
 	struct table objects;
 	struct table users; /* the weight of each instruction on each object */
 };

@@ -48,6 +48,25 @@ static unsigned int fit(const struct mapping *mapping, const struct image *image
 	return 1;
 }
 
+/*
+ * A program may map an ELF file just to read it, and the rest of the file is then not the rest of
+ * the image. Read-only segments that lie as they do in the file can be one mapping, though.
+ */
+static struct span span_loaded_with(const struct image *image, const GElf_Phdr *segment)
+{
+	struct span span = { segment->p_vaddr & -PAGE_BYTES };
+
+	for (unsigned int i = 0; i < image->segments->len; i++) {
+		const GElf_Phdr *other = &g_array_index(image->segments, GElf_Phdr, i);
+
+		if (other->p_vaddr - other->p_offset == segment->p_vaddr - segment->p_offset &&
+		    (other == segment || !(other->p_flags & PF_W)))
+			span.to = MAX(span.to, other->p_vaddr + other->p_filesz);
+	}
+	span.to = (span.to + PAGE_BYTES - 1) & -PAGE_BYTES;
+	return span;
+}
+
 static void place_file(struct mapping *mapping)
 {
 	const struct image *image = binary_image(mapping->binary);
@@ -55,14 +74,15 @@ static void place_file(struct mapping *mapping)
 
 	mapping->placed = true;
 	for (unsigned int i = 0; image && i < image->segments->len; i++) {
+		const GElf_Phdr *segment = &g_array_index(image->segments, GElf_Phdr, i);
 		__u64 bias = 0;
-		unsigned int score = fit(mapping, image,
-					 &g_array_index(image->segments, GElf_Phdr, i), &bias);
+		unsigned int score = fit(mapping, image, segment, &bias);
 
 		if (score > best) {
 			best = score;
 			mapping->bias = bias;
 			mapping->program = mapping->binary;
+			mapping->loaded = span_loaded_with(image, segment);
 		}
 	}
 }
@@ -76,4 +96,7 @@ void mapping_place(struct mapping *mapping)
 	mapping->placed = true;
 	mapping->program = file->program;
 	mapping->bias = file->bias;
+	/* A .bss follows the image's last page in the file, and nothing else does. */
+	if (mapping->follows && file->program && file->loaded.to == mapping->span.from - file->bias)
+		mapping->loaded = (struct span){ file->loaded.to, file->program->image->span.to };
 }

@@ -31,9 +31,13 @@ static inline struct binary *program_at(struct mapping *mapping, __u64 address)
 {
 	if (!mapping->placed)
 		mapping_place(mapping);
-	if (mapping->program && span_holds(&mapping->program->image->span, address - mapping->bias))
-		return mapping->program;
-	return NULL;
+	return span_holds(&mapping->loaded, address - mapping->bias) ? mapping->program : NULL;
+}
+
+/* Whether the mapping may hold variables of a program whose file is not at hand. */
+static inline bool lacks_program(const struct mapping *mapping)
+{
+	return (mapping->follows ?: mapping)->binary->missing;
 }
 
 /* What to call the memory at @address: its program, or else what the mapping maps. */

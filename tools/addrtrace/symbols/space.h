@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One address space at one moment. The kernel reports mappings but not their removal, so each one
- * stays until another is put over it.
+ * One address space at one moment. A sample can be timed a little after its access, so what is
+ * unmapped keeps its name until something else is put there.
  */
 #ifndef ADDRTRACE_SPACE_H
 #define ADDRTRACE_SPACE_H
@@ -15,6 +15,8 @@ struct mapping {
 	__u64 offset; /* into the file */
 	struct binary *binary;
 	__u32 id; /* from 1 */
+	__u32 block; /* the id that it had before mremap() first moved or resized it */
+	__u64 moved; /* how far it has come since then */
 	__u32 prot;
 	__u32 inode; /* its file's id in inodes.h, the same in every process; 0 if unknown */
 	bool shared; /* MAP_SHARED: stores reach all who map that file */
@@ -26,12 +28,21 @@ struct mapping {
 	bool placed;
 	struct binary *program; /* the executable or library that is loaded here, or NULL */
 	__u64 bias; /* run-time address minus the linker's */
+	struct span loaded; /* the linker's addresses for which that bias holds */
 };
 
 /* What is left of a mapping. */
 struct piece {
 	struct span span;
 	struct mapping *mapping;
+	bool unmapped;
+};
+
+/* A call of mremap() that has yet to return. */
+struct remap {
+	struct span from;
+	GArray *pieces; /* what lay there when the call began; NULL if there is no call */
+	bool stays; /* the old range remains mapped */
 };
 
 struct space {
@@ -50,6 +61,13 @@ void space_fork(struct space *child, struct space *parent);
 void space_clear(struct space *space);
 void space_map(struct space *space, const struct addrtrace_sideband *entry, __u32 inode,
 	       GPtrArray *all);
+
+void space_unmap(struct space *space, const struct addrtrace_sideband *entry);
+void space_begin_remap(struct space *space, const struct addrtrace_sideband *entry,
+		       struct remap *remap);
+void space_end_remap(struct space *space, const struct addrtrace_sideband *entry,
+		     struct remap *remap, GPtrArray *all);
+void remap_clear(struct remap *remap);
 
 static inline const struct piece *space_find(const struct space *space, __u64 address)
 {

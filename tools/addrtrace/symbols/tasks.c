@@ -7,6 +7,12 @@ static void free_process(void *process)
 	g_free(process);
 }
 
+static void free_thread(void *thread)
+{
+	remap_clear(&((struct thread *)thread)->remap);
+	g_free(thread);
+}
+
 static struct process *new_process(struct tasks *tasks, __u32 pid, const char *name)
 {
 	struct process *process = g_new(struct process, 1);
@@ -107,10 +113,41 @@ static void apply_mmap(struct tasks *tasks, const struct addrtrace_sideband *ent
 		  tasks->mappings);
 }
 
+static void apply_unmap(struct tasks *tasks, const struct addrtrace_sideband *entry)
+{
+	space_unmap(&find_process(tasks, entry->pid)->space, entry);
+}
+
+static void apply_remap(struct tasks *tasks, const struct addrtrace_sideband *entry)
+{
+	struct thread *thread = find_thread(tasks, entry->pid, entry->tid);
+
+	space_begin_remap(&thread->process->space, entry, &thread->remap);
+}
+
+static void apply_remapped(struct tasks *tasks, const struct addrtrace_sideband *entry)
+{
+	struct thread *thread = find_thread(tasks, entry->pid, entry->tid);
+
+	space_end_remap(&thread->process->space, entry, &thread->remap, tasks->mappings);
+}
+
+static void apply_no_remaps(struct tasks *tasks,
+			    const struct addrtrace_sideband *entry G_GNUC_UNUSED)
+{
+	tasks->no_remaps = true;
+}
+
 static void (*const appliers[])(struct tasks *, const struct addrtrace_sideband *) = {
-	[ADDRTRACE_SIDEBAND_COMM] = apply_comm, [ADDRTRACE_SIDEBAND_EXEC] = apply_exec,
-	[ADDRTRACE_SIDEBAND_FORK] = apply_fork, [ADDRTRACE_SIDEBAND_EXIT] = apply_exit,
+	[ADDRTRACE_SIDEBAND_COMM] = apply_comm,
+	[ADDRTRACE_SIDEBAND_EXEC] = apply_exec,
+	[ADDRTRACE_SIDEBAND_FORK] = apply_fork,
+	[ADDRTRACE_SIDEBAND_EXIT] = apply_exit,
 	[ADDRTRACE_SIDEBAND_MMAP] = apply_mmap,
+	[ADDRTRACE_SIDEBAND_UNMAP] = apply_unmap,
+	[ADDRTRACE_SIDEBAND_REMAP] = apply_remap,
+	[ADDRTRACE_SIDEBAND_REMAPPED] = apply_remapped,
+	[ADDRTRACE_SIDEBAND_NO_REMAPS] = apply_no_remaps,
 };
 
 void tasks_advance(struct tasks *tasks, __u64 time)
@@ -129,7 +166,7 @@ struct tasks *tasks_new(const struct addrtrace_sideband *entries, size_t count)
 	tasks->next = entries;
 	tasks->end = count ? entries + count : entries;
 	tasks->processes = g_ptr_array_new_with_free_func(free_process);
-	tasks->threads = g_ptr_array_new_with_free_func(g_free);
+	tasks->threads = g_ptr_array_new_with_free_func(free_thread);
 	tasks->mappings = g_ptr_array_new_with_free_func(g_free);
 	inodes_init(&tasks->inodes);
 	tasks->by_pid = g_hash_table_new(NULL, NULL);

@@ -26,6 +26,7 @@ struct thread {
 	struct process *process;
 	__u64 born; /* 0 if before the trace */
 	__u64 died; /* G_MAXUINT64 if not yet */
+	struct remap remap;
 };
 
 struct tasks {
@@ -41,6 +42,7 @@ struct tasks {
 	struct process *kernel; /* owns the kernel's addresses, which all tasks share */
 	struct mapping *kernel_memory;
 	struct mapping *unknown_memory;
+	bool no_remaps; /* the recorder could not follow munmap() and mremap() */
 	struct thread *cache[THREAD_CACHE_SIZE];
 };
 

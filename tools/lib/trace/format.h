@@ -11,7 +11,7 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 G_STATIC_ASSERT(sizeof(union addrtrace_record) == ADDRTRACE_RECORD_SIZE);
 
 #define FILE_MAGIC   0x0a45434152544189ULL /* "\x89ATRACE\n" */
-#define FILE_VERSION 1
+#define FILE_VERSION 2
 #define CHUNK_MAGIC  0x4b4e4843 /* "CHNK" */
 
 #define MAX_PAYLOAD	  (4 << 20)

@@ -162,11 +162,11 @@ int recorded_open(struct addrtrace_trace *trace, struct addrtrace_error *error)
 
 	if (!source_read(&trace->sources, 0, 0, &header, sizeof(header)))
 		return addrtrace_fail(error, ENODATA, "%s is cut off within its header", name);
-	if (header.version != FILE_VERSION)
+	if (!header.version || header.version > FILE_VERSION)
 		return addrtrace_fail(
 			error, EPROTONOSUPPORT,
-			"%s is in format version %u, and this program reads version %d: %s", name,
-			header.version, FILE_VERSION,
+			"%s is in format version %u, and this program reads up to version %d: %s",
+			name, header.version, FILE_VERSION,
 			header.version ? "use a newer addrtrace" : "its header is damaged");
 	trace->summary.version = header.version;
 	trace->load = load_records;
