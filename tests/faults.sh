@@ -46,7 +46,8 @@ begin_case() {
 
 check_hardware() {
 	check_equal "$CASE: the hardware is as it was found" "" \
-		"$(registers "$OP_CTL_MASK" | grep -vxF "$FOUND"; emuctl busy)"
+		"$(registers "$OP_CTL_MASK" | grep -vxF "$FOUND")"
+	check_at_rest "$CASE: and at rest"
 }
 
 # total NAME: from the last story.

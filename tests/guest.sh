@@ -34,6 +34,30 @@ status_is() {
 	addrtrace status --json | json_is "$1"
 }
 
+# check_at_rest NAME
+check_at_rest() {
+	check "$1" emuctl busy
+}
+
+# check_busy NAME REGEX [WRAPPER...]: the emulator says so, by its status and for that cause.
+check_busy() {
+	local said status=0
+
+	said=$("${@:3}" emuctl busy) || status=$?
+	check "$1" grep -E "^2 .*cpu [0-9]+ is busy: ($2)" <<<"$status $said"
+}
+
+# wrmsr CPU NUMBER VALUE: writes a register of the emulated CPU, which taints the guest's kernel.
+wrmsr() {
+	local shift bytes=''
+
+	modprobe msr allow_writes=on
+	for ((shift = 0; shift < 64; shift += 8)); do
+		printf -v bytes '%s\\x%02x' "$bytes" $(($3 >> shift & 255))
+	done
+	printf %b "$bytes" | dd of="/dev/cpu/$1/msr" bs=8 seek=$(($2)) oflag=seek_bytes status=none
+}
+
 # end_jobs PID...
 end_jobs() {
 	kill "$@"

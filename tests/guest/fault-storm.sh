@@ -14,4 +14,4 @@ check "a trace whose NMIs leave no time between them ends, and matches the log" 
 check_between "it says for how long it was throttled" 1 "" \
 	"$(addrtrace info --json addrtrace.data | jq '.cpus[0].throttled_ns')"
 end_jobs $target
-check_equal "the unit is at rest afterwards" "" "$(emuctl busy)"
+check_at_rest "the unit is at rest afterwards"

@@ -23,4 +23,6 @@ check_equal "the parent has every sample of its array" 100 \
 	"$(percent "pid == $parent" 'array == "parent"')"
 check_equal "the child has every sample of its own" 100 \
 	"$(percent "pid == $child" 'array == "child"')"
-check_equal "the unit is at rest afterwards" "" "$(emuctl busy)"
+check_at_rest "the unit is at rest afterwards"
+check_busy "but busy during a session" "IBS is enabled|it counts accesses" \
+	record -e "${ACCESSES[0]}" --

@@ -34,4 +34,4 @@ check_equal "every NMI is claimed" 0 "$(emuctl counter pmu_nmis_unclaimed)"
 is_ibs && rounds=600000 || rounds=100000
 check "hostile: and l3-miss" \
 	traces 20 --tasks accesses : -e l3-miss -c "$FLOOR" -- accesses levels "$rounds"
-check_equal "the unit is at rest afterwards" "" "$(emuctl busy)"
+check_at_rest "the unit is at rest afterwards"

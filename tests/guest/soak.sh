@@ -70,7 +70,7 @@ for ((round = 0, spent = 0; spent < DURATION || (samples < QUOTA && spent < 3 * 
 done
 check_between "$samples samples matched in $spent s" "$QUOTA" "" $samples
 check_equal "the workloads lasted" 4 "$(jobs -rp | wc -l)"
-check_equal "the unit is at rest" "" "$(emuctl busy)"
+check_at_rest "the unit is at rest"
 {
 	echo 1 >$GROUP/cgroup.kill
 	wait

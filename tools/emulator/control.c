@@ -93,9 +93,12 @@ static bool do_registers(struct request *request)
 
 static bool do_busy(struct request *request)
 {
-	for (unsigned int i = 0; i < cpu_count; i++)
-		if (unit->busy(&cpus[i]))
-			fprintf(request->reply, "%u\n", i);
+	for (unsigned int i = 0; i < cpu_count; i++) {
+		const char *cause = unit->busy(&cpus[i]);
+
+		if (cause)
+			fprintf(request->reply, "cpu %u is busy: %s\n", i, cause);
+	}
 	return true;
 }
 

@@ -55,13 +55,14 @@ struct unit {
 	/* Brings the unit up to date with the instructions and the time that have passed. */
 	void (*settle)(struct cpu *cpu);
 	void (*print_registers)(struct cpu *cpu, FILE *out);
-	/* Sampling is on, or a sample waits for software. */
-	bool (*busy)(struct cpu *cpu);
+	/* Says what keeps the unit from being at rest, or returns NULL. */
+	const char *(*busy)(struct cpu *cpu);
 
 	/* The rest are optional. */
 	enum x86_hook_result (*rdpmc)(struct cpu *cpu, uint32_t index, uint64_t *value);
 	uint32_t *(*apic_register)(struct cpu *cpu, unsigned int offset);
 	void (*rewind)(struct cpu *cpu);
+	void (*halt)(struct cpu *cpu);
 };
 
 extern const struct unit amd_unit, intel_unit;

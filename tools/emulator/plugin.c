@@ -109,6 +109,8 @@ static void on_port_read(struct x86_hook_cpu *hook, unsigned int port)
 static void on_halt(struct x86_hook_cpu *hook)
 {
 	unit->settle(hook->model);
+	if (unit->halt)
+		unit->halt(hook->model);
 	nmi_halt(hook->model);
 }
 

@@ -206,6 +206,13 @@ static enum source source_of(struct outcome outcome)
 	}
 }
 
+static bool has_line_state(enum source source)
+{
+	if (!ibs_has(CAP_ZEN4))
+		return source == SOURCE_OWN_NODE && !ibs_erratum(QUIRK_NO_HIT_STATE);
+	return source == SOURCE_OWN_CCX || source == SOURCE_FAR_CCX;
+}
+
 static void encode_source(struct encoder *e)
 {
 	struct outcome outcome = e->op->outcome;
@@ -215,11 +222,12 @@ static void encode_source(struct encoder *e)
 	*data2 = PUT(DATA2_SOURCE, source) | PUT(DATA2_SOURCE_HIGH, source >> 3) |
 		 PUT(DATA2_REMOTE, outcome.remote) | PUT(DATA2_OWNED, !outcome.hitm) |
 		 PUT(DATA2_REMOTE_SOCKET, outcome.remote && ibs_has(CAP_STREAMING));
-	e->sample->valid |= VALID_LEVEL;
-	if (outcome.level != LEVEL_L3 || ibs_erratum(QUIRK_NO_HIT_STATE))
-		scramble(e, data2, DATA2_OWNED);
-	else
+	if (source != SOURCE_OWN_NODE || !ibs_quirk(QUIRK_NODE_CACHES))
+		e->sample->valid |= VALID_LEVEL;
+	if (has_line_state(source))
 		e->sample->valid |= VALID_HITM;
+	else
+		scramble(e, data2, DATA2_OWNED);
 }
 
 static void encode_miss(struct encoder *e)

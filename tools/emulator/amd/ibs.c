@@ -55,6 +55,7 @@ enum ibs_msr {
 #define ABORT_ODDS    8
 #define LATE_VAL_ODDS 4
 #define LATE_VAL_OPS  32
+#define SLEEP_ODDS    16
 
 #define NO_TAG UINT64_MAX
 
@@ -241,6 +242,21 @@ static void ibs_rewind(struct cpu *cpu)
 		ibs->phase = PHASE_COUNTING;
 }
 
+/*
+ * Erratum 1215: an interval that ends as the core enters CC6 keeps its NMI and loses its valid bit.
+ * Here that befalls far more halts than it would on a processor.
+ */
+static void ibs_halt(struct cpu *cpu)
+{
+	struct ibs *ibs = &units[cpu->index];
+
+	if (!ibs_erratum(ERRATUM_1215) || !enabled(ibs) || ibs->phase != PHASE_COUNTING ||
+	    !cpu_one_in(cpu, SLEEP_ODDS))
+		return;
+	discard(cpu, ibs, STAT_IBS_ABORTED);
+	nmi_signal(cpu, ibs->lvt[ibs_profile->lvt]);
+}
+
 static void ibs_access(struct cpu *cpu, const struct x86_hook_access *access,
 		       struct outcome outcome)
 {
@@ -421,9 +437,13 @@ static void ibs_print_registers(struct cpu *cpu, FILE *out)
 	cpu_print_register(cpu, out, "lvt", ibs->lvt[ibs_profile->lvt]);
 }
 
-static bool ibs_busy(struct cpu *cpu)
+static const char *ibs_busy(struct cpu *cpu)
 {
-	return enabled(&units[cpu->index]) || units[cpu->index].unread;
+	const struct ibs *ibs = &units[cpu->index];
+
+	if (enabled(ibs))
+		return "IBS is enabled";
+	return ibs->unread ? "nobody has read its sample" : NULL;
 }
 
 const struct unit amd_unit = {
@@ -439,4 +459,5 @@ const struct unit amd_unit = {
 	.busy = ibs_busy,
 	.apic_register = ibs_apic_register,
 	.rewind = ibs_rewind,
+	.halt = ibs_halt,
 };

@@ -26,7 +26,9 @@ enum ibs_quirk {
 	ERRATUM_420 = 1 << 4,
 	ERRATUM_717 = 1 << 5,
 	ERRATUM_718 = 1 << 6,
-	ERRATUM_1293 = 1 << 7,
+	ERRATUM_1215 = 1 << 7,
+	ERRATUM_1293 = 1 << 8,
+	QUIRK_NODE_CACHES = 1 << 9, /* one source stands for all the caches of a node's CCXs */
 };
 
 struct ibs_profile {

@@ -11,8 +11,8 @@
 static const struct ibs_profile profiles[] = {
 	{ "fam10h", 0x1f, 1, QUIRK_SHORT_DATA3 | ERRATUM_420 },
 	{ "fam15h", 0xff, 0, QUIRK_SHORT_DATA3 | ERRATUM_717 | ERRATUM_718 },
-	{ "zen2", 0x3ff, 0, 0 },
-	{ "zen3", 0x3ff, 0, QUIRK_NO_HIT_STATE | ERRATUM_1293 },
+	{ "zen2", 0x3ff, 0, QUIRK_NODE_CACHES | ERRATUM_1215 },
+	{ "zen3", 0x3ff, 0, QUIRK_NODE_CACHES | QUIRK_NO_HIT_STATE | ERRATUM_1293 },
 	{ "zen4", 0xbff, 0, 0 },
 	{ "zen5", 0x81bff, 0, 0 },
 	{ "zen6", 0x9fbff, 0, 0 },

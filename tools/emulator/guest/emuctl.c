@@ -16,6 +16,7 @@
 #define OWN_NAME       "emuctl"
 #define PROBE_NAME     "emuctl-probe"
 #define PROBE_ATTEMPTS 10
+#define EXIT_BUSY      2
 
 static const char usage[] =
 	"Usage: emuctl COMMAND\n"
@@ -25,7 +26,7 @@ static const char usage[] =
 	"  counters            a line per counter: name, total, then each CPU\n"
 	"  counter NAME [CPU]  one number\n"
 	"  registers           the PMU's control registers: CPU, name, value\n"
-	"  busy                the CPUs that are sampling or hold a sample\n"
+	"  busy                name the CPUs whose unit is not at rest; if any, exit with 2\n"
 	"  mode [MODE...]      show or replace the modes; also none, hostile and -MODE\n"
 	"  seed NUMBER         restart the random numbers\n"
 	"  nmi CPU             raise one NMI that has no owner\n"
@@ -101,5 +102,7 @@ int main(int argc, char **argv)
 	}
 	if (needs_tasks(argv[1]))
 		reveal_current();
-	return fputs(ask(command), stdout) == EOF || fflush(stdout);
+	if (fputs(ask(command), stdout) == EOF || fflush(stdout))
+		err(EXIT_FAILURE, "standard output");
+	return !strcmp(argv[1], "busy") && *buffer ? EXIT_BUSY : EXIT_SUCCESS;
 }

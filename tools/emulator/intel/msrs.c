@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #define MSR_COUNTER	      0x0c1
+#define MSR_FORCE_ABORT	      0x10f
 #define MSR_SELECT	      0x186
 #define MSR_MISC_ENABLE	      0x1a0
 #define MSR_OFFCORE_0	      0x1a6
@@ -129,6 +130,9 @@ static bool find_msr(struct pmu *pmu, uint32_t number, struct msr *msr)
 	const struct core *core = pmu->core;
 
 	switch (number) {
+	case MSR_FORCE_ABORT:
+		*msr = plain(core->can_force_abort ? &pmu->force_abort : NULL, BIT(0));
+		return true;
 	case MSR_MISC_ENABLE:
 		*msr = plain(&pmu->misc_enable, ~0ULL);
 		return true;
@@ -293,14 +297,17 @@ static void intel_print_registers(struct cpu *cpu, FILE *out)
 	cpu_print_register(cpu, out, "pebs_data_cfg", pmu->data_config);
 	cpu_print_register(cpu, out, "ld_lat", pmu->latency_threshold);
 	cpu_print_register(cpu, out, "ds_area", pmu->ds_area);
+	cpu_print_register(cpu, out, "tsx_force_abort", pmu->force_abort);
 	cpu_print_register(cpu, out, "lvt", *qemu_x86_performance_lvt(cpu->hook));
 	for (unsigned int i = 0; i < pmu->core->general; i++, name[sizeof(name) - 2]++)
 		cpu_print_register(cpu, out, name, pmu->counters[i].select);
 }
 
-static bool intel_busy(struct cpu *cpu)
+static const char *intel_busy(struct cpu *cpu)
 {
-	return cpu->sampling || pmus[cpu->index].pebs_enable;
+	if (cpu->sampling)
+		return "it counts accesses";
+	return pmus[cpu->index].pebs_enable ? "PEBS is enabled" : NULL;
 }
 
 const struct unit intel_unit = {

@@ -66,6 +66,7 @@ struct core {
 	const struct sources *sources;
 	bool split_latency;
 	bool needs_auxiliary;
+	bool can_force_abort; /* TSX and counter 3 exclude each other, and an MSR chooses */
 	bool no_store_status; /* plain stores do not say whether they hit */
 	uint8_t precise_distribution; /* the general counters that record the overflowing event */
 	uint8_t hybrid_type;
@@ -109,6 +110,7 @@ struct pmu {
 	uint64_t fixed_control, global_control, status;
 	uint64_t pebs_enable, data_config, latency_threshold, ds_area;
 	uint64_t capabilities, misc_enable, debug_control, offcore[2], frontend, metrics;
+	uint64_t force_abort;
 
 	uint64_t withheld; /* status bits whose interrupt a hostile mode keeps back */
 	uint64_t withheld_until_ns;

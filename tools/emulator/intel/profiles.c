@@ -9,6 +9,7 @@
 #define FEATURE_CAPABILITIES BIT(15)
 #define FEATURE_DEBUG_STORE  BIT(21)
 #define LEAF_MORE_FEATURES   7
+#define FEATURE_FORCE_ABORT  BIT(13)
 #define FEATURE_HYBRID	     BIT(15)
 #define LEAF_CORE_TYPE	     0x1a
 #define CORE_TYPE	     BITS(31, 24)
@@ -150,6 +151,14 @@ static const struct core skylake = {
 	.sources = &skylake_sources,
 };
 
+static const struct core kaby_lake = {
+	.general = 4,
+	.fixed = 3,
+	.events = { skylake_events, haswell_events },
+	.sources = &skylake_sources,
+	.can_force_abort = true,
+};
+
 static const struct core ice_lake = {
 	.general = 8,
 	.fixed = 4,
@@ -183,6 +192,7 @@ static const struct processor processors[] = {
 	{ "ivybridge", 3, 1, &ivy_bridge, NULL },
 	{ "haswell", 3, 2, &haswell, NULL },
 	{ "skylake", 4, 3, &skylake, NULL },
+	{ "kabylake", 4, 3, &kaby_lake, NULL },
 	{ "icelake", 5, 4, &ice_lake, NULL },
 	{ "sapphirerapids", 5, 4, &golden_cove, NULL },
 	{ "alderlake", 5, 4, &golden_cove, &gracemont },
@@ -232,8 +242,9 @@ void intel_cpuid(struct cpu *cpu, uint32_t leaf, uint32_t subleaf, uint32_t *out
 		out[EDX] |= FEATURE_DEBUG_STORE;
 	} else if (leaf == LEAF_PMU) {
 		describe_pmu(out);
-	} else if (processor->odd && leaf == LEAF_MORE_FEATURES && !subleaf) {
-		out[EDX] |= FEATURE_HYBRID;
+	} else if (leaf == LEAF_MORE_FEATURES && !subleaf) {
+		out[EDX] |= PUT(FEATURE_HYBRID, !!processor->odd) |
+			    PUT(FEATURE_FORCE_ABORT, intel_core(cpu)->can_force_abort);
 	} else if (processor->odd && leaf == LEAF_CORE_TYPE) {
 		out[EAX] = PUT(CORE_TYPE, intel_core(cpu)->hybrid_type) | 1;
 	}

@@ -42,18 +42,16 @@ static void put(struct builder *b, uint64_t word)
 	*b->next++ = word;
 }
 
-static void put_registers(struct builder *b, bool classic)
+/*
+ * A processor records the registers as the instruction left them. QEMU shows only those from before
+ * it, which would make a wrong reader look right, so the general registers are noise.
+ */
+static void put_registers(struct builder *b)
 {
-	/* AX, BX, CX, DX, SI, DI, BP, SP; then R8 to R15 in both orders. */
-	static const uint8_t classic_order[] = { 0, 3, 1, 2, 6, 7, 5, 4 };
-
 	put(b, b->registers->flags);
 	put(b, b->op->access.ip + b->op->access.length);
-	for (size_t i = 0; i < ARRAY_SIZE(b->registers->general); i++) {
-		size_t number = classic && i < sizeof(classic_order) ? classic_order[i] : i;
-
-		put(b, b->registers->general[number]);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(b->registers->general); i++)
+		put(b, cpu_poison(b->cpu));
 	b->sample->valid |= VALID_NEXT_IP;
 }
 
@@ -185,7 +183,7 @@ static uint64_t status_snapshot(struct builder *b)
 
 static void build_classic(struct builder *b)
 {
-	put_registers(b, true);
+	put_registers(b);
 	put(b, processor->format >= FIRST_EXACT_STATUS_FORMAT ? b->served : status_snapshot(b));
 	put_memory(b);
 	if (processor->format >= FIRST_EVENTING_IP_FORMAT) {
@@ -215,7 +213,7 @@ static void build_adaptive(struct builder *b)
 		put(b, 0); /* TSX */
 	}
 	if (groups & GROUP_REGISTERS)
-		put_registers(b, false);
+		put_registers(b);
 	if (groups & GROUP_XMM)
 		put_zeros(b, XMM_WORDS);
 	if (groups & GROUP_BRANCHES)
