@@ -81,7 +81,8 @@ void ibs_park_lease(struct sampler *sampler)
 	struct ibs_unit *unit = ibs_unit(sampler);
 
 	sampler_expect_late_nmi(sampler);
-	unit->lease->pmu->stop(unit->lease, PERF_EF_UPDATE);
+	if (!(unit->lease->hw.state & PERF_HES_STOPPED))
+		unit->lease->pmu->stop(unit->lease, PERF_EF_UPDATE);
 	native_wrmsrq(MSR_OP_CTL, 0);
 	if (!(unit->model.capabilities & CAP_CONTROL2))
 		return;
