@@ -3,6 +3,7 @@
 #ifndef ADDRTRACE_AMD_DECODE_H
 #define ADDRTRACE_AMD_DECODE_H
 
+#include <linux/mem_encrypt.h>
 #include <linux/pgtable.h>
 
 #include "amd/cores.h"
@@ -18,9 +19,10 @@ static inline bool ibs_has_rip(struct ibs_model model, u64 data)
 	return !(model.capabilities & CAP_RIP_INVALID) || !(data & DATA_RIP_INVALID);
 }
 
+/* The address of encrypted memory has a bit that says so, which is no part of its place. */
 static inline u64 ibs_physical_address(struct ibs_model model, u64 physical)
 {
-	return physical &
+	return __sme_clr(physical) &
 	       (model.quirks & QUIRK_48_BIT_PHYSICAL ? GENMASK_ULL(47, 0) : GENMASK_ULL(51, 0));
 }
 
@@ -37,25 +39,32 @@ enum place {
 	PLACE_REPORTED
 };
 
+/* Whether a source can have held the line modified, and whether DATA2_LINE_OWNED tells. */
+enum line_state {
+	LINE_NOT_CACHED,
+	LINE_UNKNOWN,
+	LINE_REPORTED
+};
+
 struct source {
 	u8 level;
 	u8 place;
-	bool is_cache;
+	u8 line;
 };
 
 static const struct source early_sources[SOURCE_CODES] = {
-	[1] = { ADDRTRACE_LEVEL_L3, PLACE_LOCAL, true },
-	[2] = { ADDRTRACE_LEVEL_L3, PLACE_LOCAL, true },
+	[1] = { ADDRTRACE_LEVEL_L3, PLACE_LOCAL, LINE_UNKNOWN },
+	[2] = { ADDRTRACE_LEVEL_L3, PLACE_LOCAL, LINE_REPORTED },
 	[3] = { ADDRTRACE_LEVEL_DRAM, PLACE_REPORTED },
-	[4] = { ADDRTRACE_LEVEL_PEER, PLACE_REMOTE, true },
+	[4] = { ADDRTRACE_LEVEL_PEER, PLACE_REMOTE, LINE_UNKNOWN },
 	[7] = { ADDRTRACE_LEVEL_IO },
 };
 
 static const struct source zen4_sources[SOURCE_CODES] = {
-	[1] = { ADDRTRACE_LEVEL_L3, PLACE_LOCAL, true },
-	[2] = { ADDRTRACE_LEVEL_PEER, PLACE_LOCAL, true },
+	[1] = { ADDRTRACE_LEVEL_L3, PLACE_LOCAL, LINE_REPORTED },
+	[2] = { ADDRTRACE_LEVEL_PEER, PLACE_LOCAL, LINE_REPORTED },
 	[3] = { ADDRTRACE_LEVEL_DRAM, PLACE_REPORTED },
-	[5] = { ADDRTRACE_LEVEL_PEER, PLACE_REMOTE, true },
+	[5] = { ADDRTRACE_LEVEL_PEER, PLACE_REMOTE, LINE_REPORTED },
 	[6] = { ADDRTRACE_LEVEL_PMEM, PLACE_REPORTED },
 	[7] = { ADDRTRACE_LEVEL_IO },
 	[8] = { ADDRTRACE_LEVEL_CXL, PLACE_REPORTED },
@@ -110,12 +119,12 @@ static __always_inline u16 source_flags(struct ibs_model model, const struct sou
 		if (reported ? data2 & DATA2_REMOTE : source->place == PLACE_REMOTE)
 			flags |= ADDRTRACE_SAMPLE_REMOTE;
 	}
-	if (!source->is_cache || !(model.quirks & QUIRK_NO_LINE_STATE)) {
-		flags |= ADDRTRACE_SAMPLE_HAS_HITM;
-		if (source->is_cache && !(data2 & DATA2_LINE_OWNED))
-			flags |= ADDRTRACE_SAMPLE_HITM;
-	}
-	return flags;
+	if (source->line == LINE_NOT_CACHED)
+		return flags | ADDRTRACE_SAMPLE_HAS_HITM;
+	if (source->line == LINE_UNKNOWN || (model.quirks & QUIRK_NO_LINE_STATE))
+		return flags;
+	return flags | ADDRTRACE_SAMPLE_HAS_HITM |
+	       (data2 & DATA2_LINE_OWNED ? 0 : ADDRTRACE_SAMPLE_HITM);
 }
 
 static __always_inline void decode_l1_miss(struct ibs_model model, u64 data2, u64 data3,
