@@ -85,6 +85,8 @@ static const __u16 nehalem[PEBS_EVENTS] = { 0, 0, 0x100b };
 static const __u16 sandy_bridge[PEBS_EVENTS] = { 0, 0x02cd, 0x01cd };
 static const __u16 haswell[PEBS_EVENTS] = {
 	0x81d0, 0x82d0, 0x01cd,   0x08d1, 0x02d1, 0x10d1, 0x20d1,   0x11d0, 0x12d0 };
+static const __u16 knights_landing[PEBS_EVENTS] = {
+	0,      0,      0,        0,      0x0204, 0x0404 };
 static const __u16 goldmont[PEBS_EVENTS] = {
 	0x81d0, 0x82d0, 0,        0x08d1, 0x02d1, 0x10d1, 0x80d1,   0x11d0, 0x12d0 };
 static const __u16 gracemont[PEBS_EVENTS] = {
@@ -134,6 +136,8 @@ static const struct intel_core cores[] = {
 	{ "Lion Cove", { 0xbd, 0xc5, 0xc6 },
 	  .codes = haswell, .load_encoding = &lion_cove_loads,
 	  .id = 0x40000003, .exact_counters = 0x3 },
+	{ "Knights Landing or Mill", { 0x57, 0x85 },
+	  .codes = knights_landing, .traits = CORE_ONE_COUNTER },
 	{ "Goldmont", { 0x5c, 0x5f },
 	  .codes = goldmont, .traits = CORE_ATOM | CORE_ONE_COUNTER, .exact_counters = 0x1 },
 	{ "Goldmont Plus", { 0x7a },

@@ -92,6 +92,15 @@ static void newer_cores_go_by_capability(void **state G_GNUC_UNUSED)
 	assert_int_equal(identify_current(false).verdict, V(OTHER_VENDOR));
 }
 
+/* Its perfmon version is that of the Atoms before Goldmont, whose records have none. */
+static void knights_landing_has_addresses(void **state G_GNUC_UNUSED)
+{
+	current = (struct processor){
+		.vendor = INTEL, .signature = 0x50671, .perfmon = 3, .features_edx = 0xbfebfbff
+	};
+	assert_int_equal(identify_current(false).verdict, V(OK));
+}
+
 static void each_refusal_has_its_own_cause_and_a_remedy(void **state G_GNUC_UNUSED)
 {
 	for (int verdict = V(OK) + 1; verdict < V(COUNT); verdict++) {
@@ -109,6 +118,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(real_processors_get_their_verdicts),
 		cmocka_unit_test(newer_cores_go_by_capability),
+		cmocka_unit_test(knights_landing_has_addresses),
 		cmocka_unit_test(each_refusal_has_its_own_cause_and_a_remedy),
 	};
 
