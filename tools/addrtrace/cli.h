@@ -58,6 +58,7 @@ enum command_rank {
 	RANK_RESUME,
 	RANK_STOP,
 	RANK_STATUS,
+	RANK_LAST_PRIVILEGED = RANK_STATUS, /* the rest give up root under sudo */
 	RANK_INFO,
 	RANK_DUMP,
 	RANK_REPORT,

@@ -4,6 +4,7 @@
 
 #include "cli.h"
 #include "descriptors.h"
+#include "rights.h"
 
 static int dispatch(int argc, char **argv)
 {
@@ -19,7 +20,11 @@ static int dispatch(int argc, char **argv)
 		return EXIT_SUCCESS;
 	}
 	current_command = command_named(argv[0]);
+	rights_init(current_command->rank <= RANK_LAST_PRIVILEGED);
+	/* An option's parser may open what the option names. */
+	rights_lower();
 	first = options_parse(current_command, argc, argv);
+	rights_restore();
 	return current_command->run(argc - first, argv + first);
 }
 

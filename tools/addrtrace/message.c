@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cli.h"
+#include "rights.h"
 #include "text.h"
 
 const struct command *current_command;
@@ -35,7 +36,7 @@ void die(const char *format, ...)
 
 void die_error(const struct addrtrace_error *error)
 {
-	die("%s", error->message);
+	die("%s%s", error->message, rights_advice(error->code));
 }
 
 void flush_stdout(void)

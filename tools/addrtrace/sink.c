@@ -1,27 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli.h"
+#include "destination.h"
 #include "sink.h"
-
-#define PRIVATE 0600
 
 static G_GNUC_NORETURN void die_writing(const struct sink *sink)
 {
 	die("cannot write to %s: %m", sink->name);
 }
 
-/* A file that is already there may be open to all. */
+/*
+ * Another user's file would stay theirs to read, and a second name may be a hard link that somebody
+ * has made to a file of ours. Either gives way to a new file.
+ */
+static int reuse_or_replace(const struct place *place, int fd)
+{
+	if (place->status.st_uid == geteuid() && place->status.st_nlink == 1)
+		return ftruncate(fd, 0) ? -1 : fd;
+	close(fd);
+	return unlinkat(place->directory, place->name, 0) ? -1 : place_create(place, place->name);
+}
+
 static int open_private(const char *path)
 {
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, PRIVATE);
-	struct stat status;
+	struct place place = destination_find(path);
+	int fd = place.file < 0 ? place_create(&place, place.name) : place_open(&place);
 
-	if (fd >= 0 && !fstat(fd, &status) && S_ISREG(status.st_mode) && fchmod(fd, PRIVATE))
-		cli_warn("cannot make %s private: %m", path);
+	if (fd >= 0 && S_ISREG(place.status.st_mode) && !place.inherited)
+		fd = reuse_or_replace(&place, fd);
+	if (fd < 0)
+		destination_refuse(path);
+	destination_make_private(fd, path);
+	place_clear(&place);
 	return fd;
 }
 
@@ -35,8 +46,6 @@ struct sink *sink_open(const char *path)
 		sink->name = path;
 		sink->fd = open_private(path);
 	}
-	if (sink->fd < 0)
-		die_writing(sink);
 	return sink;
 }
 

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "destination.h"
 #include "map.h"
 #include "sink.h"
 
@@ -24,15 +25,18 @@ static bool has_suffix(const char *path, const char *suffix)
 void picture_check(const char *path)
 {
 	g_autofree char *converter = g_find_program_in_path(CONVERTER);
-	g_autofree char *directory = g_path_get_dirname(path);
+	struct place place;
 
 	if (!has_suffix(path, ".svg") && !has_suffix(path, ".png"))
 		die_usage("-o %s: the name must end in .svg or .png", path);
 	if (has_suffix(path, ".png") && !converter)
 		die("a PNG needs " CONVERTER
 		    ": install it (librsvg2-bin, librsvg2-tools), or write an .svg");
-	if (access(directory, W_OK))
-		die("cannot write %s: %s", path, g_strerror(errno));
+	place = destination_find(path);
+	if (faccessat(place.directory, place.file < 0 ? "." : place.name, W_OK, 0) &&
+	    !place.inherited)
+		destination_refuse(path);
+	place_clear(&place);
 }
 
 static void save(const char *path, const char *bytes, size_t length)

@@ -28,7 +28,7 @@ const char *parse_account(const char *text, void *target)
 		entry = getpwuid(uid);
 	if (!entry)
 		return "no such user";
-	if (geteuid() && entry->pw_uid != geteuid())
+	if (getuid() && entry->pw_uid != getuid())
 		return "only root can run a command as another user";
 	fill(target, entry);
 	return NULL;

@@ -1,28 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli.h"
+#include "destination.h"
 #include "output.h"
+#include "rights.h"
 
-#define PRIVATE 0600
-
-static struct {
-	char *draft;
-	char *final;
-	bool created; /* nothing had the final name before */
-} pending;
+static struct place place;
+static char *draft; /* its name in the place's directory, until the commit */
 
 static void undo(void)
 {
-	if (pending.draft)
-		unlink(pending.draft);
-	if (pending.created)
-		unlink(pending.final);
+	if (!draft)
+		return;
+	rights_lower();
+	unlinkat(place.directory, draft, 0);
+	rights_restore();
 }
 
 static bool is_stdout(const struct stat *file)
@@ -41,73 +38,74 @@ static struct output use_stdout(void)
 		die("cannot write to standard output: %m");
 	if (isatty(STDOUT_FILENO))
 		die_usage("a trace is binary: send standard output to a file or a pipe");
-	if (S_ISREG(file.st_mode) && fchmod(STDOUT_FILENO, PRIVATE))
-		cli_warn("cannot make standard output's file private: %m");
+	destination_make_private(STDOUT_FILENO, "standard output's file");
 	return (struct output){ "standard output", STDOUT_FILENO, true };
 }
 
-/*
- * @fd stays open until the tool exits. Freeing a large old trace takes seconds, and that then
- * happens after the recording, not at its start.
- */
-static int open_draft(int fd, bool created, const struct account *owner)
+static int open_draft(void)
 {
-	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", fd);
-	g_autofree char *directory = NULL;
-	g_autofree char *draft = NULL;
-	int draft_fd;
+	g_autofree char *name = place_temporary_name();
+	int fd = place_create(&place, name);
 
-	pending.final = realpath(link, NULL);
-	if (!pending.final)
-		die("cannot find the output's directory by %s: %m", link);
-	pending.created = created;
-	atexit(undo);
-	directory = g_path_get_dirname(pending.final);
-	draft = g_build_filename(directory, ".addrtrace-XXXXXX", NULL);
-	draft_fd = mkostemp(draft, O_CLOEXEC);
-	if (draft_fd < 0)
-		die("cannot create a file in %s: %m; choose another place with -o", directory);
-	pending.draft = g_steal_pointer(&draft);
-	if (owner->name && fchown(draft_fd, owner->uid, owner->gid))
-		cli_warn("cannot give the trace to %s: %m", owner->name);
-	return draft_fd;
+	if (fd >= 0) {
+		draft = g_steal_pointer(&name);
+		atexit(undo);
+	}
+	return fd;
 }
 
 /*
- * The kernel's own open() decides who may write there, and which links may be followed. With
- * O_CREAT it also refuses what another user has put in a sticky directory. That is wanted for a
- * fifo, but a file is only replaced, and is often the last trace, which sudo's caller owns.
+ * An earlier file is opened although it is only replaced, so that one which may not be written is
+ * kept. It stays open until the tool exits. Freeing a large old trace takes seconds, and that then
+ * happens after the recording, not at its start.
  */
-struct output output_open(const char *path, const struct account *owner)
+static struct output open_path(const char *path)
 {
-	struct stat file;
-	bool existed = !stat(path, &file);
-	bool replaced = existed && S_ISREG(file.st_mode);
-	int fd;
+	int fd = -1;
 
-	if (!strcmp(path, "-") || (existed && is_stdout(&file)))
-		return use_stdout();
-	fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC | (replaced ? 0 : O_CREAT), PRIVATE);
-	if (fd < 0 || fstat(fd, &file))
-		die("cannot write to %s: %m; choose another file with -o", path);
-	if (replaced && !S_ISREG(file.st_mode))
-		die("%s changed while it was being opened; choose another file with -o", path);
-	if (isatty(fd))
-		die_usage("a trace is binary, and %s is a terminal", path);
-	if (S_ISREG(file.st_mode))
-		fd = open_draft(fd, !existed && !file.st_size, owner);
+	place = destination_find(path);
+	if (place.file >= 0) {
+		if (is_stdout(&place.status))
+			return use_stdout();
+		fd = place_open(&place);
+		if (fd < 0)
+			destination_refuse(path);
+		if (isatty(fd))
+			die_usage("a trace is binary, and %s is a terminal", path);
+	}
+	if (place.file < 0 || (S_ISREG(place.status.st_mode) && !place.inherited))
+		fd = open_draft();
+	if (fd < 0)
+		destination_refuse(path);
+	destination_make_private(fd, path);
 	return (struct output){ path, fd };
+}
+
+struct output output_open(const char *path)
+{
+	struct output output;
+
+	rights_lower();
+	output = strcmp(path, "-") ? open_path(path) : use_stdout();
+	rights_restore();
+	return output;
 }
 
 void output_commit(struct output *output)
 {
-	if (pending.draft && rename(pending.draft, pending.final)) {
-		cli_warn("cannot replace %s: %m; the trace is in %s", pending.final, pending.draft);
-		output->name = g_steal_pointer(&pending.draft);
+	if (!draft)
 		return;
+	rights_lower();
+	if (renameat(place.directory, draft, place.directory, place.name)) {
+		const char *cause = g_strerror(errno);
+		int directory_length = strlen(place.path) - strlen(place.name);
+
+		output->name = g_strdup_printf("%.*s%s", directory_length, place.path, draft);
+		cli_warn("cannot replace %s: %s; the trace is in %s", place.path, cause,
+			 output->name);
 	}
-	pending.created = false;
-	g_clear_pointer(&pending.draft, g_free);
+	rights_restore();
+	g_clear_pointer(&draft, g_free);
 }
 
 bool output_is_full(const struct output *output)

@@ -2,12 +2,13 @@
 /*
  * Where a recording goes. A file is written under another name until the recording is under way,
  * so an earlier trace survives a failed start, and nobody who had that one open can read this one.
- * A symbolic link is followed. A pipe or a device is written to, and otherwise left as it is.
+ * A pipe or a device is written to, and otherwise left as it is. Under sudo, all of this is done
+ * with the caller's rights.
  */
 #ifndef ADDRTRACE_OUTPUT_H
 #define ADDRTRACE_OUTPUT_H
 
-#include "account.h"
+#include <stdbool.h>
 
 struct output {
 	const char *name; /* for messages */
@@ -16,7 +17,7 @@ struct output {
 };
 
 /* There is one per process. Dies if it fails. Exiting before the commit undoes this. */
-struct output output_open(const char *path, const struct account *owner);
+struct output output_open(const char *path);
 void output_commit(struct output *output);
 /* Would a write have to wait for a reader? Never so for a regular file. */
 bool output_is_full(const struct output *output);

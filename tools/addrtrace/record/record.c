@@ -37,10 +37,9 @@ static int run_record(int argc, char **argv)
 	if (!argc && !config->target)
 		config->target = ADDRTRACE_TARGET_ALL;
 	request.command = argc ? argv : NULL;
-	account_of_sudo_caller(&request.owner);
-	if (argc && !request.user.name && request.owner.name) {
-		request.user = request.owner;
-		if (!request.quiet)
+	if (argc && !request.user.name) {
+		account_of_sudo_caller(&request.user);
+		if (request.user.name && !request.quiet)
 			cli_warn("running %s as %s, who called sudo; '--user root' would keep root",
 				 argv[0], request.user.name);
 	}

@@ -132,7 +132,7 @@ static void begin(struct recording *recording)
 		recording->sources[i] = (struct pollfd){ -1, POLLIN };
 	reserve_standard_descriptors();
 	recording->session = session_open_or_die(0);
-	recording->output = output_open(request->path, &request->owner);
+	recording->output = output_open(request->path);
 	if (request->command)
 		child_prepare(&recording->child, request->command, &request->user,
 			      recording->output.is_stdout);

@@ -10,7 +10,6 @@ struct request {
 	const char *path;
 	char **command; /* or NULL */
 	struct account user; /* who runs the command */
-	struct account owner; /* of the file */
 	__u64 delay_ns;
 	__u64 duration_ns; /* 0 for no limit */
 	struct drain_limits limits;

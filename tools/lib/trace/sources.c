@@ -5,21 +5,39 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "place.h"
 #include "sources.h"
 
 #define COPY_SIZE  (64 << 10)
 #define SNIFF_SIZE 8
 
+static int create_unnamed(const char *directory, struct addrtrace_error *error)
+{
+	g_autofree char *name = place_temporary_name();
+	g_autofree char *path = g_build_filename(directory, name, NULL);
+	struct place place;
+	int err = place_find(&place, path, error), fd;
+
+	if (err)
+		return err;
+	fd = place_create(&place, place.name);
+	if (fd < 0)
+		fd = addrtrace_fail(error, errno, "%m");
+	else
+		unlinkat(place.directory, place.name, 0);
+	place_clear(&place);
+	return fd;
+}
+
 int temporary_file(struct addrtrace_error *error)
 {
-	g_autofree char *path = g_build_filename(g_get_tmp_dir(), "addrtrace-XXXXXX", NULL);
-	int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+	struct addrtrace_error cause;
+	int fd = create_unnamed(g_get_tmp_dir(), &cause);
 
 	if (fd < 0)
-		return addrtrace_fail(error, errno,
-				      "cannot create a temporary file in %s: %m; set TMPDIR",
-				      g_get_tmp_dir());
-	unlink(path);
+		return addrtrace_fail(error, cause.code,
+				      "cannot create a temporary file in %s: %s; set TMPDIR",
+				      g_get_tmp_dir(), cause.message);
 	return fd;
 }
 
