@@ -5,6 +5,8 @@
 # an empty scratch directory; $TOP is the checkout. Each check prints one TAP line.
 
 set -uo pipefail
+# Under sudo the tool would take the rights of the caller, to whom the scratch directory is closed.
+unset SUDO_UID
 
 TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 PATH=$TOP/build:$TOP/build/workloads:$TOP/build/support:$TOP/build/examples:$PATH
