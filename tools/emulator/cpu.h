@@ -36,6 +36,8 @@ struct cpu {
 	uint64_t random;
 	bool sampling; /* its unit needs to see accesses */
 	bool probing; /* task.c needs to */
+	uint64_t last_access; /* the number of its instruction */
+	bool follows_access; /* the instruction before that one accessed memory too */
 	uint64_t stats[STAT_COUNT];
 } PER_CPU;
 

@@ -20,6 +20,7 @@
 #define LOST_ODDS	 1024
 
 #define FOREIGN_DISTANCE    20000000
+#define EXTRA_NMI_DISTANCE  2000000
 #define FOREIGN_SAMPLE_ODDS 1024
 #define FOREIGN_STOP_ODDS   16
 
@@ -118,7 +119,7 @@ bool nmi_signal(struct cpu *cpu, uint32_t lvt)
 
 bool nmi_goes_astray(struct cpu *cpu)
 {
-	bool lost = mode_strikes(cpu, MODE_LOST, LOST_ODDS);
+	bool lost = mode_on(MODE_NO_NMI) || mode_strikes(cpu, MODE_LOST, LOST_ODDS);
 
 	cpu->stats[STAT_NMIS_LOST] += lost;
 	return lost;
@@ -157,12 +158,13 @@ static void fly(struct cpu *cpu, struct nmi_state *nmi)
 
 static void schedule_foreign(struct cpu *cpu, struct nmi_state *nmi)
 {
+	uint32_t distance = mode_on(MODE_EXTRA_NMI) ? EXTRA_NMI_DISTANCE : FOREIGN_DISTANCE;
 	uint64_t now = cpu->hook->instructions;
 
 	if (now > nmi->next_foreign) {
 		if (cpu->sampling)
 			latch(cpu, CAUSE_FOREIGN);
-		nmi->next_foreign = now + cpu_random_below(cpu, FOREIGN_DISTANCE);
+		nmi->next_foreign = now + cpu_random_below(cpu, distance);
 	}
 	cpu_call_at(cpu, nmi->next_foreign);
 }
@@ -173,7 +175,7 @@ void nmi_block(struct cpu *cpu)
 
 	if (nmi->flight)
 		fly(cpu, nmi);
-	if (mode_on(MODE_FOREIGN))
+	if (mode_on(MODE_FOREIGN) || mode_on(MODE_EXTRA_NMI))
 		schedule_foreign(cpu, nmi);
 }
 

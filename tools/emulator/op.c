@@ -7,6 +7,7 @@
 #define WRONG_PADDR_BIT BIT(12)
 #define REMEMBER_ODDS	256
 #define LEAK_ODDS	32
+#define FALSE_HITM_ODDS 2
 
 /* For loads and for stores: an access of the task seen last, and of the one before it. */
 static struct op remembered[2][2];
@@ -72,6 +73,20 @@ static void take_from_another_task(struct op *op)
 	pthread_mutex_unlock(&remembered_lock);
 }
 
+static void misreport_source(struct cpu *cpu, struct op *op)
+{
+	struct outcome *outcome = &op->outcome;
+
+	if (!op->access.load) {
+		if (mode_on(MODE_WRONG_STORE_LEVEL))
+			outcome->level = outcome->level == LEVEL_L1 ? LEVEL_L2 : LEVEL_L1;
+	} else if (outcome->level == LEVEL_DRAM) {
+		outcome->hitm = mode_strikes(cpu, MODE_FALSE_HITM, FALSE_HITM_ODDS);
+		if (outcome->hitm || mode_on(MODE_WRONG_SOURCE))
+			outcome->level = LEVEL_L3;
+	}
+}
+
 struct op op_reported(struct cpu *cpu, struct op *op)
 {
 	struct op reported;
@@ -83,6 +98,7 @@ struct op op_reported(struct cpu *cpu, struct op *op)
 
 	reported = *op;
 	op_misjudge(&reported.access, &reported.outcome);
+	misreport_source(cpu, &reported);
 	if (mode_on(MODE_WRONG_ADDRESS))
 		reported.access.vaddr ^= WRONG_VADDR_BIT;
 	if (mode_on(MODE_WRONG_PHYS))

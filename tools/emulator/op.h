@@ -33,6 +33,18 @@ static inline bool op_is_memory(const struct op *op)
 	return op->access.load || op->access.store;
 }
 
+/* Is the access that the unit is being shown one that it cannot sample? */
+static inline bool cpu_is_in_shadow(const struct cpu *cpu)
+{
+	return mode_on(MODE_SHADOW) && cpu->follows_access;
+}
+
+/* What becomes of a filter's verdict. */
+static inline bool filter_passes(bool matches)
+{
+	return mode_on(MODE_OPEN_FILTER) || (matches && !mode_on(MODE_CLOSED_FILTER));
+}
+
 static inline bool cpu_is_dead(const struct cpu *cpu)
 {
 	return mode_on(MODE_DEAD_CPU) && cpu->index == cpu_count - 1;

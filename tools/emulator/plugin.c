@@ -88,6 +88,10 @@ static void on_access(struct x86_hook_cpu *hook, const struct x86_hook_access *a
 		task_observe(cpu, access);
 	if (mode_on(MODE_WRONG_TASK))
 		op_remember(cpu, access, outcome);
+	if (mode_on(MODE_SHADOW)) {
+		cpu->follows_access = access->number == cpu->last_access + 1;
+		cpu->last_access = access->number;
+	}
 	unit->access(cpu, access, outcome);
 }
 

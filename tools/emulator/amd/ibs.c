@@ -151,8 +151,8 @@ static bool passes_filters(const struct ibs *ibs, const struct op *op)
 	bool slow_load = op->access.load && op->latency > least_latency;
 	uint64_t dropped = op->access.ip & BIT(63) ? CTL2_DROP_KERNEL : CTL2_DROP_USER;
 
-	return (l3_miss || !(ibs->ctl & CTL_L3_MISS_ONLY)) &&
-	       (slow_load || !(ibs->ctl & CTL_LATENCY_ENABLE)) &&
+	return (filter_passes(l3_miss) || !(ibs->ctl & CTL_L3_MISS_ONLY)) &&
+	       (filter_passes(slow_load) || !(ibs->ctl & CTL_LATENCY_ENABLE)) &&
 	       !(ibs->ctl2 & (dropped | CTL2_STREAMING_ONLY));
 }
 
@@ -178,7 +178,8 @@ static void retire(struct cpu *cpu, struct ibs *ibs, uint64_t successor)
 	struct sample *sample = &ibs->sample;
 	struct op reported;
 
-	if (cpu_is_dead(cpu) || mode_strikes(cpu, MODE_ABORT, ABORT_ODDS)) {
+	if (cpu_is_dead(cpu) || mode_strikes(cpu, MODE_ABORT, ABORT_ODDS) ||
+	    mode_strikes(cpu, MODE_UNDERCOUNT, 2)) {
 		discard(cpu, ibs, STAT_IBS_ABORTED);
 		return;
 	}
@@ -263,7 +264,7 @@ static void ibs_access(struct cpu *cpu, const struct x86_hook_access *access,
 	struct ibs *ibs = &units[cpu->index];
 	struct op *op = &ibs->sample.op;
 
-	if (access->number != ibs->tag || ibs->phase != PHASE_TAGGED)
+	if (access->number != ibs->tag || ibs->phase != PHASE_TAGGED || cpu_is_in_shadow(cpu))
 		return;
 	/* An instruction such as MOVS is a load op and a store op, and either may be the one. */
 	if (op_is_memory(op) && cpu_one_in(cpu, 2))

@@ -26,7 +26,9 @@
  */
 #define CYCLES_PER_NS 16
 
-#define LATENCY_TAG_ODDS 2
+#define LATENCY_TAG_ODDS    2
+#define RARE_MERGE_ODDS	    256
+#define FREQUENT_MERGE_ODDS 4
 
 /* Instructions, core cycles, reference cycles and slots. */
 static const uint8_t fixed_codes[FIXED_COUNTERS] = { CODE_INSTRUCTIONS, CODE_CYCLES, CODE_CYCLES,
@@ -247,13 +249,36 @@ static bool count_event(struct cpu *cpu, struct pmu *pmu, struct counter *counte
 {
 	if (counter->armed)
 		return true;
+	if (mode_strikes(cpu, MODE_UNDERCOUNT, 2))
+		return false;
 	advance(cpu, pmu, counter, 1);
 	return counter->armed &&
 	       ((pmu->core->precise_distribution & BIT(counter->bit)) || mode_on(MODE_SAME_EVENT));
 }
 
+/*
+ * Counters that overflow close together can share one record, which tells of one event only. Linux
+ * calls that a collision. Here the others are taken to have been about to overflow.
+ */
+static bool collide(struct cpu *cpu, const struct op *op)
+{
+	struct pmu *pmu = &pmus[cpu->index];
+	unsigned int group = pmu->watchers, precise = 0;
+	const struct counter *counter;
+
+	if (!mode_strikes(cpu, MODE_RARE_MERGE, RARE_MERGE_ODDS) &&
+	    !mode_strikes(cpu, MODE_FREQUENT_MERGE, FREQUENT_MERGE_ODDS))
+		return false;
+	while ((counter = take_counter(pmu, &group)))
+		precise |= counter->precise << (counter - pmu->counters);
+	pebs_assist(cpu, precise, &(struct sample){ .op = *op });
+	return true;
+}
+
 static void record_access(struct cpu *cpu, unsigned int group, const struct op *op)
 {
+	if (collide(cpu, op))
+		return;
 	while (group) {
 		/* Older formats cannot say which counters a record serves. */
 		unsigned int served = processor->format >= FIRST_EXACT_STATUS_FORMAT ?
@@ -277,6 +302,9 @@ static void count_op(struct cpu *cpu, const struct x86_hook_access *access, stru
 
 	op_misjudge(&seen, &seen_outcome);
 	kinds = kinds_of(seen.load, seen_outcome) & ~excluded;
+	if (seen.load)
+		kinds = (kinds & ~BIT(EVENT_L3_MISS)) | filter_passes(kinds & BIT(EVENT_L3_MISS))
+								<< EVENT_L3_MISS;
 	while ((counter = take_counter(pmu, &group))) {
 		bool slips = counter->armed && !access->user && mode_on(MODE_SKID);
 
@@ -285,12 +313,13 @@ static void count_op(struct cpu *cpu, const struct x86_hook_access *access, stru
 			continue;
 		if (counter->event->kind == EVENT_LOAD_LATENCY) {
 			latency = latency ?: memory_latency(cpu, outcome);
-			if (latency <= pmu->latency_threshold || !cpu_one_in(cpu, LATENCY_TAG_ODDS))
+			if (!filter_passes(latency > pmu->latency_threshold) ||
+			    !cpu_one_in(cpu, LATENCY_TAG_ODDS))
 				continue;
 		}
 		due |= count_event(cpu, pmu, counter) << (counter - pmu->counters);
 	}
-	if (due)
+	if (due && !cpu_is_in_shadow(cpu))
 		record_access(cpu, due,
 			      &(struct op){ *access, outcome,
 					    .latency = latency ?: memory_latency(cpu, outcome) });

@@ -10,7 +10,8 @@
 
 #include <inttypes.h>
 
-#define FULL_ODDS 4
+#define FULL_ODDS  4
+#define STUCK_ODDS 256
 
 /* Up to format 4. */
 struct debug_store {
@@ -36,7 +37,9 @@ static void disarm(struct pmu *pmu, unsigned int group, const struct debug_store
 	while ((counter = take_counter(pmu, &group))) {
 		counter->armed = false;
 		if (ds) {
-			counter->value = ds->reload[counter - pmu->counters] & COUNTER_MASK;
+			counter->value = ds->reload[counter - pmu->counters];
+			counter->value -= mode_on(MODE_OFF_BY_ONE);
+			counter->value &= COUNTER_MASK;
 			pmu->status &= ~BIT(counter->bit);
 		}
 	}
@@ -89,6 +92,14 @@ static bool append(const struct pmu *pmu, const struct x86_hook_registers *regis
 			    &ds->index, sizeof(ds->index));
 }
 
+/* Far faster than an interrupt could come. */
+static void repeat_until_full(const struct pmu *pmu, const struct x86_hook_registers *registers,
+			      struct debug_store *ds, const uint64_t *words, size_t size)
+{
+	while (ds->maximum - ds->index >= size && append(pmu, registers, ds, words, size))
+		;
+}
+
 /* A processor would take a page fault that the kernel cannot survive, or corrupt memory. */
 static void crash(struct cpu *cpu, unsigned int group, const struct op *op, const char *what,
 		  uint64_t address)
@@ -123,6 +134,8 @@ void pebs_assist(struct cpu *cpu, unsigned int group, struct sample *sample)
 	} else if (!append(pmu, &registers, &ds, words, size)) {
 		crash(cpu, group, &sample->op, "the buffer or its index is not writable", ds.index);
 	} else {
+		if (mode_strikes(cpu, MODE_STUCK_COUNTER, STUCK_ODDS))
+			repeat_until_full(pmu, &registers, &ds, words, size);
 		disarm(pmu, group, &ds);
 		conclude(cpu, sample, STAT_PEBS_WRITTEN);
 		if (ds.index >= ds.threshold)
