@@ -76,7 +76,7 @@ static void order_survives_many_laps(struct kunit *test)
 	u64 expected = 0;
 	int batch;
 
-	for (batch = 1; batch < 800; batch += 37) {
+	for (batch = 1; batch < 768; batch += 37) {
 		offer_many(stream, batch);
 		while (ring_unread(&stream->ring))
 			KUNIT_ASSERT_EQ(test, take(test, ADDRTRACE_RECORD_SAMPLE).sample.vaddr,

@@ -4,65 +4,100 @@
 
 /* So that a cycle is a nanosecond. */
 #define CYCLES_PER_MS NSEC_PER_MSEC
+#define MAX_LEVEL     16
 
-/* The share of ten seconds, in tenths of a percent, spent on samples that come @gap apart. */
-static u64 share_spent(u32 percent, u64 cost, u64 gap)
+/*
+ * The share of ten seconds, in tenths of a percent, spent on samples that come @gap apart at level
+ * zero. The throttle must never run out of levels.
+ */
+static u64 share_spent(struct kunit *test, u32 percent, u64 cost, u64 gap)
 {
 	struct throttle throttle;
 	u64 now = 0, spent = 0;
 
-	throttle_init(&throttle, percent, CYCLES_PER_MS);
-	throttle_refill(&throttle, now);
-	while (now < 10 * NSEC_PER_SEC) {
-		now += gap + cost;
+	throttle_init(&throttle, percent, CYCLES_PER_MS, MAX_LEVEL);
+	while (now < 10 * NSEC_PER_SEC && !throttle_is_exhausted(&throttle)) {
+		now += (gap << throttle_level(&throttle)) + cost;
 		spent += cost;
-		if (throttle_charge(&throttle, now, cost)) {
-			now += throttle_rest_ns(&throttle);
-			throttle_refill(&throttle, now);
-		}
+		throttle_charge(&throttle, now, cost);
 	}
+	KUNIT_EXPECT_FALSE(test, throttle_is_exhausted(&throttle));
 	return DIV_ROUND_CLOSEST(spent * 1000, now);
 }
 
 static void a_storm_gets_its_budget_and_no_more(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, share_spent(1, 20000, 0), 10);
-	KUNIT_EXPECT_EQ(test, share_spent(5, 20000, 0), 50);
-	KUNIT_EXPECT_EQ(test, share_spent(90, 20000, 0), 900);
-	/* A PEBS batch costs more than a whole burst. */
-	KUNIT_EXPECT_EQ(test, share_spent(1, 250000, 250000), 10);
+	KUNIT_EXPECT_EQ(test, share_spent(test, 1, 20000, 500), 10);
+	KUNIT_EXPECT_EQ(test, share_spent(test, 5, 20000, 500), 50);
+	KUNIT_EXPECT_EQ(test, share_spent(test, 90, 20000, 500), 900);
+	/* One charge can be more than a whole burst. */
+	KUNIT_EXPECT_LE(test, share_spent(test, 1, 250000, 250000), 10);
+	KUNIT_EXPECT_GE(test, share_spent(test, 1, 250000, 250000), 5);
 }
 
 static void a_load_within_budget_is_untouched(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, share_spent(5, 20000, 480000), 40);
+	KUNIT_EXPECT_EQ(test, share_spent(test, 5, 20000, 480000), 40);
 }
 
 static void idling_saves_up_one_burst_only(struct kunit *test)
 {
 	struct throttle throttle;
 
-	throttle_init(&throttle, 10, CYCLES_PER_MS);
-	throttle_refill(&throttle, 0);
-	KUNIT_EXPECT_FALSE(test, throttle_charge(&throttle, 3600 * NSEC_PER_SEC, 0));
-	KUNIT_EXPECT_FALSE(test, throttle_charge(&throttle, 3600 * NSEC_PER_SEC, NSEC_PER_MSEC));
-	KUNIT_EXPECT_TRUE(test, throttle_charge(&throttle, 3600 * NSEC_PER_SEC, 1));
+	throttle_init(&throttle, 10, CYCLES_PER_MS, MAX_LEVEL);
+	throttle_charge(&throttle, 3600 * NSEC_PER_SEC, 0);
+	throttle_charge(&throttle, 3600 * NSEC_PER_SEC, NSEC_PER_MSEC);
+	KUNIT_EXPECT_EQ(test, throttle_level(&throttle), 0);
+	throttle_charge(&throttle, 3600 * NSEC_PER_SEC, 1);
+	KUNIT_EXPECT_EQ(test, throttle_level(&throttle), 1);
 }
 
-static void a_stall_does_not_silence_the_cpu(struct kunit *test)
+static void a_stall_costs_one_level_until_it_is_repaid(struct kunit *test)
+{
+	struct throttle throttle;
+	u64 ms;
+
+	throttle_init(&throttle, 1, CYCLES_PER_MS, MAX_LEVEL);
+	throttle_charge(&throttle, 0, NSEC_PER_MSEC);
+	for (ms = 1; ms < 90; ms++) {
+		throttle_charge(&throttle, ms * NSEC_PER_MSEC, 0);
+		KUNIT_ASSERT_EQ(test, throttle_level(&throttle), 1);
+	}
+	throttle_charge(&throttle, 100 * NSEC_PER_MSEC, 0);
+	KUNIT_EXPECT_EQ(test, throttle_level(&throttle), 0);
+}
+
+static void a_load_that_ignores_the_level_exhausts_it(struct kunit *test)
+{
+	struct throttle throttle;
+	u64 now = 0;
+
+	throttle_init(&throttle, 5, CYCLES_PER_MS, MAX_LEVEL);
+	while (!throttle_is_exhausted(&throttle) && now < NSEC_PER_SEC)
+		throttle_charge(&throttle, now += 20000, 20000);
+	KUNIT_EXPECT_LT(test, now, 3 * NSEC_PER_MSEC);
+	KUNIT_EXPECT_EQ(test, throttle_level(&throttle), MAX_LEVEL);
+	throttle_charge(&throttle, now + 100 * NSEC_PER_MSEC, 0);
+	KUNIT_EXPECT_EQ(test, throttle_level(&throttle), 0);
+}
+
+static void the_floor_outlasts_any_credit(struct kunit *test)
 {
 	struct throttle throttle;
 
-	throttle_init(&throttle, 1, CYCLES_PER_MS);
-	throttle_refill(&throttle, 0);
-	KUNIT_EXPECT_TRUE(test, throttle_charge(&throttle, NSEC_PER_SEC, NSEC_PER_SEC));
-	KUNIT_EXPECT_EQ(test, throttle_rest_ns(&throttle), 100 * NSEC_PER_MSEC);
+	throttle_init(&throttle, 5, CYCLES_PER_MS, MAX_LEVEL);
+	throttle_raise_floor(&throttle);
+	throttle_raise_floor(&throttle);
+	throttle_charge(&throttle, NSEC_PER_SEC, 0);
+	KUNIT_EXPECT_EQ(test, throttle_level(&throttle), 2);
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE(a_storm_gets_its_budget_and_no_more),
 				     KUNIT_CASE(a_load_within_budget_is_untouched),
 				     KUNIT_CASE(idling_saves_up_one_burst_only),
-				     KUNIT_CASE(a_stall_does_not_silence_the_cpu),
+				     KUNIT_CASE(a_stall_costs_one_level_until_it_is_repaid),
+				     KUNIT_CASE(a_load_that_ignores_the_level_exhausts_it),
+				     KUNIT_CASE(the_floor_outlasts_any_credit),
 				     {} };
 
 static struct kunit_suite suite = { .name = "addrtrace_throttle", .test_cases = cases };

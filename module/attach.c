@@ -14,7 +14,7 @@ static struct addrtrace_start start_record(unsigned int cpu, const struct addrtr
 		.magic = ADDRTRACE_MAGIC,
 		.cpu = cpu,
 		.period = survey->plan.period,
-		.weight = survey->plan.weight,
+		.weight = survey->plan.period,
 		.fields = survey->plan.fields,
 		.raw_event = config->raw_event,
 		.min_latency = config->min_latency,
@@ -51,15 +51,15 @@ struct sampler *sampler_create(unsigned int cpu, struct assignment *assignment,
 void sampler_destroy(struct sampler *sampler)
 {
 	irq_work_sync(&sampler->service);
+	budget_destroy(&sampler->budget);
 	stream_put(sampler->stream);
 	kfree(sampler);
 }
 
-/* In all that the stream's START record has told its reader. */
+/* Compares what the stream's START record has already promised. */
 static bool plans_agree(const struct plan *a, const struct plan *b)
 {
-	return a->period == b->period && a->weight == b->weight && a->fields == b->fields &&
-	       a->unit == b->unit;
+	return a->period == b->period && a->fields == b->fields && a->unit == b->unit;
 }
 
 static int acquire_unit(struct sampler *sampler, struct refusal *refusal)

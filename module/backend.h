@@ -19,8 +19,7 @@ struct plan {
 	const char *method;
 	const struct period_limits *limits;
 	enum addrtrace_unit unit;
-	u32 period;
-	u32 weight;
+	u32 period; /* the mean interval, and so the weight of a sample */
 	u32 fields;
 	/* What the hardware spends on a sample, which no handler can time. */
 	u32 sample_cost_ns;
@@ -41,9 +40,11 @@ struct plan {
  * @disable: stop counting, and collect what the unit holds
  * @collect: write what the unit holds to the stream, and check that it is still ours
  * @interrupt: say whether this NMI is the unit's, and collect if @may_collect. If not, the NMI
- *             has interrupted one of the three calls above, and @collect will follow
+ *             has interrupted one of the other calls, and @collect will follow
+ * @set_period: make this the mean interval from now on. The unit has just been collected
  *
- * The last four run on the unit's CPU with interrupts off, and are the stream's only writer.
+ * The last five run on the unit's CPU with interrupts off, and are the stream's only writer.
+ * @disable and @set_period may also follow @interrupt in its NMI.
  */
 struct backend {
 	size_t unit_size;
@@ -58,6 +59,7 @@ struct backend {
 	void (*disable)(struct sampler *sampler);
 	void (*collect)(struct sampler *sampler);
 	bool (*interrupt)(struct sampler *sampler, bool may_collect);
+	void (*set_period)(struct sampler *sampler, u32 period);
 };
 
 static inline int refuse_verdict(struct refusal *refusal, enum addrtrace_verdict verdict)

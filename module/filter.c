@@ -18,6 +18,7 @@ static const struct {
 	[ADDRTRACE_EVENT_L3_MISS] = { ADDRTRACE_SAMPLE_LOAD, MISSED_L3 },
 	[ADDRTRACE_EVENT_TLB_MISS] = { ADDRTRACE_SAMPLE_TLB_MISS, ANY_LEVEL },
 	[ADDRTRACE_EVENT_RAW] = { 0, ANY_LEVEL },
+	[ADDRTRACE_EVENT_FULL] = { 0, ANY_LEVEL },
 };
 
 void filter_init(struct filter *filter, const struct addrtrace_config *config)

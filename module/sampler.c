@@ -1,24 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <asm/tsc.h>
+#include <linux/random.h>
 
 #include "compat.h"
+#include "lcg.h"
 #include "sampler.h"
 
 /* How often a slow stream is flushed, and the unit checked for a lost interrupt. */
 #define TICK_NS	  (100 * NSEC_PER_MSEC)
 #define TICK_MODE HRTIMER_MODE_REL_PINNED_HARD
 
-/* Entering and leaving an NMI, and the kernel's other handlers: none of it can be timed here. */
-#define NMI_COST_NS 1500
-
-/* Starting the unit and stopping it again: about seven register accesses. */
-#define RESTART_COST_NS 400
-
-/* A CPU that has missed a whole tick has had no time between its NMIs. */
-#define STUCK_NS (2 * TICK_NS)
-
-/* With an NMI for every sample, timing each would be a good part of the cost. */
-#define NMIS_PER_CHARGE 16
+/* A slice that was picked, or passed over, by chance lasts this long at most. */
+#define SLICE_NS NSEC_PER_MSEC
 
 /* One NMI under way, and one latched behind it. */
 #define MAX_LATE_NMIS 2
@@ -38,20 +30,47 @@ static void disable_unit(struct sampler *sampler)
 	sampler->enabled = false;
 }
 
-/* Charges @cycles, and the hardware's own cost of the samples taken since the last charge. */
-static void charge(struct sampler *sampler, u64 now, u64 cycles)
+/* Tells the stream what the samples from now on weigh. */
+static void weigh(struct sampler *sampler)
 {
-	u64 taken = sampler->stream->books.taken;
+	unsigned int shift = sampler->period_shift + sampler->slice_shift;
 
-	cycles += (taken - sampler->samples_charged) * sampler->sample_cycles;
-	sampler->samples_charged = taken;
-	if (!throttle_charge(&sampler->throttle, now, cycles) || sampler->halted || !sampler->live)
-		return;
-	/* Only the timer turns the unit back on, so if that never runs we fail safe. */
+	stream_set_weights(sampler->stream, sampler->weight << shift,
+			   sampler->detail_weight << shift, shift ? ADDRTRACE_WEIGHT_BUDGET : 0);
+}
+
+/* For a backend that measures what its samples stand for at the plan's period. */
+void sampler_set_weights(struct sampler *sampler, u64 weight, u64 detail_weight)
+{
+	sampler->weight = weight;
+	sampler->detail_weight = detail_weight;
+	weigh(sampler);
+}
+
+/* Only a unit that ignores its period gets here. Only the tick turns it back on, so we fail safe. */
+static noinline void halt_over_budget(struct sampler *sampler)
+{
 	disable_unit(sampler);
 	sampler->halted |= ADDRTRACE_HALTED_THROTTLED;
 	stream_note_state(sampler->stream, sampler->halted);
-	irq_work_queue(&sampler->service);
+}
+
+/* Follows each charge. The unit must have been collected, since its samples have the old weight. */
+static void obey_budget(struct sampler *sampler)
+{
+	const struct budget *budget = &sampler->budget;
+	unsigned int shift = throttle_level(&budget->total);
+
+	if (sampler->halted || !sampler->live || !sampler->attached)
+		return;
+	if (unlikely(shift != sampler->period_shift)) {
+		sampler->period_shift = shift;
+		sampler->backend->set_period(sampler, sampler->plan.period << shift);
+		weigh(sampler);
+	}
+	stream_set_throttled(sampler->stream, shift || budget->restarts.level);
+	if (unlikely(throttle_is_exhausted(&budget->total)))
+		halt_over_budget(sampler);
 }
 
 static bool claim_late_nmi(struct sampler *sampler)
@@ -70,35 +89,14 @@ static noinline bool put_off_nmi(struct sampler *sampler)
 	return true;
 }
 
-/*
- * A unit that counts the way out of its own NMI can have the next one due on arrival, for ever,
- * while the handler's share of that time stays within the budget. All of it is our cost.
- */
-static u64 cycles_stuck(const struct sampler *sampler, u64 now)
-{
-	u64 since_tick = now - sampler->last_tick;
-
-	return since_tick > sampler->stuck_cycles ? since_tick : 0;
-}
-
-/*
- * The NMIs since the last timed one are taken to have cost what the quicker of the two did, so that
- * a stall, such as an SMI, is charged once and not for each of them.
- */
 static noinline bool time_nmi(struct sampler *sampler)
 {
-	unsigned int untimed = sampler->plan.batched ? 0 : NMIS_PER_CHARGE - 1;
-	u64 start = rdtsc(), now, cycles;
+	u64 start = rdtsc();
 
 	if (!sampler->backend->interrupt(sampler, true))
 		return claim_late_nmi(sampler);
-	now = rdtsc();
-	cycles = now - start + sampler->nmi_cycles;
-	charge(sampler, now,
-	       cycles + untimed * min(cycles, sampler->last_timed_cycles) +
-		       cycles_stuck(sampler, now));
-	sampler->last_timed_cycles = cycles;
-	sampler->untimed_nmis = untimed;
+	budget_charge_nmi(&sampler->budget, start, sampler->stream->books.taken);
+	obey_budget(sampler);
 	return true;
 }
 
@@ -107,9 +105,9 @@ bool sampler_nmi(struct sampler *sampler)
 {
 	if (unlikely(!READ_ONCE(sampler->attached) || READ_ONCE(sampler->busy)))
 		return put_off_nmi(sampler);
-	if (unlikely(!sampler->untimed_nmis))
+	if (unlikely(!sampler->budget.untimed_nmis))
 		return time_nmi(sampler);
-	sampler->untimed_nmis--;
+	sampler->budget.untimed_nmis--;
 	return sampler->backend->interrupt(sampler, true) || claim_late_nmi(sampler);
 }
 
@@ -166,9 +164,8 @@ static void collect(struct sampler *sampler, enum afterwards afterwards)
 	if (unlikely(local_read(&sampler->stolen)))
 		sampler_note_gap(sampler, ADDRTRACE_LOST_TO_PERF);
 	if (sampler->stream->books.taken != taken) {
-		u64 now = rdtsc();
-
-		charge(sampler, now, now - start);
+		budget_charge(&sampler->budget, start, sampler->stream->books.taken);
+		obey_budget(sampler);
 	}
 }
 
@@ -220,31 +217,70 @@ static bool should_sample(struct sampler *sampler, struct task_struct *task)
 	       target_includes(&sampler->assignment->target, task);
 }
 
-/* Settles the old owner's samples, then runs the unit if, and only if, @task is to be sampled. */
-static void settle(struct sampler *sampler, struct task_struct *task)
+/* Collects the old owner's samples. Returns whether @task is to be sampled, and so is the owner. */
+static bool hand_over(struct sampler *sampler, struct task_struct *task)
 {
 	bool wanted = should_sample(sampler, task);
 
 	if (sampler->enabled)
 		collect(sampler, wanted ? KEEP_RUNNING : STOP);
-	/* Collecting can overdraw the budget, or find the unit gone. */
-	if (!wanted || sampler->halted)
-		return;
-	set_owner(sampler, task);
-	if (!sampler->enabled) {
-		sampler->backend->enable(sampler);
-		sampler->enabled = true;
-		charge(sampler, rdtsc(), sampler->restart_cycles);
+	/* Collecting can exhaust the budget, or find the unit gone. */
+	if (!wanted || sampler->halted) {
+		sampler->skipping = false;
+		return false;
 	}
+	set_owner(sampler, task);
+	return true;
 }
 
-/* @task is about to run, or is running and has changed its identity. */
+/* Samples the owner, with one chance in 2^@shift. */
+static void begin_slice(struct sampler *sampler, unsigned int shift)
+{
+	sampler->skipping = shift && !lcg_chance(&sampler->random, shift);
+	if (sampler->skipping)
+		return;
+	if (shift != sampler->slice_shift) {
+		sampler->slice_shift = shift;
+		weigh(sampler);
+	}
+	if (sampler->enabled)
+		return;
+	sampler->backend->enable(sampler);
+	sampler->enabled = true;
+	budget_charge_restart(&sampler->budget);
+	obey_budget(sampler);
+}
+
+/*
+ * @task is about to run, or is running and has changed its identity. A slice goes on through a
+ * switch from one target to another, whether it was picked or not: a second chance for those that
+ * were not would count them more than once.
+ */
 void sampler_switch_to(struct sampler *sampler, struct task_struct *task)
 {
 	unsigned long flags = enter(sampler);
 
-	settle(sampler, task);
+	if (hand_over(sampler, task) && !sampler->enabled && !sampler->skipping) {
+		unsigned int shift = throttle_level(&sampler->budget.restarts);
+
+		if (shift && !sampler->slices_are_timed) {
+			sampler->slices_are_timed = true;
+			irq_work_queue(&sampler->service);
+		}
+		begin_slice(sampler, shift);
+	}
 	leave(sampler, flags);
+}
+
+/* Outside a context switch restarts are rare, so a target that is running is sampled for certain. */
+static void settle(struct sampler *sampler)
+{
+	bool wanted = hand_over(sampler, current);
+
+	budget_refresh(&sampler->budget);
+	obey_budget(sampler);
+	if (wanted && !sampler->halted)
+		begin_slice(sampler, 0);
 }
 
 void sampler_collect(struct sampler *sampler)
@@ -265,7 +301,7 @@ static void update(struct sampler *sampler, u8 clear, u8 set)
 	if (sampler->live && sampler->attached && !sampler->enabled)
 		collect(sampler, KEEP_RUNNING);
 	sampler->halted = (sampler->halted & ~clear) | set;
-	settle(sampler, current);
+	settle(sampler);
 	if (sampler->live)
 		stream_note_state(sampler->stream, sampler->halted);
 	stream_flush(sampler->stream);
@@ -299,7 +335,7 @@ void sampler_report(struct sampler *sampler, struct addrtrace_cpu_status *status
 	leave(sampler, flags);
 }
 
-/* An NMI that throttles makes a new claim, so it must be kept out. */
+/* An NMI that stops the unit makes a new claim, so it must be kept out. */
 static void age_late_nmis(struct sampler *sampler)
 {
 	unsigned long flags = enter(sampler);
@@ -313,15 +349,25 @@ static void age_late_nmis(struct sampler *sampler)
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct sampler *sampler = container_of(timer, struct sampler, timer);
-	u8 over = sampler->resting ? ADDRTRACE_HALTED_THROTTLED : 0;
 
-	WRITE_ONCE(sampler->last_tick, rdtsc());
 	age_late_nmis(sampler);
-	if (over)
-		throttle_refill(&sampler->throttle, sampler->last_tick);
-	sampler->resting = false;
-	update(sampler, over, 0);
+	update(sampler, ADDRTRACE_HALTED_THROTTLED, 0);
 	hrtimer_forward_now(timer, TICK_NS);
+	return HRTIMER_RESTART;
+}
+
+/* When the switching ends, one toss of a coin must not decide on all that the target does next. */
+static enum hrtimer_restart end_slice(struct hrtimer *timer)
+{
+	struct sampler *sampler = container_of(timer, struct sampler, slice_timer);
+	unsigned long flags = enter(sampler);
+
+	settle(sampler);
+	sampler->slices_are_timed = sampler->budget.restarts.level;
+	leave(sampler, flags);
+	if (!sampler->slices_are_timed)
+		return HRTIMER_NORESTART;
+	hrtimer_forward_now(timer, SLICE_NS);
 	return HRTIMER_RESTART;
 }
 
@@ -335,17 +381,15 @@ static void service(struct irq_work *work)
 	update(sampler, 0, 0);
 	if (sampler->halted & ADDRTRACE_HALTED_UNAVAILABLE)
 		schedule_work(sampler->assignment->on_unit_lost);
-	if ((sampler->halted & ADDRTRACE_HALTED_THROTTLED) && !sampler->resting) {
-		sampler->resting = true;
-		hrtimer_start(&sampler->timer, throttle_rest_ns(&sampler->throttle), TICK_MODE);
-	}
+	if (sampler->slices_are_timed && !hrtimer_active(&sampler->slice_timer))
+		hrtimer_start(&sampler->slice_timer, SLICE_NS, TICK_MODE);
 }
 
-/* The backend holds the unit now. */
+/* The backend holds the unit now, and has set it to the plan's period. */
 void sampler_begin(struct sampler *sampler)
 {
-	sampler->last_tick = rdtsc();
-	throttle_refill(&sampler->throttle, sampler->last_tick);
+	sampler->period_shift = 0;
+	sampler_set_weights(sampler, sampler->plan.period, sampler->plan.period);
 	barrier();
 	WRITE_ONCE(sampler->attached, true);
 	hrtimer_start(&sampler->timer, TICK_NS, TICK_MODE);
@@ -372,7 +416,8 @@ bool sampler_end(struct sampler *sampler)
 	WRITE_ONCE(sampler->attached, false);
 	irq_work_sync(&sampler->service);
 	hrtimer_cancel(&sampler->timer);
-	sampler->resting = false;
+	hrtimer_cancel(&sampler->slice_timer);
+	sampler->slices_are_timed = false;
 	return true;
 }
 
@@ -380,14 +425,11 @@ bool sampler_end(struct sampler *sampler)
 void sampler_init(struct sampler *sampler)
 {
 	const struct addrtrace_config *config = &sampler->assignment->config;
-	struct throttle *throttle = &sampler->throttle;
 
 	sampler->flags = config->flags;
-	throttle_init(throttle, config->max_overhead, tsc_khz);
-	sampler->nmi_cycles = throttle_cycles(throttle, NMI_COST_NS);
-	sampler->restart_cycles = throttle_cycles(throttle, RESTART_COST_NS);
-	sampler->sample_cycles = throttle_cycles(throttle, sampler->plan.sample_cost_ns);
-	sampler->stuck_cycles = throttle_cycles(throttle, STUCK_NS);
+	sampler->random = get_random_u64();
+	budget_init(&sampler->budget, config->max_overhead, &sampler->plan);
 	hrtimer_setup(&sampler->timer, tick, CLOCK_MONOTONIC, TICK_MODE);
+	hrtimer_setup(&sampler->slice_timer, end_slice, CLOCK_MONOTONIC, TICK_MODE);
 	sampler->service = IRQ_WORK_INIT_HARD(service);
 }

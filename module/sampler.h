@@ -11,9 +11,9 @@
 #include <asm/local.h>
 
 #include "backend.h"
+#include "budget.h"
 #include "stream.h"
 #include "target.h"
-#include "throttle.h"
 
 /* What all of a session's samplers share. */
 struct assignment {
@@ -34,23 +34,23 @@ struct sampler {
 	struct stream *stream;
 	const struct backend *backend;
 	struct owner owner;
-	struct throttle throttle;
-	u64 nmi_cycles;
-	u64 restart_cycles;
-	u64 sample_cycles;
-	u64 stuck_cycles;
-	u64 last_tick; /* by the TSC */
-	u64 samples_charged;
-	u64 last_timed_cycles;
-	u32 untimed_nmis; /* still to come before one is timed */
 	u32 flags; /* ADDRTRACE_FLAG_* */
+	struct budget budget;
+
+	/* A sample's weights are these, doubled as many times as the two shifts together say. */
+	u64 weight;
+	u64 detail_weight;
+	u8 period_shift; /* the unit runs at the plan's period, doubled so many times */
+	u8 slice_shift; /* the running slice had one chance in 2^slice_shift of being sampled */
+	u64 random;
 
 	bool busy; /* code outside the NMI is using the unit and the stream */
 	bool interrupted; /* an NMI came meanwhile, and left its samples */
 	bool attached; /* the backend holds the unit */
 	bool live; /* between the session's start and its stop */
 	bool enabled; /* the unit runs, and what it takes is wanted */
-	bool resting; /* the timer is set for the end of throttling */
+	bool skipping; /* a target runs, but its slice was not picked */
+	bool slices_are_timed; /* slice_timer runs, or is about to */
 	u8 halted; /* ADDRTRACE_HALTED_* */
 	u8 late_nmis;
 	bool late_nmis_are_recent;
@@ -60,6 +60,7 @@ struct sampler {
 	struct assignment *assignment;
 	struct plan plan;
 	struct hrtimer timer;
+	struct hrtimer slice_timer;
 	struct irq_work service;
 
 	u64 unit[];
@@ -86,6 +87,7 @@ void sampler_switch_to(struct sampler *sampler, struct task_struct *task);
 void sampler_collect(struct sampler *sampler);
 
 /* For backends. */
+void sampler_set_weights(struct sampler *sampler, u64 weight, u64 detail_weight);
 void sampler_expect_late_nmi(struct sampler *sampler);
 void sampler_request_collect(struct sampler *sampler);
 void sampler_note_gap(struct sampler *sampler, u8 cause);

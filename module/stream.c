@@ -1,13 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/random.h>
 #include <linux/slab.h>
 
+#include "lcg.h"
 #include "stream.h"
 
 static_assert(sizeof(union addrtrace_record) == ADDRTRACE_RECORD_SIZE);
 
-/* A sample is taken only if all that may come with it fits: LOST and STATE before, RAW after. */
+/* A sample is taken only if all that may come with it fits: LOST, STATE, WEIGHT and RAW. */
 #define NOTE_SLOTS   2
-#define SAMPLE_SLOTS (NOTE_SLOTS + 2)
+#define SAMPLE_SLOTS (NOTE_SLOTS + 3)
+
+/*
+ * If a full ring dropped every sample, whatever ran meanwhile would be missing from the shares. So
+ * the ring's last sub-buffer is a reserve, which takes a random few of the samples and weighs them
+ * for the rest. The odds double this many times as it fills, so it outlasts any reader's delay.
+ */
+#define RESERVE_DOUBLINGS 20
 
 static void wake_readers(struct irq_work *work)
 {
@@ -41,6 +50,13 @@ struct stream *stream_create(const struct addrtrace_config *config,
 	filter_init(&stream->filter, config);
 	frame_opening(&stream->opening, config, start);
 	stream->state.type = ADDRTRACE_RECORD_STATE;
+	stream->weights = (struct addrtrace_weight){
+		.type = ADDRTRACE_RECORD_WEIGHT,
+		.weight = start->weight,
+		.detail_weight = start->weight,
+	};
+	stream->told = stream->weights;
+	stream->random = get_random_u64();
 	stream->readers = readers;
 	init_irq_work(&stream->wake_readers, wake_readers);
 	kref_init(&stream->users);
@@ -67,6 +83,7 @@ void stream_begin(struct stream *stream, u64 time)
 	stream->opening.records[0].start.time = time;
 	stream->opening.records[1].range.time = time;
 	stream->state.time = time;
+	stream->state_since = time;
 	stream->clock = time;
 }
 
@@ -86,22 +103,69 @@ static unsigned int take_notes(struct stream *stream, union addrtrace_record *no
 	return count;
 }
 
-/* Returns the room that is left, or zero if no sample would fit and the notes must wait. */
-static u64 write_notes(struct stream *stream)
+/* Sends the next sample through stream_make_room(). */
+static void close_fast_path(struct stream *stream)
+{
+	stream->ring.limit = stream->ring.next;
+}
+
+static u32 reserve(const struct stream *stream)
+{
+	return stream->ring.subbuf_records;
+}
+
+static void put_notes(struct stream *stream)
 {
 	union addrtrace_record notes[NOTE_SLOTS];
-	u64 room = ring_room(&stream->ring);
-	unsigned int count, i;
+	unsigned int count = take_notes(stream, notes), i;
 
-	if (room < SAMPLE_SLOTS) {
-		/* So that no sample overtakes the notes. */
-		stream->ring.limit = stream->ring.next;
-		return 0;
-	}
-	count = take_notes(stream, notes);
 	for (i = 0; i < count; i++)
 		ring_put(&stream->ring, &notes[i]);
-	return room - count;
+}
+
+/* Notes do not use up the reserve. They wait for the next sample, which must not overtake them. */
+static void write_notes(struct stream *stream)
+{
+	if (ring_room(&stream->ring) > reserve(stream))
+		put_notes(stream);
+	else
+		close_fast_path(stream);
+}
+
+/* For the sample at @time, which had one chance in 2^@shift of being kept. */
+static void put_weights(struct stream *stream, u64 time, unsigned int shift)
+{
+	union addrtrace_record record = { .weight = stream->weights };
+	struct addrtrace_weight *weights = &record.weight;
+
+	weights->weight <<= shift;
+	weights->detail_weight <<= shift;
+	weights->causes |= shift ? ADDRTRACE_WEIGHT_RING : 0;
+	if (!memcmp(weights, &stream->told, sizeof(*weights)))
+		return;
+	stream->told = *weights;
+	weights->time = time;
+	ring_put(&stream->ring, &record);
+}
+
+/* They are written with the next sample, so changes between two samples cost no record. */
+void stream_set_weights(struct stream *stream, u64 weight, u64 detail_weight, u8 causes)
+{
+	stream->weights.weight = weight;
+	stream->weights.detail_weight = detail_weight;
+	stream->weights.causes = causes;
+	close_fast_path(stream);
+}
+
+/* A reader that joins late, or has passed over damage, takes the weights to be those of START. */
+static void repeat_weights(struct stream *stream)
+{
+	u64 usual = stream->opening.records[0].start.weight;
+
+	if (stream->told.weight == usual && stream->told.detail_weight == usual)
+		return;
+	stream->told.weight = 0;
+	close_fast_path(stream);
 }
 
 static void add_loss(struct stream *stream, u8 cause, u64 from, u64 until, u64 count)
@@ -116,17 +180,29 @@ static void add_loss(struct stream *stream, u8 cause, u64 from, u64 until, u64 c
 	stream->books.lost += count;
 }
 
+/* One sample in 2^shift is kept. */
+static unsigned int thinning_shift(const struct stream *stream, u64 room)
+{
+	if (room > reserve(stream))
+		return 0;
+	return 1 + (reserve(stream) - room) * RESERVE_DOUBLINGS / reserve(stream);
+}
+
 /* The slow path of stream_write(). */
 bool stream_make_room(struct stream *stream, u64 time)
 {
-	u64 room = write_notes(stream);
+	u64 room = ring_room(&stream->ring);
+	unsigned int shift = thinning_shift(stream, room);
 
-	if (!room) {
+	if (room < SAMPLE_SLOTS || !lcg_chance(&stream->random, shift)) {
 		add_loss(stream, ADDRTRACE_LOST_RING_FULL, time, time, 1);
 		return false;
 	}
-	/* The last sample leaves a slot for its RAW record. */
-	ring_extend(&stream->ring, room - 1);
+	put_notes(stream);
+	put_weights(stream, time, shift);
+	/* The reader may have made room since, but this sample's weight is for it alone. */
+	room = shift ? 0 : ring_room(&stream->ring);
+	ring_extend(&stream->ring, room > reserve(stream) ? room - reserve(stream) : 1);
 	return true;
 }
 
@@ -150,14 +226,33 @@ void stream_note_loss(struct stream *stream, u8 cause, u64 from, u64 until, u64 
 	write_notes(stream);
 }
 
+static bool is_throttled(const struct stream *stream)
+{
+	return stream->state.halted == ADDRTRACE_HALTED_THROTTLED ||
+	       (!stream->state.halted && stream->throttled);
+}
+
+static void sum_durations(struct stream *stream, u64 now)
+{
+	if (is_throttled(stream))
+		stream->state.throttled_ns += now - stream->state_since;
+	else if (stream->state.halted)
+		stream->state.stopped_ns += now - stream->state_since;
+	stream->state_since = now;
+}
+
+/* Sparser sampling begins or ends. The time goes into the next STATE record. */
+void stream_change_throttling(struct stream *stream)
+{
+	sum_durations(stream, max(stream->state_since, ktime_get_raw_fast_ns()));
+	stream->throttled = !stream->throttled;
+}
+
 static void change_state(struct stream *stream, u8 halted, u64 now)
 {
 	struct addrtrace_state *state = &stream->state;
 
-	if (state->halted == ADDRTRACE_HALTED_THROTTLED)
-		state->throttled_ns += now - state->time;
-	else if (state->halted)
-		state->stopped_ns += now - state->time;
+	sum_durations(stream, max(stream->state_since, now));
 	state->time = now;
 	state->halted = halted;
 	stream->state_is_news = true;
@@ -174,11 +269,10 @@ void stream_note_state(struct stream *stream, u8 halted)
 /* With the throttling that is still under way. */
 u64 stream_throttled_ns(struct stream *stream)
 {
-	const struct addrtrace_state *state = &stream->state;
-
-	if (state->halted != ADDRTRACE_HALTED_THROTTLED)
-		return state->throttled_ns;
-	return state->throttled_ns + stream_now(stream) - state->time;
+	if (!is_throttled(stream))
+		return stream->state.throttled_ns;
+	return stream->state.throttled_ns + max(stream->state_since, stream_now(stream)) -
+	       stream->state_since;
 }
 
 /* Through irq_work, since the writer may be an NMI or hold a run-queue lock. */
@@ -192,6 +286,7 @@ void stream_announce(struct stream *stream)
 void stream_flush(struct stream *stream)
 {
 	write_notes(stream);
+	repeat_weights(stream);
 	ring_publish(&stream->ring);
 	if (stream->announced != stream->ring.head)
 		stream_announce(stream);

@@ -31,6 +31,13 @@ struct stream {
 	struct addrtrace_state state;
 	bool state_is_news;
 
+	u64 state_since; /* the state's two durations are summed up to here */
+	bool throttled; /* by sampling more sparsely */
+
+	struct addrtrace_weight weights; /* of samples that are offered now */
+	struct addrtrace_weight told; /* what the reader takes them to be */
+	u64 random;
+
 	bool ended;
 	struct frame opening;
 	struct frame closing;
@@ -68,12 +75,20 @@ static __always_inline bool stream_write(struct stream *stream,
 }
 
 void stream_write_raw(struct stream *stream, u64 word0, u64 word1, u64 word2, u64 word3);
+void stream_set_weights(struct stream *stream, u64 weight, u64 detail_weight, u8 causes);
+void stream_change_throttling(struct stream *stream);
 void stream_note_loss(struct stream *stream, u8 cause, u64 from, u64 until, u64 count);
 void stream_note_state(struct stream *stream, u8 halted);
 u64 stream_throttled_ns(struct stream *stream);
 void stream_announce(struct stream *stream);
 void stream_flush(struct stream *stream);
 void stream_finish(struct stream *stream, enum addrtrace_end end, u64 time);
+
+static inline void stream_set_throttled(struct stream *stream, bool throttled)
+{
+	if (unlikely(throttled != stream->throttled))
+		stream_change_throttling(stream);
+}
 
 /* Shows the reader what has been written, but wakes it only once per sub-buffer. */
 static inline void stream_publish(struct stream *stream)

@@ -1,34 +1,62 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/limits.h>
+
 #include "throttle.h"
 
-void throttle_init(struct throttle *throttle, u32 percent, u32 cycles_per_ms)
+/* A charge can include a stall that was not ours, such as an SMI. It is repaid within 100 ms. */
+#define MAX_CHARGE_STEPS (100 / THROTTLE_STEP_MS)
+
+/* Starts with a full burst. */
+void throttle_init(struct throttle *throttle, u32 percent, u32 cycles_per_ms, u8 max_level)
 {
+	s64 step = (s64)THROTTLE_STEP_MS * cycles_per_ms * percent;
+
 	*throttle = (struct throttle){
-		.burst = (s64)THROTTLE_BURST_MS * cycles_per_ms * percent,
+		.credit = THROTTLE_BURST_STEPS * step,
+		.step = step,
 		.percent = percent,
-		.cycles_per_ms = cycles_per_ms,
+		.max_level = max_level,
 	};
 }
 
-void throttle_refill(struct throttle *throttle, u64 now)
+static void raise_level(struct throttle *throttle)
 {
-	throttle->credit = throttle->burst;
-	throttle->last_charged = now;
+	if (!throttle_is_exhausted(throttle))
+		throttle->level++;
+	throttle->mark = throttle->credit - throttle->step;
 }
 
-u64 throttle_cycles(const struct throttle *throttle, u32 ns)
+/* The credit at which a growing debt reaches @level. */
+static s64 credit_at(const struct throttle *throttle, int level)
 {
-	return (u64)ns * throttle->cycles_per_ms / NSEC_PER_MSEC;
+	return (1 - level) * throttle->step;
 }
 
 /*
- * How long it takes to earn a full burst again. The cap matters only after a charge for a stall,
- * which may not have been ours: an SMI, for one.
+ * One charge raises the level by one at most, however large it is, and only a further step of debt
+ * raises it again. A level is left only once the debt is less than that of the level below.
  */
-u64 throttle_rest_ns(const struct throttle *throttle)
+void throttle_charge(struct throttle *throttle, u64 now, u64 cycles)
 {
-	u64 cycles = (throttle->burst - throttle->credit) / throttle->percent;
+	s64 earned = min_t(u64, now - throttle->last_charged, S64_MAX / 200) * throttle->percent;
+	s64 spent = min_t(u64, cycles * 100, MAX_CHARGE_STEPS * throttle->step);
 
-	cycles = min(cycles, (u64)THROTTLE_MAX_REST_MS * throttle->cycles_per_ms);
-	return cycles * NSEC_PER_MSEC / throttle->cycles_per_ms;
+	throttle->last_charged = now;
+	throttle->credit =
+		min(throttle->credit + earned - spent, THROTTLE_BURST_STEPS * throttle->step);
+	if (throttle->credit < throttle->mark) {
+		raise_level(throttle);
+		return;
+	}
+	while (throttle->level > throttle->min_level &&
+	       throttle->credit >= credit_at(throttle, throttle->level - 1))
+		throttle->level--;
+	throttle->mark = clamp(throttle->credit - throttle->step, min(throttle->mark, 0LL), 0LL);
+}
+
+/* For a load that is too high although its charges do not show it. The level stays up for good. */
+void throttle_raise_floor(struct throttle *throttle)
+{
+	raise_level(throttle);
+	throttle->min_level = min(throttle->min_level + 1, (int)throttle->level);
 }

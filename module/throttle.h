@@ -1,42 +1,49 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One CPU's overhead budget. The kernel throttles only perf's own handlers, and a unit that
- * samples its own interrupt handler can keep a CPU for good.
+ * Holds a cost to a share of the time. Credit accrues at that share, up to a burst, and the cost
+ * spends it. While the debt grows, the level rises, and the caller halves its rate for each level.
+ * As the debt is repaid, the level falls. A steady load thus settles between two levels, at which
+ * it spends just what it earns.
  *
- * Credit accrues at a fixed share of elapsed time, up to a burst, and sampling spends it. Amounts
- * are hundredths of a TSC cycle, so that charging needs no division.
+ * Amounts are hundredths of a TSC cycle, so that charging needs no division.
  */
 #ifndef ADDRTRACE_THROTTLE_H
 #define ADDRTRACE_THROTTLE_H
 
 #include <linux/minmax.h>
-#include <linux/time64.h>
 #include <linux/types.h>
 
-#define THROTTLE_BURST_MS    10
-#define THROTTLE_MAX_REST_MS 100
+/* A step of debt is what two milliseconds earn. */
+#define THROTTLE_STEP_MS     2
+#define THROTTLE_BURST_STEPS 5
+
+/* Levels above the highest that the caller can act on. A stall adds one, and so exhausts nothing. */
+#define THROTTLE_SPARE_LEVELS 3
 
 struct throttle {
 	s64 credit;
-	s64 burst;
+	s64 step;
+	s64 mark; /* the credit below which the level rises */
 	u64 last_charged;
 	u32 percent;
-	u32 cycles_per_ms;
+	u8 level;
+	u8 min_level;
+	u8 max_level; /* that the caller can act on */
 };
 
-void throttle_init(struct throttle *throttle, u32 percent, u32 cycles_per_ms);
-void throttle_refill(struct throttle *throttle, u64 now);
-u64 throttle_cycles(const struct throttle *throttle, u32 ns);
-u64 throttle_rest_ns(const struct throttle *throttle);
+void throttle_init(struct throttle *throttle, u32 percent, u32 cycles_per_ms, u8 max_level);
+void throttle_charge(struct throttle *throttle, u64 now, u64 cycles);
+void throttle_raise_floor(struct throttle *throttle);
 
-/* Returns true if the budget is now overdrawn. */
-static inline bool throttle_charge(struct throttle *throttle, u64 now, u64 cycles)
+static inline unsigned int throttle_level(const struct throttle *throttle)
 {
-	s64 earned = (now - throttle->last_charged) * throttle->percent;
+	return min(throttle->level, throttle->max_level);
+}
 
-	throttle->last_charged = now;
-	throttle->credit = min_t(s64, throttle->credit + earned - cycles * 100, throttle->burst);
-	return throttle->credit < 0;
+/* The debt keeps growing at the highest level. */
+static inline bool throttle_is_exhausted(const struct throttle *throttle)
+{
+	return throttle->level == throttle->max_level + THROTTLE_SPARE_LEVELS;
 }
 
 #endif

@@ -10,17 +10,27 @@
 #include "compat.h"
 #include "lease.h"
 
-/* A 64-bit linear congruential generator; only its high bits are random enough to use. */
-#define RANDOM_MULTIPLIER 6364136223846793005ULL
-
-/* A fixed period would lock onto loops. */
-static __always_inline u64 next_jitter(struct ibs_unit *unit)
+/* The period and the count for OP_CTL. Periods come in steps of 16, and the count does the rest. */
+static __always_inline u64 next_interval(struct ibs_unit *unit)
 {
-	u64 high;
+	u32 ops = ibs_draw_interval(&unit->program.intervals, &unit->random);
 
-	unit->random = unit->random * RANDOM_MULTIPLIER + 1;
-	high = unit->random >> 48;
-	return (high << 32 | high) & unit->program.jitter_mask;
+	return ibs_encode_period(ops) |
+	       (FIELD_PREP(CTL_COUNT, ~ops % PERIOD_STEP) & unit->program.count_mask);
+}
+
+/*
+ * A task that never runs for a whole interval must still get its samples, so a uniform interval
+ * goes on after a stop. What is left of a geometric one is as good as a new one.
+ */
+static u64 unfinished_interval(const struct ibs_unit *unit, u64 control)
+{
+	u32 period = ibs_decode_period(control);
+
+	if (unit->program.intervals.half_life || !period)
+		return 0;
+	return ibs_encode_period(period) |
+	       min(control & CTL_COUNT, FIELD_PREP(CTL_COUNT, period - PERIOD_STEP));
 }
 
 /* Returns false if the sample is invalid. */
@@ -117,7 +127,7 @@ static __always_inline void take_and_go_on(struct sampler *sampler, u64 control)
 
 	take_sample(sampler, control);
 	if (likely(unit->running))
-		start_interval(unit, next_jitter(unit));
+		start_interval(unit, next_interval(unit));
 	else
 		stop_counting(sampler, control);
 }
@@ -149,7 +159,7 @@ static bool keep_unit(struct sampler *sampler)
 	unit->disturbed = false;
 	if (unit->running) {
 		sampler_note_gap(sampler, ADDRTRACE_LOST_TO_PERF);
-		start_interval(unit, next_jitter(unit));
+		start_interval(unit, next_interval(unit));
 	} else {
 		local_set(&sampler->stolen, 0);
 	}
@@ -212,7 +222,7 @@ static void ibs_enable(struct sampler *sampler)
 	/* An op that was tagged before the last stop may have retired after it. */
 	take_waiting_sample(sampler);
 	unit->running = true;
-	start_interval(unit, unit->next_start);
+	start_interval(unit, unit->unfinished ?: next_interval(unit));
 }
 
 /*
@@ -233,14 +243,23 @@ static void ibs_disable(struct sampler *sampler)
 	control = native_rdmsrq(MSR_OP_CTL);
 	if (control & CTL_VALID) {
 		WRITE_ONCE(unit->stopping, false);
-		unit->next_start = next_jitter(unit);
+		unit->unfinished = 0;
 		take_waiting_sample(sampler);
 	} else {
-		/* A task that never runs for a whole period must still get its samples. */
-		unit->next_start = min(control & unit->program.count_mask,
-				       unit->program.last_count);
+		unit->unfinished = unfinished_interval(unit, control);
 		stop_counting(sampler, control);
 	}
+}
+
+/*
+ * The interval under way keeps its length, so one sample gets the new weight too early. That error
+ * is undone when the period goes back.
+ */
+static void ibs_set_period(struct sampler *sampler, u32 period)
+{
+	struct ibs_unit *unit = ibs_unit(sampler);
+
+	unit->program = ibs_program(unit->model, &sampler->assignment->config, period);
 }
 
 const struct backend ibs_backend = {
@@ -253,4 +272,5 @@ const struct backend ibs_backend = {
 	.disable = ibs_disable,
 	.collect = ibs_collect,
 	.interrupt = ibs_interrupt,
+	.set_period = ibs_set_period,
 };

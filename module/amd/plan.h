@@ -4,14 +4,13 @@
 #define ADDRTRACE_AMD_PLAN_H
 
 #include "amd/cores.h"
-#include "amd/registers.h"
+#include "amd/interval.h"
 #include "backend.h"
 
 struct ibs_program {
-	u64 control; /* OP_CTL, enabled */
-	u64 jitter_mask; /* bits of OP_CTL to fill at random for each interval */
-	u64 count_mask; /* bits of OP_CTL that carry an interval over a stop */
-	u64 last_count; /* the most that those bits may be given */
+	u64 control; /* OP_CTL, enabled, without a period */
+	u64 count_mask; /* the bits of OP_CTL that hold the count, if software may set it */
+	struct ibs_intervals intervals;
 	u64 control2;
 };
 

@@ -11,7 +11,7 @@ struct ibs_unit {
 	struct ibs_program program;
 	struct perf_event *lease;
 	u64 random;
-	u64 next_start; /* the bits of OP_CTL with which to go on after a stop */
+	u64 unfinished; /* the period and count of the interval that a stop cut short, or zero */
 	u64 found_control2;
 	bool perf_sets_control2;
 	bool running;

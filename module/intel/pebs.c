@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Sampling with PEBS. The core appends a record to a buffer at each sample, and raises an NMI only
- * when the buffer is nearly full. A record names no task, so the buffer is also emptied whenever
+ * when a batch is complete. A record names no task, so the buffer is also emptied whenever
  * the owner changes. Whatever holds for a whole batch is worked out once.
  */
 #include <linux/math64.h>
@@ -11,6 +11,9 @@
 #include "intel/unit.h"
 #include "pagewalk.h"
 
+/* A measured weight is renewed once it is off by one part in so many. */
+#define WEIGHT_PRECISION 64
+
 /* What the records in the buffer have in common. */
 struct batch {
 	struct mm_struct *mm;
@@ -19,17 +22,16 @@ struct batch {
 	u64 max_age; /* keeps a record from being dated before the one ahead of it */
 };
 
+/* @counters is a record's bitmap of the counters that it serves. */
+static __always_inline unsigned int naming(const struct pebs_unit *unit, u64 counters)
+{
+	return unit->namings[counters % ARRAY_SIZE(unit->namings)];
+}
+
 static __always_inline const struct pebs_decoder *find_decoder(const struct pebs_unit *unit,
 							       const u64 *record)
 {
-	const struct pebs_decoder *decoder = &unit->program.decoders[NAMES_NEITHER];
-	u64 named = record[unit->program.layout.counters];
-
-	if (named & unit->counters[0].bit)
-		decoder += NAMES_FIRST;
-	if (named & unit->counters[1].bit)
-		decoder += NAMES_SECOND;
-	return decoder;
+	return &unit->program.decoders[naming(unit, record[unit->program.layout.counters])];
 }
 
 /* Where records have no TSC, max_age is zero. */
@@ -136,13 +138,54 @@ static bool holds_our_records(const struct pebs_unit *unit, const u64 *records, 
 		records[(bytes - size) / sizeof(u64)] >> ADAPTIVE_SIZE_SHIFT == size);
 }
 
+/* Load latency follows a share of the loads that depends on the core and on the code. */
+static void weigh_tracked_loads(struct sampler *sampler, const u32 *records)
+{
+	struct pebs_unit *unit = pebs_unit(sampler);
+	unsigned int all = unit->program.load_counter, some = unit->program.latency_counter;
+	u64 weight;
+
+	pebs_tracking_add(&unit->tracking, (u64)records[all] * unit->counters[all].intervals.length,
+			  (u64)records[some] * unit->counters[some].intervals.length,
+			  unit->counters[some].intervals.mean);
+	if (!records[some])
+		return;
+	weight = pebs_tracking_weight(&unit->tracking, sampler->plan.period);
+	if (max(weight, sampler->detail_weight) - min(weight, sampler->detail_weight) >
+	    weight / WEIGHT_PRECISION)
+		sampler_set_weights(sampler,
+				    unit->program.weighing == WEIGH_SAMPLES ? weight : sampler->weight,
+				    weight);
+}
+
+/* Before the records are written, since they decide on their own weight. */
+static void count_records(struct sampler *sampler, const u64 *record, size_t count)
+{
+	struct pebs_unit *unit = pebs_unit(sampler);
+	const struct pebs_layout *layout = &unit->program.layout;
+	u32 by_naming[NAMINGS] = {}, records[PEBS_MAX_COUNTERS] = {};
+	const u64 *word = record + layout->counters, *end = word + count * layout->words;
+	unsigned int i, j;
+
+	for (; word < end; word += layout->words)
+		by_naming[naming(unit, *word)]++;
+	for (i = 0; i < unit->program.counters; i++)
+		for (j = BIT(i); j < BIT(unit->program.counters); j = (j + 1) | BIT(i))
+			records[i] += by_naming[j];
+	if (unit->program.weighing != WEIGH_NOTHING)
+		weigh_tracked_loads(sampler, records);
+	for (i = 0; i < unit->program.counters; i++)
+		pebs_advance_counter(unit, &unit->counters[i], records[i]);
+}
+
+/* A counter that overflows into a full buffer is not reloaded. */
 static void restart_after_overflow(struct sampler *sampler)
 {
 	struct pebs_unit *unit = pebs_unit(sampler);
 
 	sampler_note_gap(sampler, ADDRTRACE_LOST_HARDWARE_FULL);
 	pebs_stop_counters(unit);
-	pebs_reload_counters(unit);
+	pebs_restart_counters(unit);
 	if (unit->running)
 		pebs_start_counters(unit);
 }
@@ -162,10 +205,12 @@ static bool drain(struct sampler *sampler)
 		return false;
 	}
 	sampler->stream->books.taken += bytes / size;
-	if (unlikely(!sampler->enabled))
+	if (unlikely(!sampler->enabled)) {
 		sampler->stream->books.filtered += bytes / size;
-	else if (bytes)
+	} else if (bytes) {
+		count_records(sampler, records, bytes / size);
 		take_records(sampler, records, bytes / size);
+	}
 	WRITE_ONCE(store->pebs_index, store->pebs_buffer_base);
 	/* perf lowers the threshold to one record whenever it reschedules a lease. */
 	WRITE_ONCE(store->pebs_interrupt_threshold, unit->threshold);
@@ -235,6 +280,19 @@ static void pebs_collect(struct sampler *sampler)
 	start(unit);
 }
 
+static void pebs_set_period(struct sampler *sampler, u32 period)
+{
+	struct pebs_unit *unit = pebs_unit(sampler);
+
+	/* The counters may be somebody else's by now. The next drain will end the session. */
+	if (!pebs_is_ours(unit))
+		return;
+	pebs_stop_counters(unit);
+	pebs_rescale_counters(unit, period);
+	if (unit->running)
+		pebs_start_counters(unit);
+}
+
 const struct backend pebs_backend = {
 	.unit_size = sizeof(struct pebs_unit),
 	.read_facts = pebs_read_facts,
@@ -246,4 +304,5 @@ const struct backend pebs_backend = {
 	.disable = pebs_disable,
 	.collect = pebs_collect,
 	.interrupt = pebs_interrupt,
+	.set_period = pebs_set_period,
 };

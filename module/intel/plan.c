@@ -2,8 +2,9 @@
 /*
  * Intel has two kinds of event. A plain one counts every access of its kind, but says nothing more
  * of it. Load latency tells level, latency, TLB and lock, but follows only a random few loads at a
- * time. So "loads" and a minimum latency use the second, and every other event the first wherever
- * the core has one, which keeps its totals, and the balance of loads and stores, true.
+ * time. So "loads" and a minimum latency use the second, "full" uses both, and every other event
+ * the first wherever the core has one, which keeps its totals, and the balance of loads and stores,
+ * true.
  */
 #include "filter.h"
 #include "intel/plan.h"
@@ -14,10 +15,17 @@
 /* What writing a record stalls the core for (Akiyama and Hirofuchi, 2017: 200 to 300 ns). */
 #define ASSIST_NS 200
 
-/* Each is a prime less one, so that no loop falls into step. See docs/performance.md. */
-#define DEFAULT_ACCESS_PERIOD 20010
-#define DEFAULT_MISS_PERIOD   2002
-#define DEFAULT_RARE_PERIOD   502
+/* docs/performance.md has the arithmetic. */
+#define DEFAULT_ACCESS_PERIOD 25000
+#define DEFAULT_TRACKED_PERIOD 4000
+#define DEFAULT_MISS_PERIOD   2500
+#define DEFAULT_RARE_PERIOD   600
+
+/* As on the newest cores in the table. selftest shows whether it holds. */
+#define UNLISTED_EXACT_COUNTERS 0x3
+
+/* Records that only serve to weigh others can be sparse. */
+#define WEIGHING_SHIFT 4
 
 static const struct period_limits limits = {
 	64, S32_MAX, "on this processor the period goes from 64 to 2147483647 events"
@@ -66,7 +74,10 @@ static const struct recipe {
 				       { .flags = TLB_MISS },
 				       DEFAULT_RARE_PERIOD },
 	[ADDRTRACE_EVENT_RAW] = { PEBS_NO_EVENT, PEBS_NO_EVENT, {}, DEFAULT_ACCESS_PERIOD },
+	[ADDRTRACE_EVENT_FULL] = { PEBS_LOADS, PEBS_STORES, {}, DEFAULT_ACCESS_PERIOD },
 };
+
+static const struct pebs_source never_kept = { LEVEL_NEVER_KEPT };
 
 /* For records that hold nothing but addresses: all mean @source. */
 static struct pebs_decoder fixed_decoder(const struct pebs_source *source, u16 flags)
@@ -87,7 +98,18 @@ static struct pebs_decoder encoded_decoder(const struct pebs_encoding *encoding,
 static void add_counter(struct pebs_program *program, u16 code, struct pebs_decoder decoder)
 {
 	program->codes[program->counters] = code;
-	program->decoders[NAMES_FIRST + program->counters++] = decoder;
+	program->decoders[BIT(program->counters++)] = decoder;
+}
+
+static void add_load_latency(struct pebs_program *program, const struct intel_core *core,
+			     u32 min_latency, u16 flags)
+{
+	program->latency_counter = program->counters;
+	add_counter(program, core->codes[PEBS_LOAD_LATENCY],
+		    encoded_decoder(core->load_encoding, LOAD | flags));
+	program->helper = core->latency_helper;
+	/* Only loads above the threshold count. */
+	program->latency_threshold = max(min_latency, MIN_LATENCY_THRESHOLD + 1U) - 1;
 }
 
 static bool has_plain_events(const struct intel_core *core, const struct recipe *recipe)
@@ -112,6 +134,33 @@ static void use_plain_events(struct pebs_program *program, const struct intel_co
 			    fixed_decoder(&recipe->load, STORE));
 }
 
+static int add_details(struct pebs_program *program, const struct intel_core *core,
+		       struct refusal *refusal)
+{
+	if (!core->load_encoding)
+		return refuse_unsupported(refusal, EVENT,
+					  "this core tells no level or latency of a load; use mem");
+	add_load_latency(program, core, 0, ADDRTRACE_SAMPLE_DETAIL);
+	program->weighing = WEIGH_DETAILS;
+	return 0;
+}
+
+/*
+ * Under a minimum latency no counter has all the loads that could have been tracked. And before
+ * format 3, the records of the two counters cannot always be told apart.
+ */
+static void add_weighing(struct pebs_program *program, const struct intel_core *core,
+			 const struct addrtrace_config *config)
+{
+	if (config->min_latency || program->format < FORMAT_FIRST_TSC ||
+	    !has_plain_events(core, &recipes[ADDRTRACE_EVENT_LOADS]))
+		return;
+	program->load_counter = program->counters;
+	program->shifts[program->counters] = WEIGHING_SHIFT;
+	add_counter(program, core->codes[PEBS_LOADS], fixed_decoder(&never_kept, 0));
+	program->weighing = WEIGH_SAMPLES;
+}
+
 /* The session's filter then picks the event's loads by what the records say. */
 static int use_load_latency(struct pebs_program *program, const struct intel_core *core,
 			    const struct addrtrace_config *config, struct refusal *refusal)
@@ -123,7 +172,7 @@ static int use_load_latency(struct pebs_program *program, const struct intel_cor
 	if (config->event == ADDRTRACE_EVENT_STORES)
 		return refuse_unsupported(refusal, EVENT,
 					  "this core records no store addresses; use loads");
-	if (config->event == ADDRTRACE_EVENT_MEM && !config->min_latency)
+	if (recipes[config->event].stores == PEBS_STORES && !config->min_latency)
 		return refuse_unsupported(
 			refusal, EVENT,
 			"this core cannot sample loads and stores at once; use loads or stores");
@@ -132,11 +181,8 @@ static int use_load_latency(struct pebs_program *program, const struct intel_cor
 		return refuse_unsupported(
 			refusal, EVENT,
 			"this core cannot sample that event with addresses; see 'addrtrace list'");
-	add_counter(program, core->codes[PEBS_LOAD_LATENCY],
-		    encoded_decoder(core->load_encoding, LOAD));
-	program->helper = core->latency_helper;
-	/* Only loads above the threshold count. */
-	program->latency_threshold = max(config->min_latency, MIN_LATENCY_THRESHOLD + 1U) - 1;
+	add_load_latency(program, core, config->min_latency, 0);
+	add_weighing(program, core, config);
 	return 0;
 }
 
@@ -157,31 +203,36 @@ static int choose_events(struct pebs_program *program, const struct intel_core *
 	    (config->event == ADDRTRACE_EVENT_LOADS && core->load_encoding))
 		return use_load_latency(program, core, config, refusal);
 	use_plain_events(program, core, recipe);
-	return 0;
+	return config->event == ADDRTRACE_EVENT_FULL ? add_details(program, core, refusal) : 0;
 }
 
 /*
- * Before format 3 a record holds a mere snapshot of the overflow bits. If that names both counters
- * or neither, the address is still good but its direction is unknown. From then on, one that names
- * neither is another event's, which has come and gone since the last drain.
+ * From format 3 on, a record names several counters if one instruction has served them all. It is
+ * then a sample of the plain events, which keep the totals. Before that, a record holds a mere
+ * snapshot of the overflow bits, and if that names several counters or none, the address is still
+ * good but its direction is unknown.
  */
+static struct pebs_decoder mixed_decoder(const struct pebs_program *program,
+					 const struct recipe *recipe, unsigned int naming)
+{
+	u16 flags = (naming & NAMES_FIRST ? LOAD : 0) | (naming & NAMES_SECOND ? STORE : 0);
+
+	if (program->counters == 1 || program->weighing == WEIGH_SAMPLES)
+		return program->decoders[NAMES_FIRST];
+	return fixed_decoder(&recipe->load, program->format >= FORMAT_FIRST_TSC ? flags : 0);
+}
+
 static void complete_decoders(struct pebs_program *program, const struct recipe *recipe)
 {
-	static const struct pebs_source foreign = { LEVEL_NEVER_KEPT };
 	struct pebs_decoder *decoders = program->decoders;
-	bool is_exact = program->format >= FORMAT_FIRST_TSC;
 	int i;
 
-	if (program->counters == 1) {
-		decoders[NAMES_NEITHER] = decoders[NAMES_FIRST];
-		decoders[NAMES_SECOND] = decoders[NAMES_FIRST];
-		decoders[NAMES_BOTH] = decoders[NAMES_FIRST];
-	} else {
-		decoders[NAMES_NEITHER] = fixed_decoder(&recipe->load, 0);
-		decoders[NAMES_BOTH] = fixed_decoder(&recipe->load, is_exact ? LOAD | STORE : 0);
-	}
-	if (is_exact)
-		decoders[NAMES_NEITHER] = fixed_decoder(&foreign, 0);
+	for (i = 0; i < NAMINGS; i++)
+		if (!decoders[i].encoding.sources)
+			decoders[i] = mixed_decoder(program, recipe, i);
+	/* Such a record is another event's, which has come and gone since the last drain. */
+	if (program->format >= FORMAT_FIRST_TSC)
+		decoders[NAMES_NEITHER] = fixed_decoder(&never_kept, 0);
 	if (program->format < FORMAT_FIRST_EXACT_IP)
 		for (i = 0; i < NAMINGS; i++)
 			decoders[i].flags |= ADDRTRACE_SAMPLE_IP_NEXT;
@@ -191,6 +242,7 @@ int pebs_program(const struct cpu_facts *facts, const struct addrtrace_config *c
 		 struct pebs_program *program, struct refusal *refusal)
 {
 	unsigned int format = PEBS_FORMAT(facts->perf_capabilities);
+	const struct intel_core *core = intel_core(facts);
 	int error;
 
 	if (format < FORMAT_FIRST_ADDRESS)
@@ -198,8 +250,9 @@ int pebs_program(const struct cpu_facts *facts, const struct addrtrace_config *c
 	*program = (struct pebs_program){
 		.layout = layouts[min_t(unsigned int, format, FORMAT_FIRST_ADAPTIVE)],
 		.format = format,
+		.exact_counters = core ? core->exact_counters : UNLISTED_EXACT_COUNTERS,
 	};
-	error = choose_events(program, intel_core(facts), config, refusal);
+	error = choose_events(program, core, config, refusal);
 	if (!error)
 		complete_decoders(program, &recipes[config->event]);
 	return error;
@@ -211,6 +264,10 @@ static u32 decoder_fields(const struct pebs_decoder *decoder)
 	u16 flags = decoder->flags | encoding->sources->flags;
 	u32 fields = flags & (LOAD | STORE) ? ADDRTRACE_FIELD_OP : 0;
 
+	if (encoding->sources == &never_kept)
+		return 0;
+	if (flags & ADDRTRACE_SAMPLE_DETAIL)
+		fields |= ADDRTRACE_FIELD_DETAIL;
 	if (encoding->sources->level)
 		fields |= flags & LOAD ? ADDRTRACE_FIELD_LOAD_LEVEL : ADDRTRACE_FIELD_STORE_LEVEL;
 	if (flags & ADDRTRACE_SAMPLE_HAS_LATENCY)
@@ -228,7 +285,7 @@ static u32 fields(const struct pebs_program *program, const struct addrtrace_con
 	unsigned int i;
 
 	for (i = 0; i < program->counters; i++)
-		fields |= decoder_fields(&program->decoders[NAMES_FIRST + i]);
+		fields |= decoder_fields(&program->decoders[BIT(i)]);
 	if (program->format >= FORMAT_FIRST_EXACT_IP)
 		fields |= ADDRTRACE_FIELD_EXACT_IP;
 	if (program->layout.tsc)
@@ -238,9 +295,24 @@ static u32 fields(const struct pebs_program *program, const struct addrtrace_con
 	return fields;
 }
 
+/* Is every sample one of the few loads that load latency tracks? */
+static bool only_tracks(const struct pebs_program *program)
+{
+	return program->latency_threshold && program->weighing != WEIGH_DETAILS;
+}
+
+static enum addrtrace_unit unit(const struct pebs_program *program)
+{
+	if (program->weighing == WEIGH_SAMPLES)
+		return ADDRTRACE_UNIT_WEIGHED_LOADS;
+	return only_tracks(program) ? ADDRTRACE_UNIT_TRACKED_LOADS : ADDRTRACE_UNIT_EVENTS;
+}
+
 static const char *method(const struct pebs_program *program)
 {
-	if (program->latency_threshold)
+	if (program->weighing == WEIGH_DETAILS)
+		return "PEBS events for loads, stores and load latency";
+	if (only_tracks(program))
 		return "PEBS load latency, filtered in the NMI";
 	return program->counters == 1 ? "PEBS event" : "PEBS events for loads and for stores";
 }
@@ -248,9 +320,6 @@ static const char *method(const struct pebs_program *program)
 int pebs_plan(const struct cpu_facts *facts, const struct addrtrace_config *config,
 	      struct plan *plan, struct refusal *refusal)
 {
-	const struct intel_core *core = intel_core(facts);
-	/* On the big cores an overflow only arms the counter, and the next event is recorded. */
-	u32 skid = core && !(core->traits & CORE_ATOM);
 	struct pebs_program program;
 	u32 period;
 	int error;
@@ -258,16 +327,13 @@ int pebs_plan(const struct cpu_facts *facts, const struct addrtrace_config *conf
 	error = pebs_program(facts, config, &program, refusal);
 	if (error)
 		return error;
-	period = program.latency_threshold ? DEFAULT_MISS_PERIOD :
-					     recipes[config->event].default_period;
-	period = config->period ?: period + 1 - skid;
+	period = only_tracks(&program) ? DEFAULT_TRACKED_PERIOD :
+					 recipes[config->event].default_period;
 	*plan = (struct plan){
 		.method = method(&program),
 		.limits = &limits,
-		.unit = program.latency_threshold ? ADDRTRACE_UNIT_TRACKED_LOADS :
-						    ADDRTRACE_UNIT_EVENTS,
-		.period = period,
-		.weight = period + skid,
+		.unit = unit(&program),
+		.period = config->period ?: period,
 		.fields = fields(&program, config),
 		.sample_cost_ns = ASSIST_NS,
 		.batched = true,

@@ -6,15 +6,23 @@
 #include "backend.h"
 #include "intel/decode.h"
 
-#define PEBS_MAX_COUNTERS 2
+#define PEBS_MAX_COUNTERS 3
 
-/* Indexes pebs_program.decoders: which of the counters does a record name? */
+/* Indexes pebs_program.decoders: a bit for each of the counters that a record names. */
 enum {
 	NAMES_NEITHER,
 	NAMES_FIRST,
 	NAMES_SECOND,
 	NAMES_BOTH,
-	NAMINGS
+	NAMES_THIRD,
+	NAMINGS = 1 << PEBS_MAX_COUNTERS
+};
+
+/* A counter of all loads beside load latency tells how many loads a tracked one stands for. */
+enum pebs_weighing {
+	WEIGH_NOTHING,
+	WEIGH_SAMPLES, /* load latency is the first counter; the second's records are dropped */
+	WEIGH_DETAILS, /* loads, stores, and load latency */
 };
 
 struct pebs_program {
@@ -23,8 +31,13 @@ struct pebs_program {
 	unsigned int format;
 	unsigned int counters;
 	u16 codes[PEBS_MAX_COUNTERS];
+	u8 shifts[PEBS_MAX_COUNTERS]; /* a counter's mean interval is the period, doubled so often */
+	u16 exact_counters; /* see struct intel_core */
 	u16 helper; /* an event that must count meanwhile, or zero */
-	u16 latency_threshold; /* zero unless the event is load latency */
+	u16 latency_threshold; /* zero unless a counter has load latency */
+	u8 latency_counter;
+	u8 load_counter; /* unless nothing is weighed */
+	enum pebs_weighing weighing;
 };
 
 int pebs_program(const struct cpu_facts *facts, const struct addrtrace_config *config,

@@ -5,17 +5,14 @@
  * are real precise events: perf maps its buffer, programs the counters, applies errata and tells
  * KVM. We then own the buffer's index and threshold, and empty it before perf looks.
  */
+#include <linux/log2.h>
+#include <linux/random.h>
 #include <asm/cpu_entry_area.h>
 #include <asm/tsc.h>
 
 #include "compat.h"
 #include "intel/unit.h"
 #include "lease.h"
-
-#define RING_BITS (ARCH_PERFMON_EVENTSEL_USR | ARCH_PERFMON_EVENTSEL_OS)
-
-/* Room for the records that arrive while the interrupt is on its way. */
-#define SKID_RECORDS 32
 
 /* Every core can count instructions precisely. */
 #define EVENT_INSTRUCTIONS 0x00c0
@@ -94,55 +91,6 @@ bool pebs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu)
 	return true;
 }
 
-/*
- * The counters are stopped in their event select registers. perf sets GLOBAL_CTRL again after any
- * NMI, and a counter that overflows with PEBS_ENABLE clear misses its reload.
- *
- * perf rewrites those registers from hw.config when it reschedules, so a stopped counter's ring
- * bits are cleared there too. While perf has a lease stopped, its register is not ours to write.
- */
-static void write_select(const struct perf_event *lease, u64 enable)
-{
-	if (lease->state == PERF_EVENT_STATE_ACTIVE && !(lease->hw.state & PERF_HES_STOPPED))
-		native_wrmsrq(lease->hw.config_base, lease->hw.config | enable);
-}
-
-void pebs_start_counters(struct pebs_unit *unit)
-{
-	unsigned int i;
-
-	for (i = 0; i < unit->program.counters; i++) {
-		struct pebs_counter *counter = &unit->counters[i];
-
-		/* perf may have set the enable bit since, and nothing else may change under it. */
-		write_select(counter->lease, 0);
-		counter->lease->hw.config |= counter->rings;
-		write_select(counter->lease, ARCH_PERFMON_EVENTSEL_ENABLE);
-	}
-}
-
-void pebs_stop_counters(struct pebs_unit *unit)
-{
-	unsigned int i;
-
-	for (i = 0; i < unit->program.counters; i++) {
-		write_select(unit->counters[i].lease, 0);
-		unit->counters[i].lease->hw.config &= ~RING_BITS;
-	}
-}
-
-/* A counter that overflows into a full buffer is not reloaded. The counters must be stopped. */
-void pebs_reload_counters(struct pebs_unit *unit)
-{
-	unsigned int i;
-
-	for (i = 0; i < unit->program.counters; i++) {
-		const struct hw_perf_event *hw = &unit->counters[i].lease->hw;
-
-		native_wrmsrq(hw->event_base, unit->store->pebs_event_reset[hw->idx]);
-	}
-}
-
 /* An older pinned event that is enabled later outranks a lease, and so can share our buffer. */
 bool pebs_is_ours(const struct pebs_unit *unit)
 {
@@ -167,8 +115,8 @@ static struct perf_event *take_lease(struct sampler *sampler, struct perf_event_
 	if (IS_ERR(lease))
 		return lease;
 	if (rings) {
-		*rings = lease->hw.config & RING_BITS;
-		lease->hw.config &= ~RING_BITS;
+		*rings = lease->hw.config & PEBS_RING_BITS;
+		lease->hw.config &= ~PEBS_RING_BITS;
 	}
 	if (lease_enable(lease))
 		return lease;
@@ -197,7 +145,7 @@ static int take_counters(struct sampler *sampler, u32 type)
 	}
 	for (i = 0; i < program->counters; i++) {
 		attr = precise_attr(type, program->codes[i], sampler->plan.period, program->format);
-		attr.config1 = program->latency_threshold;
+		attr.config1 = i == program->latency_counter ? program->latency_threshold : 0;
 		attr.exclude_kernel = user_only;
 		lease = take_lease(sampler, &attr, &unit->counters[i].rings);
 		if (IS_ERR(lease))
@@ -246,9 +194,10 @@ static int adopt_counters(struct pebs_unit *unit)
 		if (unit->counters[i].lease->state != PERF_EVENT_STATE_ACTIVE)
 			return -EBUSY;
 		/* A kernel that does not know the core accepts the event, but sets no threshold. */
-		if (program->latency_threshold && hw->extra_reg.reg != MSR_PEBS_LD_LAT_THRESHOLD)
+		if (program->latency_threshold && i == program->latency_counter &&
+		    hw->extra_reg.reg != MSR_PEBS_LD_LAT_THRESHOLD)
 			return -ENODEV;
-		if (hw->idx >= INTEL_PMC_IDX_FIXED)
+		if (hw->idx >= PEBS_COUNTER_BITS)
 			return -EINVAL;
 		unit->counters[i].bit = BIT_ULL(hw->idx);
 	}
@@ -272,9 +221,28 @@ static int adopt_buffer(struct pebs_unit *unit, unsigned int cpu)
 		native_wrmsrq(MSR_PEBS_DATA_CFG, PEBS_DATACFG_MEMINFO);
 	}
 	unit->store = store;
-	unit->threshold = store->pebs_absolute_maximum - SKID_RECORDS * pebs_record_size(unit);
+	unit->threshold = store->pebs_buffer_base + PEBS_BATCH * pebs_record_size(unit);
 	WRITE_ONCE(store->pebs_index, store->pebs_buffer_base);
 	WRITE_ONCE(store->pebs_interrupt_threshold, unit->threshold);
+	return 0;
+}
+
+/* perf's own reload value is the period short of an overflow, which tells the counter's width. */
+static int adopt_reloading(struct pebs_unit *unit, u32 period)
+{
+	unsigned int i, bits;
+
+	for (i = 0; i < unit->program.counters; i++) {
+		struct pebs_counter *counter = &unit->counters[i];
+		const struct hw_perf_event *hw = &counter->lease->hw;
+
+		counter->overflow = unit->store->pebs_event_reset[hw->idx] + hw->sample_period;
+		if (counter->overflow <= U32_MAX || !is_power_of_2(counter->overflow))
+			return -ENODEV;
+		for (bits = 0; bits < ARRAY_SIZE(unit->namings); bits++)
+			unit->namings[bits] |= bits & counter->bit ? BIT(i) : 0;
+	}
+	pebs_init_counters(unit, period);
 	return 0;
 }
 
@@ -296,6 +264,7 @@ static int take_unit(struct sampler *sampler)
 		return error;
 	local_irq_disable();
 	error = adopt_counters(unit) ?: adopt_buffer(unit, sampler->cpu);
+	error = error ?: adopt_reloading(unit, sampler->plan.period);
 	local_irq_enable();
 	return error;
 }
@@ -316,16 +285,26 @@ int pebs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct 
 {
 	const struct addrtrace_config *config = &sampler->assignment->config;
 	struct pebs_unit *unit = pebs_unit(sampler);
+	bool lacks_details;
 	int error;
 
 	error = pebs_program(facts, config, &unit->program, refusal);
 	if (error)
 		return error;
 	unit->ns_per_cycle = ((u64)NSEC_PER_MSEC << 32) / tsc_khz;
+	unit->random = get_random_u64();
 	error = take_unit(sampler);
 	if (!error)
 		return 0;
+	/* With SMT, perf lets a thread of a Haswell use only two counters for these events. */
+	lacks_details = error == -EBUSY && unit->program.weighing == WEIGH_DETAILS &&
+			!unit->counters[unit->program.latency_counter].lease &&
+			unit->counters[unit->program.latency_counter - 1].lease;
 	release_leases(unit);
+	if (lacks_details)
+		return refuse_unsupported(
+			refusal, EVENT,
+			"no counter is free for levels and latencies beside loads and stores; use mem or loads");
 	if (error == -EINVAL && config->event == ADDRTRACE_EVENT_RAW)
 		return refuse_setting(
 			refusal, error, ADDRTRACE_ATTR_RAW_EVENT,

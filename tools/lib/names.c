@@ -15,7 +15,7 @@ static const char *pick(const char *const *names, size_t count, unsigned int val
 const char *event_name(unsigned int value)
 {
 	static const char *const names[] = { "mem",	"loads",   "stores",   "l1-miss", "l2-hit",
-					     "l2-miss", "l3-miss", "tlb-miss", "raw" };
+					     "l2-miss", "l3-miss", "tlb-miss", "raw", "full" };
 
 	G_STATIC_ASSERT(G_N_ELEMENTS(names) == ADDRTRACE_EVENT_COUNT);
 	return PICK(names, value);

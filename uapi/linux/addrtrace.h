@@ -53,6 +53,7 @@ enum addrtrace_event {
 	ADDRTRACE_EVENT_L3_MISS,
 	ADDRTRACE_EVENT_TLB_MISS, /* missed every level of the TLB; on some cores, loads only */
 	ADDRTRACE_EVENT_RAW, /* PEBS only: the code in addrtrace_config.raw_event */
+	ADDRTRACE_EVENT_FULL, /* MEM, with levels and latencies: see ADDRTRACE_SAMPLE_DETAIL */
 	ADDRTRACE_EVENT_COUNT
 };
 
@@ -262,7 +263,7 @@ struct addrtrace_lost {
 
 /* addrtrace_state.halted: why a CPU is not sampling. Zero means that it is. */
 #define ADDRTRACE_HALTED_PAUSED	     0x01
-#define ADDRTRACE_HALTED_THROTTLED   0x02 /* over max_overhead */
+#define ADDRTRACE_HALTED_THROTTLED   0x02 /* over max_overhead even at the longest period */
 #define ADDRTRACE_HALTED_OFFLINE     0x04
 #define ADDRTRACE_HALTED_SUSPENDED   0x08
 #define ADDRTRACE_HALTED_UNAVAILABLE 0x10 /* the CPU's unit could not be had, or was taken away */
@@ -346,7 +347,7 @@ enum addrtrace_target {
  * struct addrtrace_config - what to sample; zero is the default for all but @target
  * @event: enum addrtrace_event
  * @raw_event: for ADDRTRACE_EVENT_RAW, umask << 8 | event code
- * @period: units between samples; the default depends on the event and the CPU
+ * @period: the mean number of units between samples; the default depends on the event and the CPU
  * @min_latency: keep only loads that took at least this many cycles
  * @target: enum addrtrace_target
  * @target_id: see there

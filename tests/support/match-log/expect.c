@@ -7,7 +7,9 @@
 
 #define PAST_L2	    (LEVEL(L1_MISS) | LEVEL(L2_MISS))
 #define PAST_L3	    (PAST_L2 | LEVEL(L3_MISS))
-#define KNOWN_FLAGS (SAMPLE(IP_NEXT) * 2 - 1)
+#define KNOWN_FLAGS (SAMPLE(DETAIL) * 2 - 1)
+
+#define TOLD_DETAILS (TOLD_LEVEL | TOLD_LATENCY | TOLD_TLB | TOLD_HITM | TOLD_LOCKED)
 
 #define IBS_CTL_VALID	 (1ULL << 18)
 #define IBS_LATENCY_FROM 32
@@ -87,6 +89,8 @@ enum duty expected_duty(const struct addrtrace_stream *stream, const struct trut
 	if (!is_event(start->event, truth, &needs) || !is_slow_enough(start, truth) ||
 	    !is_in_bounds(stream, truth))
 		return MUST_OMIT;
+	if (start->unit == ADDRTRACE_UNIT_WEIGHED_LOADS && !truth->tracked)
+		return MUST_OMIT;
 
 	is_plain = start->unit == ADDRTRACE_UNIT_EVENTS || (truth->told & needs) == needs;
 	is_plain &= !may_be_after_stop(truth);
@@ -119,13 +123,30 @@ static bool ip_is_right(const struct truth *truth, const struct addrtrace_sample
 	return (sample->flags & SAMPLE(IP_NEXT)) && sample->ip == truth->next_ip;
 }
 
+static bool has_details(const struct addrtrace_start *start)
+{
+	return start->fields & ADDRTRACE_FIELD_DETAIL;
+}
+
+/* A record that serves both kinds of event belongs in the totals. */
+static bool detail_is_right(const struct addrtrace_start *start, const struct truth *truth,
+			    __u16 flags)
+{
+	return !!(flags & SAMPLE(DETAIL)) ==
+	       (has_details(start) && truth->tracked && !truth->counted && (flags & OP_MASK));
+}
+
 /* What the sample has to hold. Nothing can be made of a record whose event is not known. */
 static unsigned int owed_fields(const struct addrtrace_start *start, const struct truth *truth,
 				const struct addrtrace_sample *sample)
 {
+	unsigned int owed = truth->told;
+
 	if (!(sample->flags & OP_MASK))
 		return 0;
-	return start->flags & ADDRTRACE_FLAG_PHYS ? truth->told : truth->told & ~TOLD_PADDR;
+	if (has_details(start) && truth->tracked && truth->counted)
+		owed &= ~TOLD_DETAILS;
+	return start->flags & ADDRTRACE_FLAG_PHYS ? owed : owed & ~TOLD_PADDR;
 }
 
 static const char *wrong_optional_field(const struct addrtrace_start *start,
@@ -175,7 +196,7 @@ const char *wrong_field(const struct addrtrace_start *start, const struct truth 
 		return "ip";
 	if (!op_is_right(start, truth, sample->flags))
 		return "op";
-	if ((sample->flags & ~KNOWN_FLAGS) ||
+	if ((sample->flags & ~KNOWN_FLAGS) || !detail_is_right(start, truth, sample->flags) ||
 	    (has_paddr && !(start->flags & ADDRTRACE_FLAG_PHYS)) ||
 	    !!(sample->flags & SAMPLE(PADDR_LOOKUP)) != (has_paddr && is_looked_up(start)))
 		return "flags";
@@ -196,6 +217,7 @@ const char *wrong_raw_word(const struct addrtrace_start *start, const struct tru
 			return "OP_DATA3";
 		return NULL;
 	}
+	has_latency &= !(has_details(start) && truth->counted);
 	/* Cores differ in which half of the word holds the latency. */
 	if (has_latency && (__u16)words[2] != truth->latency && words[2] >> 32 != truth->latency)
 		return "latency word";

@@ -74,6 +74,18 @@ static unsigned int take_told(char **line)
 	return told;
 }
 
+static void take_events(char **line, struct truth *truth)
+{
+	static const char *const load_latency[] = { "01cd", "05d0", "100b", NULL };
+
+	for (char *list = take(line); list;) {
+		bool is_tracked = g_strv_contains(load_latency, strsep(&list, ","));
+
+		truth->tracked |= is_tracked;
+		truth->counted |= !is_tracked;
+	}
+}
+
 static struct truth parse(char *line, const char *const *names)
 {
 	struct truth truth = {};
@@ -94,7 +106,7 @@ static struct truth parse(char *line, const char *const *names)
 	truth.hitm = take_number(&line);
 	truth.remote = take_number(&line);
 	truth.locked = take_number(&line);
-	take(&line); /* event */
+	take_events(&line, &truth);
 	truth.told = take_told(&line);
 	truth.fate = index_of(take(&line), fates);
 	truth.note = index_of(take(&line), notes);

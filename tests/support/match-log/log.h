@@ -57,6 +57,7 @@ struct truth {
 	__u8 op; /* ADDRTRACE_SAMPLE_LOAD and _STORE */
 	__u8 level, fate, note, size, page_shift;
 	bool user, tlb_miss, hitm, remote, locked;
+	bool tracked, counted; /* the record serves load latency; any other event */
 	bool stranger; /* in user mode, with a name that is not a target's */
 };
 

@@ -223,6 +223,11 @@ void walk_record(struct walk *walk, const union addrtrace_record *record)
 		walk->halted = record->state.halted;
 		walk->tally->halts += walk->halted && !(walk->halted & ADDRTRACE_HALTED_ENDED);
 		break;
+	case ADDRTRACE_RECORD_WEIGHT:
+		if (MIN(record->weight.weight, record->weight.detail_weight) <
+		    walk->stream->start.weight)
+			fault(walk, NULL, NULL, "a sample weighs less than the period");
+		break;
 	case ADDRTRACE_RECORD_START:
 	case ADDRTRACE_RECORD_RANGE:
 		break;

@@ -13,6 +13,7 @@ static const char *const events[] = {
 	[ADDRTRACE_EVENT_L2_MISS] = "loads that missed L2",
 	[ADDRTRACE_EVENT_L3_MISS] = "loads that missed L3",
 	[ADDRTRACE_EVENT_TLB_MISS] = "accesses that missed the TLB",
+	[ADDRTRACE_EVENT_FULL] = "loads and stores",
 };
 
 struct words count_words(__u64 count)
@@ -64,9 +65,10 @@ struct words event_words(const struct addrtrace_start *settings)
 	struct words words;
 	int length;
 
-	if (settings->event == ADDRTRACE_EVENT_MEM && settings->min_latency)
+	if ((settings->event == ADDRTRACE_EVENT_MEM || settings->event == ADDRTRACE_EVENT_FULL) &&
+	    settings->min_latency)
 		length = snprintf(words.text, sizeof(words.text), "loads");
-	else if (settings->event < G_N_ELEMENTS(events))
+	else if (settings->event < G_N_ELEMENTS(events) && events[settings->event])
 		length = snprintf(words.text, sizeof(words.text), "%s", events[settings->event]);
 	else
 		length = snprintf(words.text, sizeof(words.text), "events of raw:%#x",

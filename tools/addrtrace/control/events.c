@@ -33,9 +33,15 @@ static const struct {
 	  ADDRTRACE_EVENT_TLB_MISS, "both loads and stores" },
 };
 
+static const enum addrtrace_event portable_events[] = {
+	ADDRTRACE_EVENT_FULL,	 ADDRTRACE_EVENT_MEM,	  ADDRTRACE_EVENT_LOADS,
+	ADDRTRACE_EVENT_STORES,	 ADDRTRACE_EVENT_L1_MISS, ADDRTRACE_EVENT_L2_HIT,
+	ADDRTRACE_EVENT_L2_MISS, ADDRTRACE_EVENT_L3_MISS, ADDRTRACE_EVENT_TLB_MISS,
+};
+
 const char *portable_event_name(unsigned int index)
 {
-	return index < ADDRTRACE_EVENT_RAW ? event_name(index) : NULL;
+	return index < G_N_ELEMENTS(portable_events) ? event_name(portable_events[index]) : NULL;
 }
 
 /* Returns the groups, counting from 1, if @pattern matches all of @text. */
@@ -90,8 +96,11 @@ static bool take_raw_code(const char *name, struct addrtrace_config *config)
 
 static const char *parse_name(const char *name, struct addrtrace_config *config)
 {
-	const char *problem = parse_choice(name, portable_event_name, &config->event);
+	unsigned int index;
+	const char *problem = parse_choice(name, portable_event_name, &index);
 
+	if (!problem)
+		config->event = portable_events[index];
 	/* Codes come last, because "read" is also an r and three hexadecimal digits. */
 	if (!problem || take_spelling(name, config) || take_slow_loads(name, config) ||
 	    take_raw_code(name, config))
@@ -178,7 +187,7 @@ static char *cut_event(char *list)
 
 static bool is_plain(unsigned int event)
 {
-	return event <= ADDRTRACE_EVENT_STORES;
+	return event <= ADDRTRACE_EVENT_STORES || event == ADDRTRACE_EVENT_FULL;
 }
 
 const char *parse_event(const char *text, void *target)
@@ -200,7 +209,8 @@ const char *parse_event(const char *text, void *target)
 			continue;
 		if (!is_plain(earlier) || !is_plain(config->event))
 			return "a session samples one event; 'mem' is loads and stores together";
-		config->event = ADDRTRACE_EVENT_MEM;
+		if (config->event != ADDRTRACE_EVENT_FULL)
+			config->event = earlier == ADDRTRACE_EVENT_FULL ? earlier : ADDRTRACE_EVENT_MEM;
 		if (config->min_latency)
 			cli_warn(
 				"a minimum latency keeps loads only: for the stores too, give '-e mem' "

@@ -13,6 +13,7 @@ static const char *const unit_phrases[] = {
 	[ADDRTRACE_UNIT_EVENTS] = "such accesses",
 	[ADDRTRACE_UNIT_TRACKED_LOADS] = "tracked loads (a random subset)",
 	[ADDRTRACE_UNIT_CYCLES] = "cycles",
+	[ADDRTRACE_UNIT_WEIGHED_LOADS] = "tracked loads (weighed against all loads)",
 };
 
 static bool as_json;
@@ -28,7 +29,7 @@ static void print_event(const struct addrtrace_description *event, const char *r
 	}
 	printf("%s\n", event->method);
 	printf("%12speriod: %u %s, from %u to %u\n", "", event->default_period,
-	       unit_phrases[MIN(event->unit, ADDRTRACE_UNIT_CYCLES)], event->min_period,
+	       event->unit < G_N_ELEMENTS(unit_phrases) ? unit_phrases[event->unit] : "units", event->min_period,
 	       event->max_period);
 	printf("%12sfills:  %s\n", "", fields);
 }

@@ -76,10 +76,10 @@ static bool phys, kernel, raw, paused;
 
 const struct cli_option settings_options[] = {
 	{ "event", 'e', "EVENT", parse_event, &config,
-	  "What to sample (default mem), by perf's or Intel's name, as raw:0xUUEE, or as one of",
+	  "What to sample (default full), by perf's or Intel's name, as raw:0xUUEE, or as one of",
 	  portable_event_name },
 	{ "period", 'c', "COUNT", parse_positive32, &config.period,
-	  "Ops or accesses between samples; 'addrtrace list' gives the default and the floor" },
+	  "Mean ops or accesses between samples; 'addrtrace list' gives the default and the floor" },
 	{ "all", 'a', NULL, parse_all, NULL, "Sample every process" },
 	{ "pid", 'p', "PID", parse_process, &config.target_id,
 	  "Sample a running process, with its threads and descendants" },
@@ -152,22 +152,44 @@ struct addrtrace_config *settings_config(void)
 	return &config;
 }
 
+/* The default is the first of these that the machine can give. */
+static const struct {
+	enum addrtrace_event event;
+	const char *warning;
+} defaults[] = {
+	{ ADDRTRACE_EVENT_FULL },
+	{ ADDRTRACE_EVENT_MEM,
+	  "loads will have no level or latency: this processor cannot add them to loads and stores; "
+	  "'addrtrace list' shows the events that can find misses" },
+	{ ADDRTRACE_EVENT_LOADS,
+	  "sampling loads only: this processor cannot take loads and stores together; "
+	  "'-e stores' gives the stores" },
+};
+
+static int start_default_event(struct addrtrace_session *session, struct addrtrace_error *error)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++) {
+		config.event = defaults[i].event;
+		err = addrtrace_session_start(session, &config, error);
+		if (!err && defaults[i].warning)
+			cli_warn("%s", defaults[i].warning);
+		if (err != -EOPNOTSUPP || error->attribute != ADDRTRACE_ATTR_EVENT)
+			break;
+	}
+	return err;
+}
+
 void settings_start(struct addrtrace_session *session)
 {
-	bool chosen = config.event != EVENT_NOT_CHOSEN;
 	struct addrtrace_error error;
 	int err;
 
-	if (!chosen)
-		config.event = ADDRTRACE_EVENT_MEM;
-	err = addrtrace_session_start(session, &config, &error);
-	if (err == -EOPNOTSUPP && error.attribute == ADDRTRACE_ATTR_EVENT && !chosen) {
-		config.event = ADDRTRACE_EVENT_LOADS;
+	if (config.event == EVENT_NOT_CHOSEN)
+		err = start_default_event(session, &error);
+	else
 		err = addrtrace_session_start(session, &config, &error);
-		if (!err)
-			cli_warn("sampling loads only: this processor cannot take loads and stores "
-				 "together; '-e stores' gives the stores");
-	}
 	if (err)
 		die_refused(&error);
 }
