@@ -60,7 +60,8 @@ static void no_lap_falls_into_step(struct kunit *test)
 					    (int)(lap / 2 * 10000 / lap)),
 					300);
 		for (lap = means[i] & ~1; lap < means[i] + 32ULL; lap += 2)
-			KUNIT_EXPECT_LE(test, abs(share_of_half(means[i], lap, &random) - 5000), 300);
+			KUNIT_EXPECT_LE(test, abs(share_of_half(means[i], lap, &random) - 5000),
+					300);
 	}
 }
 

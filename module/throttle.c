@@ -42,8 +42,8 @@ void throttle_charge(struct throttle *throttle, u64 now, u64 cycles)
 	s64 spent = min_t(u64, cycles * 100, MAX_CHARGE_STEPS * throttle->step);
 
 	throttle->last_charged = now;
-	throttle->credit =
-		min(throttle->credit + earned - spent, THROTTLE_BURST_STEPS * throttle->step);
+	throttle->credit = min(throttle->credit + earned - spent,
+			       THROTTLE_BURST_STEPS * throttle->step);
 	if (throttle->credit < throttle->mark) {
 		raise_level(throttle);
 		return;

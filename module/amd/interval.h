@@ -45,7 +45,8 @@ static __always_inline u64 ibs_part_of_halving(u64 u)
 static __always_inline u32 ibs_geometric_interval(const struct ibs_intervals *intervals, u64 random)
 {
 	u64 whole = 63 - __fls(random | BIT_ULL(63 - IBS_MAX_HALVINGS));
-	u64 part = ibs_part_of_halving(random << (IBS_MAX_HALVINGS + 1) >> (64 - IBS_FRACTION_BITS));
+	u64 part = ibs_part_of_halving(random << (IBS_MAX_HALVINGS + 1) >>
+				       (64 - IBS_FRACTION_BITS));
 	u64 ops = ((whole << IBS_FRACTION_BITS) + part) * intervals->half_life >> IBS_FRACTION_BITS;
 
 	return min_t(u64, IBS_MIN_INTERVAL + PERIOD_STEP + ops, intervals->most);

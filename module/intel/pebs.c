@@ -154,7 +154,8 @@ static void weigh_tracked_loads(struct sampler *sampler, const u32 *records)
 	if (max(weight, sampler->detail_weight) - min(weight, sampler->detail_weight) >
 	    weight / WEIGHT_PRECISION)
 		sampler_set_weights(sampler,
-				    unit->program.weighing == WEIGH_SAMPLES ? weight : sampler->weight,
+				    unit->program.weighing == WEIGH_SAMPLES ? weight :
+									      sampler->weight,
 				    weight);
 }
 

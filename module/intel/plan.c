@@ -16,10 +16,10 @@
 #define ASSIST_NS 200
 
 /* docs/performance.md has the arithmetic. */
-#define DEFAULT_ACCESS_PERIOD 25000
+#define DEFAULT_ACCESS_PERIOD  25000
 #define DEFAULT_TRACKED_PERIOD 4000
-#define DEFAULT_MISS_PERIOD   2500
-#define DEFAULT_RARE_PERIOD   600
+#define DEFAULT_MISS_PERIOD    2500
+#define DEFAULT_RARE_PERIOD    600
 
 /* As on the newest cores in the table. selftest shows whether it holds. */
 #define UNLISTED_EXACT_COUNTERS 0x3

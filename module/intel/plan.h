@@ -31,7 +31,8 @@ struct pebs_program {
 	unsigned int format;
 	unsigned int counters;
 	u16 codes[PEBS_MAX_COUNTERS];
-	u8 shifts[PEBS_MAX_COUNTERS]; /* a counter's mean interval is the period, doubled so often */
+	u8 shifts
+		[PEBS_MAX_COUNTERS]; /* a counter's mean interval is the period, doubled so often */
 	u16 exact_counters; /* see struct intel_core */
 	u16 helper; /* an event that must count meanwhile, or zero */
 	u16 latency_threshold; /* zero unless a counter has load latency */

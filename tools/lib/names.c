@@ -15,7 +15,7 @@ static const char *pick(const char *const *names, size_t count, unsigned int val
 const char *event_name(unsigned int value)
 {
 	static const char *const names[] = { "mem",	"loads",   "stores",   "l1-miss", "l2-hit",
-					     "l2-miss", "l3-miss", "tlb-miss", "raw", "full" };
+					     "l2-miss", "l3-miss", "tlb-miss", "raw",	  "full" };
 
 	G_STATIC_ASSERT(G_N_ELEMENTS(names) == ADDRTRACE_EVENT_COUNT);
 	return PICK(names, value);
@@ -80,9 +80,9 @@ const char *sideband_name(unsigned int value)
 
 const char *field_name(unsigned int value)
 {
-	static const char *const names[] = { "op",	"size",	  "load-level", "store-level",
-					     "latency", "tlb",	  "page-size",	"remote",
-					     "hitm",	"locked", "paddr",	"exact-time",
+	static const char *const names[] = { "op",	 "size",   "load-level", "store-level",
+					     "latency",	 "tlb",	   "page-size",	 "remote",
+					     "hitm",	 "locked", "paddr",	 "exact-time",
 					     "exact-ip", "detail" };
 
 	return PICK(names, value);

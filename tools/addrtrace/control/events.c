@@ -210,7 +210,8 @@ const char *parse_event(const char *text, void *target)
 		if (!is_plain(earlier) || !is_plain(config->event))
 			return "a session samples one event; 'mem' is loads and stores together";
 		if (config->event != ADDRTRACE_EVENT_FULL)
-			config->event = earlier == ADDRTRACE_EVENT_FULL ? earlier : ADDRTRACE_EVENT_MEM;
+			config->event = earlier == ADDRTRACE_EVENT_FULL ? earlier :
+									  ADDRTRACE_EVENT_MEM;
 		if (config->min_latency)
 			cli_warn(
 				"a minimum latency keeps loads only: for the stores too, give '-e mem' "

@@ -29,8 +29,8 @@ static void print_event(const struct addrtrace_description *event, const char *r
 	}
 	printf("%s\n", event->method);
 	printf("%12speriod: %u %s, from %u to %u\n", "", event->default_period,
-	       event->unit < G_N_ELEMENTS(unit_phrases) ? unit_phrases[event->unit] : "units", event->min_period,
-	       event->max_period);
+	       event->unit < G_N_ELEMENTS(unit_phrases) ? unit_phrases[event->unit] : "units",
+	       event->min_period, event->max_period);
 	printf("%12sfills:  %s\n", "", fields);
 }
 
