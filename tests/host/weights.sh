@@ -6,6 +6,8 @@
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=tests/analysis.sh
 . "$TOP/tests/analysis.sh"
+# shellcheck source=tests/manual.sh
+. "$TOP/tests/manual.sh"
 
 readonly KEYS=(level function line symbol mapping page hugepage cacheline node thread)
 readonly DETAIL=flags=0x4000 WITH_DETAIL=fields=0x3fff BUDGET=causes=1 RING=causes=2
@@ -79,6 +81,10 @@ check_answer 'a reader that takes over changes no weight' 90000 .estimate resume
 printf '%s\n' stream 'weigh weight=0x500000000' 'sample count=3 address=1' | scripted >heavy
 check_equal 'weights have 64 bits' '64424509440 64424509440' \
 	"$(answer .estimate heavy) $(total .weight heavy)"
+printf '%s\n' stream 'weigh weight=-1' 'sample count=3 address=1' | scripted >absurd
+check_answer 'an absurd one is damage' '[300,1]' '[.estimate, (.problems | length)]' absurd 2>/dev/null
+printf '%s\n' stream 'weigh weight=0x800000000000' 'sample count=200000 address=1' | scripted >absurd
+check_refused 'and so is a sum that would wrap' 'weights add up' addrtrace heatmap absurd
 printf '%s\n' 'stream unit=cycles weight=1' 'sample address=0x1000' 'weigh weight=3' \
 	'sample address=0x2000' | scripted >cycles
 check_answer 'weights that estimate nothing still give the shares' '[null,75]' \
@@ -127,6 +133,11 @@ check_equal 'unless a filter leaves only those' 20 \
 	"$(quietly export -f dinero --level dram detailed | wc -l)"
 addrtrace export -f raw --level l1 -o hits detailed
 check_answer 'a raw export weighs what the filter left' '[85000,[]]' '[.estimate, .problems]' hits
+for trace in thinned detailed; do
+	addrtrace export -f raw -o samples.raw $trace
+	check_equal "the manual's numpy has the weights of $trace" "$(answer .estimate $trace)" \
+		"$({ blocks docs/export.md '' python && echo 'print(weights.sum())'; } | /usr/bin/python3)"
+done
 addrtrace export -f perf -o perf.data detailed
 check_equal 'perf gets an event for them' 'load-detail: 50000 mem: 100000' "$(periods perf.data)"
 check_equal 'from a pipe too' 'load-detail: 50000 mem: 100000' \

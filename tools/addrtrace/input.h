@@ -46,7 +46,7 @@ struct input {
 	bool streaming; /* set it if results go to stdout during the pass: no progress among them */
 	struct interruptions interruptions; /* of the latest pass, from input_note() */
 	struct history *histories; /* likewise, by CPU */
-	bool by_detail; /* a filter drops the loads that lack detail, so detail samples count instead */
+	bool by_detail; /* a filter drops the loads that lack detail, so detail samples count */
 	/* The rest is input.c's. */
 	struct addrtrace_weigher *weighers; /* by CPU */
 	__u64 nr_read;

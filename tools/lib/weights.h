@@ -21,10 +21,16 @@ struct addrtrace_weigher {
 	bool has_detail; /* the levels of loads come from detail samples */
 };
 
+/* No sample stands for hours of a CPU's work. Files that cat saved have no checksum to say so. */
+static inline bool addrtrace_weight_is_sound(const struct addrtrace_weight *record)
+{
+	return (record->weight | record->detail_weight) >> 48 == 0;
+}
+
 static inline void addrtrace_weigher_update(struct addrtrace_weigher *weigher,
 					    const union addrtrace_record *record)
 {
-	if (record->type == ADDRTRACE_RECORD_WEIGHT) {
+	if (record->type == ADDRTRACE_RECORD_WEIGHT && addrtrace_weight_is_sound(&record->weight)) {
 		weigher->weight = record->weight.weight;
 		weigher->detail_weight = record->weight.detail_weight;
 	} else if (record->type == ADDRTRACE_RECORD_START && !weigher->weight) {

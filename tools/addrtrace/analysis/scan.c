@@ -132,6 +132,9 @@ static void fill_group(struct scan *scan)
 	scan->samples += access - scan->group;
 	scan->detail_samples += weightless;
 	scan->weight += weight;
+	if (scan->weight > G_MAXINT64)
+		die("%s is damaged: its weights add up to more than 2^63; choose a part with --cpu or --time",
+		    scan->input.name);
 	scan->squares += squares;
 }
 

@@ -91,8 +91,8 @@ static void warn_of_throttling(const struct drain_outcome *drained,
 			can_spend_more ? ", or raise --max-overhead" : "");
 	else
 		cli_warn(
-			"sampling was throttled for %.3f s on the busiest CPU, to keep to --max-overhead; " THINNING_IS_FAIR,
-			seconds(drained->throttled_ns));
+			"sampling was throttled for %.3f s on the busiest CPU, to keep to --max-overhead; %s",
+			seconds(drained->throttled_ns), THINNING_IS_FAIR);
 }
 
 static void warn_of_gaps(const struct tally *tally, const struct addrtrace_config *config)

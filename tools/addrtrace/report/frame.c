@@ -169,7 +169,7 @@ void report_end(struct report *report)
 	if (report->shows_doubt)
 		report_note(
 			report,
-			"+/- is a share's 95%% margin, in points. ~ marks a figure from few samples.");
+			"+/- is a share's 95%% margin, in points. ~ marks a figure with a wide margin.");
 	json_array_foreach(report->notes, index, note)
 		printf("%s%s\n", index ? "" : "\n", json_string_value(note));
 }

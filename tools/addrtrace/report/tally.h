@@ -131,7 +131,7 @@ json_t *tally_row(const struct tally *tally, const struct scan *scan);
 void json_set_rate(json_t *row, const char *member, struct rate rate);
 /* Null if the weights estimate nothing. */
 json_t *json_estimate(const struct scan *scan, __u64 weight);
-/* For tables of struct counted. At least 1, so that a row of detail samples alone is not dropped. */
+/* For tables of struct counted. At least 1, so that a row of detail samples alone is kept. */
 entry_scorer counted_weight;
 
 #endif

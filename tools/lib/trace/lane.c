@@ -5,6 +5,7 @@
 #include "books.h"
 #include "cpus.h"
 #include "reader.h"
+#include "weights.h"
 
 /* START and RANGE open a stream; STATE and TOTALS close it. */
 #define FRAMING_RECORDS 2
@@ -130,9 +131,14 @@ void lane_rewind(struct lane *lane, union addrtrace_record *window)
 	memset(&lane->stream->seen, 0, sizeof(lane->stream->seen));
 }
 
-static void count_note(struct addrtrace_stream *stream, const union addrtrace_record *record)
+static void count_note(struct addrtrace_trace *trace, struct addrtrace_stream *stream,
+		       const union addrtrace_record *record)
 {
-	if (record->type == ADDRTRACE_RECORD_LOST) {
+	if (record->type == ADDRTRACE_RECORD_WEIGHT &&
+	    !addrtrace_weight_is_sound(&record->weight)) {
+		trace_complain(trace, "a weight of CPU %u is damaged: the one before it is kept",
+			       stream->start.cpu);
+	} else if (record->type == ADDRTRACE_RECORD_LOST) {
 		stream->seen.lost += record->lost.count;
 	} else if (record->type == ADDRTRACE_RECORD_STATE) {
 		stream->seen.throttled_ns = record->state.throttled_ns;
@@ -151,7 +157,7 @@ static void count_window(struct addrtrace_trace *trace, struct lane *lane)
 			time = record->sample.time;
 			samples++;
 		} else {
-			count_note(lane->stream, record);
+			count_note(trace, lane->stream, record);
 		}
 	}
 	lane->time = time;
