@@ -10,7 +10,7 @@ static u64 filter_bits(struct kunit *test, const struct cpu_facts *cpu, enum add
 	struct addrtrace_config *config = new_config(test, event);
 
 	config->min_latency = min_latency;
-	return ibs_program(ibs_model(cpu), config, 4096).control & FILTER_BITS;
+	return ibs_program(ibs_model(cpu), config, 20000).control & FILTER_BITS;
 }
 
 /* The same two control words from real processors as in ibs_decode.c, less their state. */
@@ -18,18 +18,59 @@ static void periods_encode_as_on_real_processors(struct kunit *test)
 {
 	u64 period_bits = CTL_PERIOD_LOW | CTL_PERIOD_HIGH;
 
-	KUNIT_EXPECT_EQ(test, encode_period(100000), 0x000002c30006186a & period_bits);
-	KUNIT_EXPECT_EQ(test, encode_period(10000000), 0x0000009e009e8968 & period_bits);
+	KUNIT_EXPECT_EQ(test, ibs_encode_period(100000), 0x000002c30006186a & period_bits);
+	KUNIT_EXPECT_EQ(test, ibs_encode_period(10000000), 0x0000009e009e8968 & period_bits);
+	KUNIT_EXPECT_EQ(test, ibs_decode_period(0x0000009e009e8968), 10000000);
 }
 
-static void the_jitter_is_centred_on_the_period(struct kunit *test)
+/* What is left of the intervals that outlast @hidden ops has a mean within 1% of @period. */
+static void expect_true_mean(struct kunit *test, const struct cpu_facts *cpu, u32 period,
+			     u32 hidden)
 {
 	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_MEM);
-	struct ibs_program program = ibs_program(ibs_model(ZEN4), config, 4096);
+	u32 limit = ibs_model(cpu).capabilities & CAP_WIDE_COUNT ? BIT(27) : BIT(20);
+	u64 random = 1, sum = 0, count = 0;
+	u32 shortest = U32_MAX, longest = 0;
+	struct ibs_program program;
 
-	KUNIT_EXPECT_EQ(test, program.control, CTL_ENABLE | CTL_COUNT_OPS | (4096 + 64) / 16);
-	KUNIT_EXPECT_EQ(test, program.jitter_mask, 0x7fULL << 32);
-	KUNIT_EXPECT_LT(test, program.last_count >> 32, 4096 + 64);
+	config->period = period;
+	program = ibs_program(ibs_model(cpu), config, period);
+	while (count < 200000) {
+		u32 ops = ibs_draw_interval(&program.intervals, &random);
+
+		shortest = min(shortest, ops);
+		longest = max(longest, ops);
+		sum += ops > hidden ? ops - hidden : 0;
+		count += ops > hidden;
+	}
+	KUNIT_EXPECT_GE(test, shortest, 0x90);
+	KUNIT_EXPECT_LT(test, longest, limit);
+	KUNIT_EXPECT_LE(test, abs((s64)(sum / count) - period), period / 100);
+}
+
+static void the_handlers_own_ops_do_not_shorten_the_period(struct kunit *test)
+{
+	expect_true_mean(test, ZEN4, 2048, 200);
+	expect_true_mean(test, ZEN4, 2048, 800);
+	expect_true_mean(test, ZEN4, 2048, 3000);
+	expect_true_mean(test, ZEN6, 10007, 800);
+	expect_true_mean(test, ZEN6, 131072, 800);
+	expect_true_mean(test, ZEN4, 400000, 800);
+	expect_true_mean(test, ZEN4, 128000000, 800);
+	expect_true_mean(test, AMD(0x10, 0x04, 0x1f), 400000, 800);
+	expect_true_mean(test, AMD(0x10, 0x04, 0x1f), 1000000, 800);
+}
+
+static void hardware_filters_get_long_uniform_intervals(struct kunit *test)
+{
+	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_L3_MISS);
+	struct ibs_program program = ibs_program(ibs_model(ZEN4), config, 20000);
+
+	KUNIT_EXPECT_EQ(test, program.intervals.half_life, 0);
+	KUNIT_EXPECT_EQ(test, program.intervals.least + program.intervals.width / 2, 20000 + 64);
+	program = ibs_program(ibs_model(ZEN4), config, 4096);
+	KUNIT_EXPECT_EQ(test, program.control, CTL_ENABLE | CTL_COUNT_OPS);
+	KUNIT_EXPECT_NE(test, program.intervals.half_life, 0);
 }
 
 static void the_first_cores_get_no_bit_that_they_lack(struct kunit *test)
@@ -37,8 +78,7 @@ static void the_first_cores_get_no_bit_that_they_lack(struct kunit *test)
 	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_L3_MISS);
 	struct ibs_program program = ibs_program(ibs_model(BARCELONA), config, 4096);
 
-	KUNIT_EXPECT_EQ(test, program.control, CTL_ENABLE | 4096 / 16);
-	KUNIT_EXPECT_EQ(test, program.jitter_mask, 7);
+	KUNIT_EXPECT_EQ(test, program.control, CTL_ENABLE);
 	KUNIT_EXPECT_EQ(test, program.count_mask | program.control2, 0);
 }
 
@@ -63,12 +103,12 @@ static void zen_6_drops_kernel_ops_unless_asked(struct kunit *test)
 {
 	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_MEM);
 
-	KUNIT_EXPECT_EQ(test, ibs_program(ibs_model(ZEN6), config, 4096).control2, BIT(2));
+	KUNIT_EXPECT_EQ(test, ibs_program(ibs_model(ZEN6), config, 400000).control2, BIT(2));
 	config->flags = ADDRTRACE_FLAG_KERNEL;
-	KUNIT_EXPECT_EQ(test, ibs_program(ibs_model(ZEN6), config, 4096).control2, 0);
+	KUNIT_EXPECT_EQ(test, ibs_program(ibs_model(ZEN6), config, 400000).control2, 0);
 }
 
-static void the_plan_states_the_rounded_period(struct kunit *test)
+static void the_plan_states_the_period_as_given(struct kunit *test)
 {
 	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_MEM);
 	struct refusal refusal;
@@ -76,12 +116,11 @@ static void the_plan_states_the_rounded_period(struct kunit *test)
 
 	config->period = 5003;
 	KUNIT_ASSERT_EQ(test, ibs_plan(ZEN4, config, &plan, &refusal), 0);
-	KUNIT_EXPECT_EQ(test, plan.period, 5008);
-	KUNIT_EXPECT_EQ(test, plan.weight, 5008);
+	KUNIT_EXPECT_EQ(test, plan.period, 5003);
 	KUNIT_EXPECT_EQ(test, plan.unit, ADDRTRACE_UNIT_OPS);
 	KUNIT_ASSERT_EQ(test, ibs_plan(BARCELONA, config, &plan, &refusal), 0);
 	KUNIT_EXPECT_EQ(test, plan.unit, ADDRTRACE_UNIT_CYCLES);
-	KUNIT_EXPECT_LT(test, plan.limits->max + JITTER, BIT(20));
+	KUNIT_EXPECT_LT(test, plan.limits->max, BIT(20));
 }
 
 static void missing_events_are_refused(struct kunit *test)
@@ -100,11 +139,12 @@ static void missing_events_are_refused(struct kunit *test)
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE(periods_encode_as_on_real_processors),
-				     KUNIT_CASE(the_jitter_is_centred_on_the_period),
+				     KUNIT_CASE(the_handlers_own_ops_do_not_shorten_the_period),
+				     KUNIT_CASE(hardware_filters_get_long_uniform_intervals),
 				     KUNIT_CASE(the_first_cores_get_no_bit_that_they_lack),
 				     KUNIT_CASE(hardware_filters_never_drop_a_wanted_load),
 				     KUNIT_CASE(zen_6_drops_kernel_ops_unless_asked),
-				     KUNIT_CASE(the_plan_states_the_rounded_period),
+				     KUNIT_CASE(the_plan_states_the_period_as_given),
 				     KUNIT_CASE(missing_events_are_refused),
 				     {} };
 

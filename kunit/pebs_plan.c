@@ -27,7 +27,11 @@ static const struct choice choices[] = {
 	CHOICE(IVY_BRIDGE, MEM, 50, { 0x01cd }, 49),
 	CHOICE(IVY_BRIDGE, STORES, 0, { 0x02cd }),
 	CHOICE(IVY_BRIDGE, L3_MISS, 0, { 0x01cd }, 3),
+	CHOICE(IVY_BRIDGE, FULL, 0, {}),
 	CHOICE(HASWELL, MEM, 0, { 0x81d0, 0x82d0 }),
+	CHOICE(HASWELL, LOADS, 0, { 0x01cd }, 3),
+	CHOICE(ICE_LAKE, FULL, 0, { 0x81d0, 0x82d0, 0x01cd }, 3),
+	CHOICE(ICE_LAKE, FULL, 50, { 0x01cd }, 49),
 	CHOICE(ICE_LAKE, LOADS, 2, { 0x01cd }, 3),
 	CHOICE(ICE_LAKE, L1_MISS, 0, { 0x08d1 }),
 	CHOICE(ICE_LAKE, L2_HIT, 0, { 0x02d1 }),
@@ -35,9 +39,10 @@ static const struct choice choices[] = {
 	CHOICE(ICE_LAKE, L3_MISS, 0, { 0x20d1 }),
 	CHOICE(ICE_LAKE, L3_MISS, 300, { 0x01cd }, 299),
 	CHOICE(ICE_LAKE, TLB_MISS, 0, { 0x11d0, 0x12d0 }),
-	CHOICE(SAPPHIRE_RAPIDS, LOADS, 0, { 0x01cd }, 3, 0x8203),
+	CHOICE(SAPPHIRE_RAPIDS, LOADS, 0, { 0x01cd, 0x81d0 }, 3, 0x8203),
 	CHOICE(SAPPHIRE_RAPIDS, STORES, 0, { 0x82d0 }),
 	CHOICE(GOLDMONT, MEM, 0, {}),
+	CHOICE(GOLDMONT, FULL, 0, {}),
 	CHOICE(GOLDMONT, LOADS, 0, { 0x81d0 }),
 	CHOICE(GOLDMONT, LOADS, 30, {}),
 	CHOICE(GRACEMONT, L1_MISS, 0, { 0x08d1 }),
@@ -45,7 +50,7 @@ static const struct choice choices[] = {
 	CHOICE(GRACEMONT, TLB_MISS, 0, { 0x11d0, 0x12d0 }),
 	CHOICE(CRESTMONT, TLB_MISS, 0, { 0x11d0, 0x12d0 }),
 	CHOICE(GRACEMONT, L3_MISS, 0, { 0x80d1 }),
-	CHOICE(CRESTMONT, L3_MISS, 0, { 0x05d0 }, 3),
+	CHOICE(CRESTMONT, L3_MISS, 0, { 0x05d0, 0x81d0 }, 3),
 	CHOICE(UNLISTED_INTEL, LOADS, 0, {}),
 };
 
@@ -80,33 +85,28 @@ static struct plan plan_for(struct kunit *test, const struct cpu_facts *cpu,
 	return plan;
 }
 
-static void weights_never_overstate(struct kunit *test)
+static void the_unit_says_what_weights_are_worth(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, plan_for(test, ICE_LAKE, ADDRTRACE_EVENT_MEM, 101).weight, 102);
-	KUNIT_EXPECT_EQ(test, plan_for(test, GRACEMONT, ADDRTRACE_EVENT_MEM, 101).weight, 101);
-	KUNIT_EXPECT_EQ(test, plan_for(test, UNLISTED_INTEL, ADDRTRACE_EVENT_RAW, 101).weight, 101);
+	KUNIT_EXPECT_EQ(test, plan_for(test, ICE_LAKE, ADDRTRACE_EVENT_FULL, 101).unit,
+			ADDRTRACE_UNIT_EVENTS);
 	KUNIT_EXPECT_EQ(test, plan_for(test, ICE_LAKE, ADDRTRACE_EVENT_LOADS, 101).unit,
+			ADDRTRACE_UNIT_WEIGHED_LOADS);
+	KUNIT_EXPECT_EQ(test, plan_for(test, CRESTMONT, ADDRTRACE_EVENT_L1_MISS, 101).unit,
+			ADDRTRACE_UNIT_WEIGHED_LOADS);
+	KUNIT_EXPECT_EQ(test, plan_for(test, HASWELL, ADDRTRACE_EVENT_LOADS, 101).unit,
 			ADDRTRACE_UNIT_TRACKED_LOADS);
 }
 
-static bool is_prime(u32 number)
+static void a_record_of_several_counters_belongs_to_the_totals(struct kunit *test)
 {
-	u32 divisor;
+	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_FULL);
+	struct pebs_program program;
+	struct refusal refusal;
 
-	for (divisor = 2; divisor * divisor <= number; divisor++)
-		if (number % divisor == 0)
-			return false;
-	return true;
-}
-
-static void default_intervals_are_prime(struct kunit *test)
-{
-	int event;
-
-	for (event = 0; event < ADDRTRACE_EVENT_COUNT; event++) {
-		KUNIT_EXPECT_TRUE(test, is_prime(plan_for(test, ICE_LAKE, event, 0).weight));
-		KUNIT_EXPECT_TRUE(test, is_prime(plan_for(test, GRACEMONT, event, 0).weight));
-	}
+	KUNIT_ASSERT_EQ(test, pebs_program(ICE_LAKE, config, &program, &refusal), 0);
+	KUNIT_EXPECT_TRUE(test, program.decoders[NAMES_THIRD].flags & FLAG(DETAIL));
+	KUNIT_EXPECT_EQ(test, program.decoders[NAMES_THIRD | NAMES_FIRST].flags, FLAG(LOAD));
+	KUNIT_EXPECT_EQ(test, program.decoders[NAMES_THIRD | NAMES_SECOND].flags, FLAG(STORE));
 }
 
 static void fields_are_promised_only_where_they_exist(struct kunit *test)
@@ -122,8 +122,8 @@ static void fields_are_promised_only_where_they_exist(struct kunit *test)
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE_PARAM(events_map_to_codes, choice_gen_params),
-				     KUNIT_CASE(weights_never_overstate),
-				     KUNIT_CASE(default_intervals_are_prime),
+				     KUNIT_CASE(the_unit_says_what_weights_are_worth),
+				     KUNIT_CASE(a_record_of_several_counters_belongs_to_the_totals),
 				     KUNIT_CASE(fields_are_promised_only_where_they_exist),
 				     {} };
 

@@ -63,6 +63,10 @@ static void tally_record(struct tally *tally, const union addrtrace_record *reco
 		tally->next_number += record->lost.count;
 		return;
 	}
+	if (record->type == ADDRTRACE_RECORD_WEIGHT) {
+		tally->torn += record->weight.time != expected.time;
+		return;
+	}
 	tally->torn += !!memcmp(record, &expected, sizeof(expected));
 	tally->samples++;
 	tally->next_number++;

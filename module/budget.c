@@ -16,6 +16,9 @@
 #define RESTART_PARTS	  2
 #define MAX_RESTART_LEVEL 8
 
+/* No work of ours takes this long. The rest of such a time was an SMI's, or a hypervisor's. */
+#define STALL_NS NSEC_PER_MSEC
+
 /* With an NMI for every sample, timing each would be a good part of the cost. */
 #define NMIS_PER_CHARGE 16
 
@@ -40,6 +43,7 @@ void budget_init(struct budget *budget, u32 percent, const struct plan *plan)
 		.nmi_cycles = to_cycles(NMI_COST_NS),
 		.restart_cycles = to_cycles(RESTART_COST_NS),
 		.sample_cycles = to_cycles(plan->sample_cost_ns),
+		.stall_cycles = to_cycles(STALL_NS),
 		.progress = IRQ_WORK_INIT_HARD(note_progress),
 	};
 	throttle_init(&budget->total, percent, tsc_khz,
@@ -64,7 +68,7 @@ void budget_charge(struct budget *budget, u64 start, u64 taken)
 {
 	u64 now = rdtsc();
 
-	charge(budget, now, now - start, taken);
+	charge(budget, now, min(now - start, budget->stall_cycles), taken);
 }
 
 /*
@@ -90,7 +94,7 @@ static void break_chains(struct budget *budget)
  */
 void budget_charge_nmi(struct budget *budget, u64 start, u64 taken)
 {
-	u64 now = rdtsc(), cycles = now - start + budget->nmi_cycles;
+	u64 now = rdtsc(), cycles = min(now - start, budget->stall_cycles) + budget->nmi_cycles;
 	u32 untimed = budget->nmis_per_charge - 1;
 
 	charge(budget, now, cycles + untimed * min(cycles, budget->last_timed_cycles), taken);

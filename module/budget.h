@@ -29,6 +29,7 @@ struct budget {
 	u64 nmi_cycles;
 	u64 restart_cycles;
 	u64 sample_cycles;
+	u64 stall_cycles;
 
 	struct throttle total; /* its level is the number of times that the period is doubled */
 	struct throttle restarts; /* one slice in 2^level is sampled */

@@ -3,9 +3,6 @@
 
 #include "throttle.h"
 
-/* A charge can include a stall that was not ours, such as an SMI. It is repaid within 100 ms. */
-#define MAX_CHARGE_STEPS (100 / THROTTLE_STEP_MS)
-
 /* Starts with a full burst. */
 void throttle_init(struct throttle *throttle, u32 percent, u32 cycles_per_ms, u8 max_level)
 {
@@ -39,7 +36,7 @@ static s64 credit_at(const struct throttle *throttle, int level)
 void throttle_charge(struct throttle *throttle, u64 now, u64 cycles)
 {
 	s64 earned = min_t(u64, now - throttle->last_charged, S64_MAX / 200) * throttle->percent;
-	s64 spent = min_t(u64, cycles * 100, MAX_CHARGE_STEPS * throttle->step);
+	s64 spent = cycles * 100;
 
 	throttle->last_charged = now;
 	throttle->credit = min(throttle->credit + earned - spent,
