@@ -8,6 +8,6 @@ addrtrace-y := $(addprefix module/, \
 	filter.o budget.o throttle.o stream.o ring.o pagewalk.o \
 	amd/identify.o amd/cores.o amd/plan.o amd/unit.o amd/ibs.o \
 	intel/identify.o intel/cores.o intel/plan.o intel/unit.o intel/counters.o \
-	intel/interval.o intel/pebs.o)
+	intel/interval.o intel/records.o intel/pebs.o)
 
 ccflags-y := -I$(src)/uapi -I$(src)/module

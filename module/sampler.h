@@ -93,13 +93,11 @@ void sampler_request_collect(struct sampler *sampler);
 void sampler_note_gap(struct sampler *sampler, u8 cause);
 void sampler_unit_lost(struct sampler *sampler);
 
-/* Gives @sample its task and writes it. Returns whether a RAW record is to follow. */
-static __always_inline bool sampler_write(struct sampler *sampler, struct stream *stream,
-					  struct addrtrace_sample *sample)
+static __always_inline void sampler_name_owner(const struct sampler *sampler,
+					       struct addrtrace_sample *sample)
 {
 	sample->pid = sampler->owner.pid;
 	sample->tid = sampler->owner.tid;
-	return stream_write(stream, sample) && unlikely(sampler->flags & ADDRTRACE_FLAG_RAW);
 }
 
 #endif

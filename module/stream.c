@@ -188,7 +188,7 @@ static unsigned int thinning_shift(const struct stream *stream, u64 room)
 	return 1 + (reserve(stream) - room) * RESERVE_DOUBLINGS / reserve(stream);
 }
 
-/* The slow path of stream_write(). */
+/* The slow path of stream_admit(). */
 bool stream_make_room(struct stream *stream, u64 time)
 {
 	u64 room = ring_room(&stream->ring);
@@ -206,7 +206,7 @@ bool stream_make_room(struct stream *stream, u64 time)
 	return true;
 }
 
-/* Directly after a stream_write() that succeeded. */
+/* Directly after a sample has been written. */
 void stream_write_raw(struct stream *stream, u64 word0, u64 word1, u64 word2, u64 word3)
 {
 	union addrtrace_record record;

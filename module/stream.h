@@ -61,16 +61,25 @@ static inline u64 stream_now(struct stream *stream)
 
 bool stream_make_room(struct stream *stream, u64 time);
 
-/* Writes a sample that the filter keeps. Returns false if it was lost instead. */
+/* For a sample that the filter keeps. Returns false if it is lost; if not, stream_slot() is its. */
+static __always_inline bool stream_admit(struct stream *stream, u64 time)
+{
+	return likely(stream->ring.next != stream->ring.limit) || stream_make_room(stream, time);
+}
+
+/* The caller fills all of it. */
+static __always_inline struct addrtrace_sample *stream_slot(struct stream *stream)
+{
+	stream->books.written++;
+	return &stream->ring.next++->sample;
+}
+
 static __always_inline bool stream_write(struct stream *stream,
 					 const struct addrtrace_sample *sample)
 {
-	struct ring *ring = &stream->ring;
-
-	if (unlikely(ring->next == ring->limit) && !stream_make_room(stream, sample->time))
+	if (!stream_admit(stream, sample->time))
 		return false;
-	ring->next++->sample = *sample;
-	stream->books.written++;
+	*stream_slot(stream) = *sample;
 	return true;
 }
 

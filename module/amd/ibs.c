@@ -56,6 +56,7 @@ static __always_inline void complete_sample(struct sampler *sampler, u64 data3,
 		sample->flags |= ADDRTRACE_SAMPLE_HAS_PADDR;
 	}
 	sample->time = stream_now(sampler->stream);
+	sampler_name_owner(sampler, sample);
 }
 
 static noinline void take_memory_op(struct sampler *sampler, u64 control, u64 data3)
@@ -81,7 +82,7 @@ static noinline void take_memory_op(struct sampler *sampler, u64 control, u64 da
 		return;
 	}
 	complete_sample(sampler, data3, &sample);
-	if (sampler_write(sampler, stream, &sample))
+	if (stream_write(stream, &sample) && unlikely(sampler->flags & ADDRTRACE_FLAG_RAW))
 		stream_write_raw(stream, control, data & DATA_DEFINED, data2 & DATA2_DEFINED,
 				 data3);
 	stream_publish(stream);

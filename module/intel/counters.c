@@ -108,8 +108,18 @@ void pebs_rescale_counters(struct pebs_unit *unit, u32 period)
 }
 
 /* perf writes a reload value of its own whenever it reschedules a lease, so ours is always renewed. */
-void pebs_advance_counter(struct pebs_unit *unit, struct pebs_counter *counter, u32 records)
+void pebs_advance_counters(struct pebs_unit *unit)
 {
-	pebs_intervals_advance(&counter->intervals, records, &unit->random);
-	write_reload(unit, counter);
+	unsigned int i, naming;
+
+	for (i = 0; i < unit->program.counters; i++) {
+		u32 records = 0;
+
+		for (naming = BIT(i); naming < BIT(unit->program.counters);
+		     naming = (naming + 1) | BIT(i))
+			records += unit->records[naming];
+		pebs_intervals_advance(&unit->counters[i].intervals, records, &unit->random);
+		write_reload(unit, &unit->counters[i]);
+	}
+	memset(unit->records, 0, sizeof(unit->records));
 }

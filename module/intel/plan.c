@@ -35,8 +35,7 @@ static const struct pebs_layout layouts[] = {
 	[1] = { .words = 22, .ip = 1, .counters = 18, .memory = 19 },
 	[2] = { .words = 24, .ip = 22, .counters = 18, .memory = 19 },
 	[3] = { .words = 25, .ip = 22, .counters = 18, .memory = 19, .tsc = 24 },
-	/* The basic group and the memory group, in formats 4 to 6. */
-	[4] = { .words = 8, .ip = 1, .counters = 2, .memory = 4, .tsc = 3, .adaptive = true },
+	[4] = PEBS_ADAPTIVE_LAYOUT,
 };
 
 #define LOAD	 ADDRTRACE_SAMPLE_LOAD

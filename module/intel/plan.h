@@ -8,6 +8,12 @@
 
 #define PEBS_MAX_COUNTERS 3
 
+/* The basic group and the memory group, in formats 4 to 6. */
+#define PEBS_ADAPTIVE_LAYOUT                                                                \
+	{                                                                                   \
+		.words = 8, .ip = 1, .counters = 2, .memory = 4, .tsc = 3, .adaptive = true \
+	}
+
 /* Indexes pebs_program.decoders: a bit for each of the counters that a record names. */
 enum {
 	NAMES_NEITHER,

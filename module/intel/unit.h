@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * One CPU's PEBS counters and buffer. unit.c gets them from perf, counters.c drives the counters,
- * and pebs.c takes the samples.
+ * pebs.c drains the buffer, and records.c makes the samples.
  */
 #ifndef ADDRTRACE_INTEL_UNIT_H
 #define ADDRTRACE_INTEL_UNIT_H
@@ -40,6 +40,8 @@ struct pebs_unit {
 	struct pebs_tracking tracking;
 	bool running;
 	u8 namings[1 << PEBS_COUNTER_BITS]; /* by the low bits of a record's counter bitmap */
+	u32 records[NAMINGS]; /* of the batch that is being taken */
+	u64 accesses[NAMINGS][2]; /* see decode_access() */
 	struct perf_event *helper;
 	struct perf_event *blockers[PEBS_MAX_BLOCKERS];
 };
@@ -65,6 +67,8 @@ void pebs_stop_counters(struct pebs_unit *unit);
 void pebs_init_counters(struct pebs_unit *unit, u32 period);
 void pebs_rescale_counters(struct pebs_unit *unit, u32 period);
 void pebs_restart_counters(struct pebs_unit *unit);
-void pebs_advance_counter(struct pebs_unit *unit, struct pebs_counter *counter, u32 records);
+void pebs_advance_counters(struct pebs_unit *unit);
+
+void pebs_take_records(struct sampler *sampler, const u64 *records, size_t count);
 
 #endif
