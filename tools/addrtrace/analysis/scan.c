@@ -133,7 +133,7 @@ static void fill_group(struct scan *scan)
 	scan->detail_samples += weightless;
 	scan->weight += weight;
 	if (scan->weight > G_MAXINT64)
-		die("%s is damaged: its weights add up to more than 2^63; choose a part with --cpu or --time",
+		die("%s is damaged: its weights add up to over 2^63; choose a part with --time",
 		    scan->input.name);
 	scan->squares += squares;
 }
