@@ -1,30 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A line moves between cores when one thread writes it and another then uses it. So a thread causes
- * at most as many moves as it has writes, and as the others have accesses: the lesser of the two is
- * its conflicts. Counting the same again for each written byte alone shows how many conflicts would
- * remain if every byte had a line to itself. If most would, the sharing is true.
+ * at most as many moves as it has writes, and as its rivals have accesses: the lesser of the two is
+ * its pairs. Counting the same again for each written byte alone shows how many pairs would remain
+ * if every byte had a line to itself. If most would, the sharing is true. Rivals are the threads that
+ * use the line over the same stretch of time, and all is counted by weight.
  *
- * Time bounds this twice: only threads that use the line over the same stretch are rivals, and the
- * line has no more conflicts than its samples around the changes of thread can account for.
- *
- * This needs neither HitM nor exact times, which many processors do not give.
+ * How many of the pairs really move the line, turns.c tells from the order of the samples.
  */
 #include "contention.h"
 
 #include <stdlib.h>
 
-#include "clocks.h"
+/* A line that is fetched in so many samples is fetched all the time, and not once in each phase. */
+#define STEADY_FETCHES 3
 
-/*
- * Samples this close may have been taken in either order. Before Skylake, PEBS samples bear the
- * time of their drain, up to 100 ms later, and a busy CPU can put that off.
- */
-#define SLACK_NS (NS_PER_SECOND / 4)
+/* A short turn passes for a conflict now and then. So few, among hits, are put down to chance. */
+#define MIN_CREDIBLE_CONFLICTS 0.25
 
 struct usage {
-	__u64 samples;
-	__u64 bytes[CACHE_LINE_BYTES]; /* samples that cover each */
+	__u64 weight;
+	__u64 bytes[CACHE_LINE_BYTES]; /* the weight that covers each */
+};
+
+/* The weight of writes, or of HitM loads, that a rival's access can pair with. */
+struct pairs {
+	__u64 on_line;
+	__u64 on_bytes;
 };
 
 /* One thread's part in a line. */
@@ -34,7 +36,7 @@ struct party {
 	__u64 first_time;
 	__u64 last_time;
 	__u64 departure; /* when the thread ended */
-	__u64 writes;
+	__u64 write_weight;
 	struct usage own;
 	struct usage rivals; /* of all the threads that it can contend with */
 };
@@ -44,26 +46,6 @@ struct moment {
 	__u64 time;
 	struct party *party;
 };
-
-/*
- * Data that is set up before a thread starts or read after it ends is handed over, not shared; so
- * is a stack that the next thread inherits.
- */
-void turns_add(struct turns *turns, const struct access *access)
-{
-	bool changes_hands = turns->holder != access->thread;
-	__u64 now = access->sample->time;
-
-	if (changes_hands) {
-		turns->previous = turns->holder;
-		turns->previous_time = turns->holder_time;
-		turns->holder = access->thread;
-	}
-	turns->holder_time = now;
-	if (turns->previous && turns->previous_time >= access->thread->born &&
-	    now <= turns->previous->died)
-		turns->contested += changes_hands || now <= turns->previous_time + SLACK_NS;
-}
 
 static int compare_by_thread(const void *left, const void *right)
 {
@@ -80,14 +62,17 @@ static unsigned int touch_end(const struct touch *touch)
 
 static void party_add(struct party *party, const struct touch *touch)
 {
+	/* Both estimate the same accesses, and sparse samples may leave either at zero. */
+	__u64 weight = MAX(touch->weight, touch->detail_weight);
+
 	party->first_time = MIN(party->first_time, touch->first_time);
 	party->last_time = MAX(party->last_time, touch->last_time);
 	/* Some PEBS samples are timed when they are collected, which can be after an exit. */
 	party->departure = MAX(touch->thread->died, party->last_time);
-	party->own.samples += touch->samples;
-	party->writes += touch->writes;
+	party->own.weight += weight;
+	party->write_weight += touch->write_weight;
 	for (unsigned int byte = touch_offset(touch); byte < touch_end(touch); byte++)
-		party->own.bytes[byte] += touch->samples;
+		party->own.bytes[byte] += weight;
 }
 
 static GArray *gather_parties(GPtrArray *touches)
@@ -132,7 +117,7 @@ static struct moment *order_by(GArray *parties, size_t offset)
 }
 
 /* The slack before a party's first sample stops at its birth, and at another party's departure. */
-static void find_arrivals(GArray *parties)
+static void find_arrivals(GArray *parties, __u64 slack)
 {
 	g_autofree struct moment *firsts = order_by(parties, offsetof(struct party, first_time));
 	g_autofree struct moment *departures = order_by(parties, offsetof(struct party, departure));
@@ -145,14 +130,14 @@ static void find_arrivals(GArray *parties)
 
 		while (departed < parties->len && departures[departed].time < first)
 			vacated = departures[departed++].time + 1;
-		party->arrival = CLAMP(party->thread->born, first - MIN(first, SLACK_NS), first);
+		party->arrival = CLAMP(party->thread->born, first - MIN(first, slack), first);
 		party->arrival = MAX(party->arrival, vacated);
 	}
 }
 
 static void usage_add(struct usage *sum, const struct usage *part, int sign)
 {
-	sum->samples += sign * part->samples;
+	sum->weight += sign * part->weight;
 	for (unsigned int byte = 0; byte < CACHE_LINE_BYTES; byte++)
 		sum->bytes[byte] += sign * part->bytes[byte];
 }
@@ -177,8 +162,8 @@ static void find_rivals(GArray *parties)
 	}
 }
 
-/* How many of @count samples like @touch can still pair with a rival's use of the same bytes. */
-static __u64 pair_up(const struct party *party, const struct touch *touch, __u64 count,
+/* How much of @weight, of samples like @touch, can still pair with a rival's use of the same bytes. */
+static __u64 pair_up(const struct party *party, const struct touch *touch, __u64 weight,
 		     __u64 *paired)
 {
 	__u64 *so_far = &paired[touch_offset(touch)];
@@ -186,43 +171,97 @@ static __u64 pair_up(const struct party *party, const struct touch *touch, __u64
 
 	for (unsigned int byte = touch_offset(touch); byte < touch_end(touch); byte++)
 		uses = MAX(uses, party->rivals.bytes[byte]);
-	count = MIN(count, uses - MIN(uses, *so_far));
-	*so_far += count;
-	return count;
+	weight = MIN(weight, uses - MIN(uses, *so_far));
+	*so_far += weight;
+	return weight;
 }
 
-struct verdict contention_judge(GPtrArray *touches, const struct turns *turns)
+/* Adds to @writes and @hitm, and to the verdict's counts of samples. The touches are by party. */
+static void count_pairs(const GArray *parties, const GPtrArray *touches, struct verdict *verdict,
+			struct pairs *writes, struct pairs *hitm)
 {
-	g_autoptr(GArray) parties = gather_parties(touches);
-	__u64 true_writes = 0, true_hitm = 0;
-	struct verdict verdict = {};
 	unsigned int next = 0;
 
-	find_arrivals(parties);
-	find_rivals(parties);
 	for (unsigned int i = 0; i < parties->len; i++) {
 		const struct party *party = &g_array_index(parties, struct party, i);
 		/* Its writes, and its HitM loads, on bytes that a rival uses; by offset. */
 		__u64 paired_writes[CACHE_LINE_BYTES] = {}, paired_hitm[CACHE_LINE_BYTES] = {};
 
-		verdict.threads++;
-		verdict.samples += party->own.samples;
-		verdict.conflicts += MIN(party->writes, party->rivals.samples);
+		writes->on_line += MIN(party->write_weight, party->rivals.weight);
 		for (; next < touches->len; next++) {
 			const struct touch *touch = touches->pdata[next];
 
 			if (touch->thread != party->thread)
 				break;
-			verdict.hitm += party->rivals.samples ? touch->hitm : 0;
-			true_writes += pair_up(party, touch, touch->writes, paired_writes);
-			true_hitm += pair_up(party, touch, touch->hitm, paired_hitm);
+			verdict->samples += touch->samples;
+			if (!party->rivals.weight)
+				continue;
+			verdict->hitm += touch->hitm;
+			hitm->on_line += touch->hitm_weight;
+			hitm->on_bytes += pair_up(party, touch, touch->hitm_weight, paired_hitm);
+			writes->on_bytes += pair_up(party, touch, touch->write_weight,
+						    paired_writes);
 		}
 	}
+}
+
+/* How long before its first sample a thread may have been using the line. */
+static __u64 slack_of(const struct turns *turns, struct evidence evidence)
+{
+	if (!evidence.exact_times)
+		return SLACK_NS;
+	return turns->fetched.samples >= STEADY_FETCHES ? G_MAXUINT64 : 0;
+}
+
+/*
+ * Where order says nothing, every pair counts that the samples around the changes of holder can
+ * account for. Each of those can pair both as a write and with the write before it.
+ */
+static struct sum conflicts_of(const struct turns *turns, struct evidence evidence, __u64 pairs)
+{
+	__u64 weight = MIN(pairs, 2 * turns->contested.weight), mean;
+
+	if (evidence.exact_times)
+		return pairs ? turns->conflicts : (struct sum){};
+	if (!weight)
+		return (struct sum){};
+	mean = MAX(turns->contested.weight / turns->contested.samples, 1);
+	return (struct sum){ MAX(weight / mean, 1), weight };
+}
+
+static bool mostly_same_bytes(struct pairs pairs)
+{
+	return pairs.on_bytes > pairs.on_line / 2;
+}
+
+struct verdict contention_judge(GPtrArray *touches, const struct turns *turns,
+				struct evidence evidence)
+{
+	g_autoptr(GArray) parties = gather_parties(touches);
+	struct verdict verdict = { .threads = parties->len };
+	struct pairs writes = {}, hitm = {};
+	struct sum conflicts, proven = {};
+	double credibility = turns_credibility(turns), transfers;
+
+	if (!turns->moved)
+		return verdict;
+	find_arrivals(parties, slack_of(turns, evidence));
+	find_rivals(parties);
+	count_pairs(parties, touches, &verdict, &writes, &hitm);
+	conflicts = conflicts_of(turns, evidence, writes.on_line);
+	if ((double)conflicts.samples * credibility < MIN_CREDIBLE_CONFLICTS)
+		conflicts = (struct sum){};
+	if (evidence.hitm_is_write)
+		proven = (struct sum){ verdict.hitm, hitm.on_line };
+
 	/* HitM shows that the line was written but not where, so it is the last resort. */
-	verdict.same_bytes = verdict.conflicts ? 2 * true_writes > verdict.conflicts :
-						 2 * true_hitm > verdict.hitm;
-	/* A contested sample can conflict both as a write and with the write before it. */
-	verdict.conflicts = MIN(verdict.conflicts, 2 * turns->contested);
-	verdict.contended = verdict.conflicts || verdict.hitm;
+	verdict.same_bytes = mostly_same_bytes(writes.on_line ? writes : hitm);
+	verdict.conflicts = conflicts.samples;
+	verdict.proofs = MAX(conflicts.samples, proven.samples);
+	/* Conflicts and HitM estimate the same transfers, each from a part of them. */
+	transfers = MAX((double)conflicts.weight * credibility, (double)proven.weight);
+	verdict.score = (__u64)MIN(transfers, MAX_SCORE) + verdict.proofs;
+	if (writes.on_line)
+		verdict.score += turns->handovers;
 	return verdict;
 }

@@ -4,9 +4,12 @@
 #include <stdio.h>
 
 #include "code.h"
+#include "shared-memory.h"
 #include "text.h"
 
 #define MAX_TOUCHES_SHOWN 12
+/* Fewer conflicts than this come about by chance, when turns are a few samples long. */
+#define MIN_SURE_PROOFS 10
 
 static const struct column touch_columns[] = {
 	{ "Offset", "offset", FORMAT_ID },
@@ -24,9 +27,7 @@ static const struct column touch_columns[] = {
 
 static __u64 score_line(const void *entry)
 {
-	const struct verdict *verdict = &((const struct line *)entry)->verdict;
-
-	return verdict->conflicts + verdict->hitm;
+	return ((const struct line *)entry)->verdict.score;
 }
 
 static int compare_busiest_first(const void *left, const void *right)
@@ -34,8 +35,10 @@ static int compare_busiest_first(const void *left, const void *right)
 	const struct touch *a = *(struct touch **)left, *b = *(struct touch **)right;
 	struct key a_code = code_key(a->code, 0), b_code = code_key(b->code, 0);
 
-	if (a->samples != b->samples)
-		return a->samples > b->samples ? -1 : 1;
+	if (a->weight != b->weight)
+		return a->weight > b->weight ? -1 : 1;
+	if (a->hitm_weight != b->hitm_weight)
+		return a->hitm_weight > b->hitm_weight ? -1 : 1;
 	if (touch_offset(a) != touch_offset(b))
 		return touch_offset(a) < touch_offset(b) ? -1 : 1;
 	if (a->thread != b->thread)
@@ -49,6 +52,9 @@ static void touch_merge(struct touch *sum, const struct touch *part)
 	sum->loads += part->loads;
 	sum->writes += part->writes;
 	sum->hitm += part->hitm;
+	sum->weight += part->weight;
+	sum->write_weight += part->write_weight;
+	sum->hitm_weight += part->hitm_weight;
 	sum->knows_hitm |= part->knows_hitm;
 	sum->size = MAX(sum->size, part->size);
 }
@@ -90,6 +96,7 @@ static json_t *touch_row(const struct touch *touch)
 	json_object_set_new(row, "hitm",
 			    touch->knows_hitm ? json_integer((json_int_t)touch->hitm) :
 						json_null());
+	json_object_set_new(row, "address", json_address(touch->vaddr));
 	json_set_count(row, "pid", touch->thread->process->pid);
 	describe_thread(row, touch->thread);
 	describe_memory(row, touch->mapping, (struct span){ touch->vaddr, touch->vaddr + 1 });
@@ -104,9 +111,36 @@ static const struct touch *leading_touch(const GPtrArray *touches)
 	const struct touch *leader = touches->pdata[0];
 
 	for (unsigned int i = 1; i < touches->len; i++)
-		if (((struct touch *)touches->pdata[i])->writes > leader->writes)
+		if (((struct touch *)touches->pdata[i])->write_weight > leader->write_weight)
 			leader = touches->pdata[i];
 	return leader;
+}
+
+static unsigned int count_processes(const GPtrArray *touches)
+{
+	g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
+
+	for (unsigned int i = 0; i < touches->len; i++)
+		g_hash_table_add(processes, ((struct touch *)touches->pdata[i])->thread->process);
+	return g_hash_table_size(processes);
+}
+
+static void describe_verdict(json_t *row, const struct line *line, const struct report *report)
+{
+	const struct verdict *verdict = &line->verdict;
+
+	json_set_count(row, "processes", count_processes(line->touches));
+	json_set_count(row, "threads", verdict->threads);
+	json_set_count(row, "samples", verdict->samples);
+	json_object_set_new(row, "contended", json_boolean(verdict->proofs));
+	json_object_set_new(row, "uncertain",
+			    json_boolean(verdict->proofs && verdict->proofs < MIN_SURE_PROOFS));
+	json_set_count(row, "conflicts", verdict->conflicts);
+	json_set_count(row, "handovers", line->turns.handovers);
+	json_object_set_new(row, "hitm",
+			    input_fields(&report->scan.input) & ADDRTRACE_FIELD_HITM ?
+				    json_integer((json_int_t)verdict->hitm) :
+				    json_null());
 }
 
 static json_t *line_row(const struct line *line, const struct report *report)
@@ -130,14 +164,10 @@ static json_t *line_row(const struct line *line, const struct report *report)
 	json_object_set_new(row, "address", json_address(leader->vaddr & -CACHE_LINE_BYTES));
 	if (report->physical)
 		json_object_set_new(row, "paddr", json_address(line->key.value));
+	if (key_is_shared(&line->key))
+		json_set_count(row, "file_offset", line->key.value);
 	describe_process(row, tasks_owner(report->scan.tasks, leader->thread, leader->vaddr));
-	json_set_count(row, "threads", line->verdict.threads);
-	json_set_count(row, "samples", line->verdict.samples);
-	json_set_count(row, "conflicts", line->verdict.conflicts);
-	json_object_set_new(row, "hitm",
-			    input_fields(&report->scan.input) & ADDRTRACE_FIELD_HITM ?
-				    json_integer((json_int_t)line->verdict.hitm) :
-				    json_null());
+	describe_verdict(row, line, report);
 	for (unsigned int i = 0; i < MIN(line->touches->len, shown); i++)
 		json_array_append_new(touches, touch_row(line->touches->pdata[i]));
 	json_object_set_new(row, "accesses", touches);
@@ -149,23 +179,44 @@ static const char *member(const json_t *row, const char *name)
 	return json_string_value(json_object_get(row, name));
 }
 
+static const char *heading(const struct verdict *verdict)
+{
+	if (!verdict->proofs)
+		return "Taking turns on";
+	return verdict->same_bytes ? "True sharing of" : "False sharing of";
+}
+
+static void print_counts(const struct line *line, const json_t *row)
+{
+	json_int_t processes = json_integer_value(json_object_get(row, "processes"));
+	const struct verdict *verdict = &line->verdict;
+
+	printf("   %u threads", verdict->threads);
+	if (processes > 1)
+		printf(" in %lld processes", processes);
+	printf(", %s sample%s", count_words(verdict->samples).text, plural(verdict->samples));
+	if (verdict->proofs)
+		printf(", %s conflict%s", count_words(verdict->conflicts).text,
+		       plural(verdict->conflicts));
+	else
+		printf(", %s handover%s and no conflict", count_words(line->turns.handovers).text,
+		       plural(line->turns.handovers));
+	if (verdict->hitm)
+		printf(", %s HitM", count_words(verdict->hitm).text);
+	puts(json_is_true(json_object_get(row, "uncertain")) ? ": too few to be sure" : "");
+}
+
 static void print_line(const struct line *line, const json_t *row, unsigned int rank)
 {
-	const struct verdict *verdict = &line->verdict;
 	g_autofree char *mapping = g_path_get_basename(member(row, "mapping"));
 	struct sheet sheet;
 	json_t *touch;
 	size_t index;
 
-	printf("\n%u. %s sharing of %s: line %s in %s, pid %lld\n", rank,
-	       verdict->same_bytes ? "True" : "False", member(row, "variable") ?: "unnamed memory",
-	       member(row, "address"), mapping, json_integer_value(json_object_get(row, "pid")));
-	printf("   %u threads, %s samples, %s conflict%s", verdict->threads,
-	       count_words(verdict->samples).text, count_words(verdict->conflicts).text,
-	       plural(verdict->conflicts));
-	if (verdict->hitm)
-		printf(", %s HitM", count_words(verdict->hitm).text);
-	putchar('\n');
+	printf("\n%u. %s %s: line %s in %s, pid %lld\n", rank, heading(&line->verdict),
+	       member(row, "variable") ?: "unnamed memory", member(row, "address"), mapping,
+	       json_integer_value(json_object_get(row, "pid")));
+	print_counts(line, row);
 
 	sheet_open_table(&sheet, touch_columns, "   ");
 	json_array_foreach(json_object_get(row, "accesses"), index, touch)

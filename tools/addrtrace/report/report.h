@@ -18,6 +18,7 @@ struct report {
 	bool json;
 	bool physical;
 	__u64 block_size; /* in reports of pages or cache lines */
+	struct shared_memory *shared_memory; /* in the report of sharing */
 	json_t *notes;
 	bool shows_doubt; /* a table has a margin, or a figure that is marked as rough */
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --by sharing: cache lines that several threads use and at least one writes. */
+#include "caveats.h"
 #include "code.h"
 #include "findings.h"
 #include "shortlist.h"
@@ -8,46 +9,87 @@
 #define MIN_LINES_JUDGED 1024
 #define JUDGED_PER_SHOWN 16
 
-#define EVENTS_WITH_STORES                                          \
-	(1U << ADDRTRACE_EVENT_MEM | 1U << ADDRTRACE_EVENT_STORES | \
-	 1U << ADDRTRACE_EVENT_TLB_MISS | 1U << ADDRTRACE_EVENT_RAW)
+/* In the first pass, a line that only changes hands still ranks above one that does so less. */
+#define HANDOVER_WEIGHT (1.0F / 1024)
 
-/* Intel reports a locked read-modify-write as a load. */
-static bool writes(const struct addrtrace_sample *sample)
+static struct key key_of(struct access *access, G_GNUC_UNUSED const struct scan *scan,
+			 void *context)
 {
-	return sample->flags & (ADDRTRACE_SAMPLE_STORE | ADDRTRACE_SAMPLE_LOCKED);
-}
+	struct report *report = context;
 
-static struct key key_of(struct access *access, G_GNUC_UNUSED const struct scan *scan, void *report)
-{
-	return block_key(report, access);
+	return line_key_of(report->shared_memory, report, access);
 }
 
 static void set_keys(struct report *report, const struct table *table)
 {
+	shared_memory_update(report->shared_memory, report->scan.tasks);
 	scan_set_keys(&report->scan, table, key_of, report);
 }
 
-/* Without branches: which thread comes next, and whether it writes, is a coin toss. */
-static void count_handovers(struct candidate *line, const struct access *access)
+/*
+ * A rough turns_add(). There is no room for a pending conflict's weight, so it is added at once, and
+ * taken back if the holder is sampled again. Without branches: which thread comes next, and whether
+ * it writes, is a coin toss.
+ */
+static inline ALWAYS_INLINE void count_roughly(struct candidate *line, const struct access *access,
+					       struct evidence evidence)
 {
-	bool handed_over = !!line->last_thread & (line->last_thread != access->thread->id);
-	bool written = writes(access->sample) | !!(access->sample->flags & ADDRTRACE_SAMPLE_HITM);
+	const struct addrtrace_sample *sample = access->sample;
+	__u16 thread = access->thread->id, cpu = access->cpu % (1 << CANDIDATE_CPU_BITS);
+	bool taken = line->held & (line->thread != thread) & (line->cpu != cpu);
+	bool writes = sample_writes(sample),
+	     proven = evidence.hitm_is_write & sample_is_hitm(sample);
+	bool conflicts = evidence.exact_times ? taken & (writes | line->wrote) :
+						(taken | line->moved) & writes;
+	__s64 weight = (conflicts - (line->pending & !taken)) * access->weight +
+		       proven * access->detail_weight;
 
-	line->handovers += handed_over & (line->handovers < G_MAXUINT16);
-	line->writes += written & (line->writes < G_MAXUINT16);
-	line->last_thread = access->thread->id;
+	line->conflict_weight += (float)weight + HANDOVER_WEIGHT * (float)taken;
+	line->moved |= taken;
+	line->written |= writes | proven;
+	if (G_UNLIKELY(!access->weight) && line->held)
+		return;
+	line->thread = thread;
+	line->cpu = cpu;
+	line->held = true;
+	line->wrote = writes;
+	line->pending = evidence.exact_times & conflicts & !sample_fetches(sample);
 }
 
-static __u64 score_handovers(const void *entry)
+static void count_with_hitm(struct candidate *line, const struct access *access)
+{
+	count_roughly(line, access,
+		      (struct evidence){ .exact_times = true, .hitm_is_write = true });
+}
+
+static void count_without_hitm(struct candidate *line, const struct access *access)
+{
+	count_roughly(line, access, (struct evidence){ .exact_times = true });
+}
+
+static void count_without_order(struct candidate *line, const struct access *access)
+{
+	count_roughly(line, access, (struct evidence){ .hitm_is_write = true });
+}
+
+static __u64 score_roughly(const void *entry)
 {
 	const struct candidate *line = entry;
+	float score = line->conflict_weight / HANDOVER_WEIGHT;
 
-	return line->handovers ? (__u64)MIN(line->handovers, line->writes) << 16 | line->writes : 0;
+	return line->moved && line->written ? (__u64)CLAMP(score, 1, MAX_SCORE) : 0;
 }
 
-static const struct selection most_handed_over = { SCAN_IN_TIME, set_keys, count_handovers,
-						   score_handovers };
+static struct census choose_lines(struct table *lines, struct report *report)
+{
+	size_t limit = report->top ? MAX(report->top * JUDGED_PER_SHOWN, MIN_LINES_JUDGED) : 0;
+	struct selection selection = { SCAN_IN_TIME, set_keys, count_without_order, score_roughly };
+	struct evidence evidence = evidence_of(&report->scan);
+
+	if (evidence.exact_times)
+		selection.count = evidence.hitm_is_write ? count_with_hitm : count_without_hitm;
+	return shortlist(report, &selection, limit, lines);
+}
 
 static void touch_add(struct touch *touch, const struct scan *scan, const struct access *access)
 {
@@ -61,10 +103,16 @@ static void touch_add(struct touch *touch, const struct scan *scan, const struct
 		touch->first_time = sample->time;
 	}
 	touch->last_time = MAX(touch->last_time, sample->time);
-	touch->samples++;
-	touch->loads += !!(sample->flags & ADDRTRACE_SAMPLE_LOAD);
-	touch->writes += writes(sample);
-	touch->hitm += !!(sample->flags & ADDRTRACE_SAMPLE_HITM);
+	if (access->weight) {
+		touch->samples++;
+		touch->loads += !!(sample->flags & ADDRTRACE_SAMPLE_LOAD);
+		touch->writes += sample_writes(sample);
+		touch->weight += access->weight;
+		touch->write_weight += sample_writes(sample) * access->weight;
+	}
+	touch->detail_weight += access->detail_weight;
+	touch->hitm += sample_is_hitm(sample);
+	touch->hitm_weight += sample_is_hitm(sample) * access->detail_weight;
 	touch->knows_hitm |= sample->flags & ADDRTRACE_SAMPLE_HAS_HITM;
 	touch->size = MAX(touch->size, sample->size);
 }
@@ -100,33 +148,44 @@ static struct line *line_of_touch(const struct table *lines, struct key touch)
 	return line_at(lines, touch.value / CACHE_LINE_BYTES);
 }
 
+/* The sieve goes by address, which the key of shared memory does not hold. */
+static bool can_sieve(const struct table *lines)
+{
+	for (size_t i = 0; i < lines->count; i++)
+		if (key_is_shared(table_at(lines, i)))
+			return false;
+	return true;
+}
+
 static void count_touches(struct table *touches, const struct table *lines, struct report *report)
 {
 	struct numbering numbering = { lines };
 	struct scan *scan = &report->scan;
+	struct evidence evidence = evidence_of(scan);
+	bool sieves = can_sieve(lines);
 	struct sieve sieve;
 
 	sieve_init(&sieve, lines);
 	table_init(&numbering.instructions, sizeof(struct key));
 	scan_start(scan, block_needs(report) | SCAN_IN_TIME);
 	while (scan_next(scan)) {
-		sieve_apply(&sieve, report);
+		if (sieves)
+			sieve_apply(&sieve, report);
 		set_keys(report, lines);
 		scan_set_keys(scan, touches, touch_key, &numbering);
 		for (struct access *access = scan->group; access < scan->group_end; access++) {
 			if (!access->key.owner)
 				continue;
 			touch_add(access_entry(touches, access), scan, access);
-			turns_add(&line_of_touch(lines, access->key)->turns, access);
+			turns_add(&line_of_touch(lines, access->key)->turns, access, evidence);
 		}
 	}
 	table_clear(&numbering.instructions);
 }
 
-/* Fills in the lines, and returns how many of them are contended. */
-static size_t judge_lines(const struct table *lines, struct table *touches, struct report *report)
+static void judge_lines(const struct table *lines, struct table *touches, struct report *report)
 {
-	size_t contended = 0;
+	struct evidence evidence = evidence_of(&report->scan);
 
 	for (size_t i = 0; i < lines->count; i++) {
 		line_at(lines, i)->index = i;
@@ -142,58 +201,50 @@ static size_t judge_lines(const struct table *lines, struct table *touches, stru
 	for (size_t i = 0; i < lines->count; i++) {
 		struct line *line = line_at(lines, i);
 
-		line->verdict = contention_judge(line->touches, &line->turns);
-		contended += line->verdict.contended;
+		line->verdict = contention_judge(line->touches, &line->turns, evidence);
 	}
-	return contended;
 }
 
-static bool has_stores(const struct report *report)
+static void print_report(const struct table *lines, const struct census *census,
+			 const struct spread *spread, struct report *report)
 {
-	const struct addrtrace_start *settings = scan_settings(&report->scan);
+	size_t shared = 0, contended = 0;
 
-	return EVENTS_WITH_STORES & 1U << MIN(settings->event, ADDRTRACE_EVENT_COUNT) &&
-	       !settings->min_latency;
-}
-
-static void note_limits(struct report *report, size_t contended, size_t judged, size_t candidates)
-{
-	if (!contended)
-		report_note(report,
-			    "No cache line was sampled in several threads at a time and written.");
-	else if (!has_stores(report))
+	for (size_t i = 0; i < lines->count; i++) {
+		shared += line_at(lines, i)->verdict.score > 0;
+		contended += line_at(lines, i)->verdict.proofs > 0;
+	}
+	report_begin(report);
+	findings_print(lines, report);
+	report_rows_total(report, shared, "shared lines");
+	if (census->blocks > lines->count)
 		report_note(
 			report,
-			"This trace has no stores, so true and false are judged from loads; 'record -e mem' has both.");
-	if (candidates > judged)
-		report_note(
-			report,
-			"Of %s lines that changed threads, the %s that did so most were judged; --top all judges all.",
-			count_words(candidates).text, count_words(judged).text);
+			"Of %s lines that changed CPUs, the %s that did so most were judged; --top all judges all.",
+			count_words(census->blocks).text, count_words(lines->count).text);
+	census_note(census, report);
+	caveats_print(report, spread, report->shared_memory, contended);
 }
 
 void report_sharing(struct report *report)
 {
-	size_t limit = report->top ? MAX(report->top * JUDGED_PER_SHOWN, MIN_LINES_JUDGED) : 0;
+	struct spread spread = spread_measure(report);
+	struct shared_memory memory;
 	g_auto(Table) touches = {};
 	g_auto(Table) lines = {};
-	struct census census;
-	size_t contended;
+	struct census census = {};
 
-	if (!has_stores(report) && !(input_fields(&report->scan.input) & ADDRTRACE_FIELD_HITM))
-		die("--by sharing needs stores or HitM, and this trace has neither; "
-		    "'addrtrace record -e mem' records stores");
 	table_init(&lines, sizeof(struct line));
 	table_init(&touches, sizeof(struct touch));
+	shared_memory_init(&memory);
+	report->shared_memory = &memory;
 	report->block_size = CACHE_LINE_BYTES;
-	census = shortlist(report, &most_handed_over, limit, &lines);
-	contended = judge_lines(&lines, &touches, report);
+	if (spread.several_threads && spread.several_cpus)
+		census = choose_lines(&lines, report);
+	judge_lines(&lines, &touches, report);
+	print_report(&lines, &census, &spread, report);
 
-	report_begin(report);
-	findings_print(&lines, report);
-	report_rows_total(report, contended, "shared lines");
-	note_limits(report, contended, lines.count, census.blocks);
-	census_note(&census, report);
 	for (size_t i = 0; i < lines.count; i++)
 		g_ptr_array_unref(line_at(&lines, i)->touches);
+	g_clear_pointer(&report->shared_memory, shared_memory_clear);
 }

@@ -9,16 +9,23 @@
 
 #include "report.h"
 
-#define SIEVE_BITS 18
+#define SIEVE_BITS	   18
+#define CANDIDATE_CPU_BITS 11
 
 struct candidate {
 	struct key key;
 	union {
 		__u64 weight;
+		/* For --by sharing: struct turns, cut down to one word. */
 		struct {
-			__u32 last_thread;
-			__u16 handovers; /* these two saturate */
-			__u16 writes;
+			float conflict_weight;
+			__u16 thread; /* the low bits of the holder's id, and of its CPU */
+			__u16 cpu : CANDIDATE_CPU_BITS;
+			__u16 held : 1;
+			__u16 wrote : 1;
+			__u16 pending : 1;
+			__u16 written : 1;
+			__u16 moved : 1;
 		};
 	};
 };
