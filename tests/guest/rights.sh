@@ -111,9 +111,10 @@ done
 install "$(command -v known-array)" closed/program
 record -q -o home/of-root closed/program 200000 >/dev/null
 chown $CALLER home/of-root
-check_output "root's program has names for root" ' main\b' addrtrace report --by function home/of-root
+check_output "root's program has names for root" touch_arrays \
+	addrtrace report --by function home/of-root
 check_equal "and none under sudo" 0 \
-	"$(under_sudo addrtrace report --by function home/of-root 2>log | grep -cw main)"
+	"$(under_sudo addrtrace report --by function home/of-root 2>log | grep -c touch_arrays)"
 check_status "where it cannot be run either" 126 \
 	under_sudo env PATH="$SCRATCH/closed:$PATH" addrtrace record -o home/unused program
 check_equal "which leaves no file" "" "$(find home -name unused -o -name '.addrtrace*')"

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Under sudo, root's rights are for sampling alone. Whatever the user names is reached with the
- * uid, gid and groups of the one who called sudo. Without sudo, and in a root shell, these functions
- * change nothing. They die if they fail.
+ * uid, gid and groups of the one who called sudo. Without sudo, and in a root shell, these
+ * functions change nothing. They die if they fail.
  */
 #ifndef ADDRTRACE_RIGHTS_H
 #define ADDRTRACE_RIGHTS_H

@@ -9,7 +9,7 @@
 #include "place.h"
 
 #define MAX_LINKS   40 /* as in the kernel */
-#define OPEN_TO_ALL (S_ISVTX | S_IWOTH)
+#define OPEN_TO_ALL 01002 /* sticky, and writable by all */
 
 static void replace_descriptor(int *fd, int next)
 {

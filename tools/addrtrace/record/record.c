@@ -29,6 +29,8 @@ static int run_record(int argc, char **argv)
 		die_usage("say what to sample: -- COMMAND, -p PID, -G CGROUP or -a");
 	if (!argc && request.user.name)
 		die_usage("--user says who runs a command, and there is none");
+	if (!argc && request.wait_all)
+		die_usage("--wait-all waits for a command's descendants, and there is no command");
 	if (request.delay_ns && option_given("paused"))
 		die_usage("--delay and --paused both say when to begin: give one");
 	if (request.duration_ns && option_given("paused"))
@@ -55,6 +57,8 @@ static const struct cli_option options[] = {
 	  "Keep exactly the first so many samples" },
 	{ "max-size", 0, "SIZE", parse_size, &request.limits.bytes,
 	  "Stop once the file is this large; samples already taken are still written" },
+	{ "wait-all", 0, NULL, parse_flag, &request.wait_all,
+	  "Go on until the command's descendants have ended too, as for a daemon" },
 	{ "no-compress", 0, NULL, parse_flag, &request.no_compress, "Write without zstd" },
 	{ "user", 0, "USER", parse_account, &request.user,
 	  "Run the command as this user (default: whoever called sudo)" },
@@ -72,8 +76,8 @@ COMMAND(record) = {
 		"-p or -G, a command only says for how long. The trace also ends at a limit, "
 		"at Ctrl-C, at 'addrtrace stop', or when the process of -p does; a command that "
 		"is still running is then waited for.\n"
-		"The file is private to you, under sudo too. An earlier one is replaced only "
-		"once the recording is under way.",
+		"The file is private to you. Under sudo it is written with your rights, not "
+		"root's. An earlier one is replaced only once the recording is under way.",
 	.example = "addrtrace record -- xz -1c /bin/bash >/dev/null\n"
 		   "addrtrace record -e l3-miss -a --duration 2s -o misses.data",
 	.options = { settings_options, options },

@@ -20,13 +20,13 @@
 
 #define PROGRESS_INTERVAL (500 * NS_PER_MS)
 /* How long the tool waits for the output, and for the command, before it says so. */
-#define OUTPUT_PATIENCE_MS  2000
-#define COMMAND_PATIENCE_MS 200
-#define NEVER		    G_MAXUINT64
+#define OUTPUT_PATIENCE_MS 2000
+#define COMMAND_PATIENCE   (200 * NS_PER_MS)
+#define NEVER		   G_MAXUINT64
 
 enum {
 	SIGNALS,
-	COMMAND_EXIT,
+	CHILD_EXITS,
 	PROCESS_EXIT,
 	DRAIN,
 	SOURCES
@@ -38,6 +38,7 @@ struct recording {
 	struct addrtrace_status status;
 	struct output output;
 	struct child child;
+	char *orphans; /* in words: those that were running when the command ended */
 	struct writer *writer;
 	struct drain *drain;
 	struct sideband *sideband;
@@ -138,7 +139,7 @@ static void begin(struct recording *recording)
 			      recording->output.is_stdout);
 	recording->sources[SIGNALS].fd = signals_catch();
 	if (request->command)
-		recording->sources[COMMAND_EXIT].fd = watch_exit(recording->child.pid);
+		recording->sources[CHILD_EXITS].fd = recording->child.exits;
 	start_session(recording);
 	start_writing(recording);
 	status = request->command ? child_release(&recording->child) : 0;
@@ -162,12 +163,36 @@ static __u64 after(__u64 time, __u64 interval)
 	return interval < NEVER - time ? time + interval : NEVER;
 }
 
-static bool is_over(const struct recording *recording)
+/* A daemon may run for ever, so it is waited for only on request. */
+static bool command_is_over(struct recording *recording)
+{
+	const struct request *request = recording->request;
+	g_autofree char *orphans = NULL;
+
+	child_reap(&recording->child);
+	if (recording->child.pid)
+		return false;
+	orphans = child_orphans(&recording->child);
+	if (!orphans)
+		return true;
+	if (recording->orphans)
+		return false;
+	recording->orphans = g_steal_pointer(&orphans);
+	if (request->wait_all && !request->quiet) {
+		progress_erase();
+		cli_warn("%s has ended; tracing goes on for %s; Ctrl-C ends it",
+			 recording->child.name, recording->orphans);
+	}
+	return !request->wait_all;
+}
+
+static bool is_over(struct recording *recording)
 {
 	const struct pollfd *sources = recording->sources;
 
-	return sources[COMMAND_EXIT].revents || sources[PROCESS_EXIT].revents ||
-	       sources[DRAIN].revents || (sources[SIGNALS].revents && take_signal(recording));
+	return sources[PROCESS_EXIT].revents || sources[DRAIN].revents ||
+	       (sources[SIGNALS].revents && take_signal(recording)) ||
+	       (sources[CHILD_EXITS].revents && command_is_over(recording));
 }
 
 static void wait_for_end(struct recording *recording)
@@ -284,18 +309,33 @@ static bool finish(struct recording *recording)
 	return tally_warn(tally, &recording->status.config);
 }
 
+static void warn_of_orphans(const struct recording *recording)
+{
+	if (recording->orphans && !recording->request->wait_all)
+		cli_warn("the trace ended with %s, which left running: %s; "
+			 "'addrtrace record --wait-all' traces until every descendant has ended",
+			 recording->child.name, recording->orphans);
+}
+
 /* The end of the trace is no reason to end the user's work. */
 static int wait_for_command(struct recording *recording)
 {
+	__u64 say_at = recording->request->quiet ? NEVER :
+						   clock_ns(CLOCK_MONOTONIC) + COMMAND_PATIENCE;
 	struct pollfd *sources = recording->sources;
+	struct child *child = &recording->child;
 
-	if (!poll(&sources[COMMAND_EXIT], 1, COMMAND_PATIENCE_MS) && !recording->request->quiet)
-		cli_warn("the trace has ended; waiting for %s", recording->child.name);
-	while (!sources[COMMAND_EXIT].revents) {
-		if (poll(sources, COMMAND_EXIT + 1, -1) > 0 && sources[SIGNALS].revents)
+	while (child->pid) {
+		poll(sources, CHILD_EXITS + 1, ms_until(say_at));
+		if (!ms_until(say_at)) {
+			cli_warn("the trace has ended; waiting for %s", child->name);
+			say_at = NEVER;
+		}
+		if (sources[SIGNALS].revents)
 			take_signal(recording);
+		child_reap(child);
 	}
-	return child_wait(&recording->child);
+	return child->status;
 }
 
 int record(const struct request *request)
@@ -309,6 +349,7 @@ int record(const struct request *request)
 	begin(&recording);
 	wait_for_end(&recording);
 	complete = finish(&recording);
+	warn_of_orphans(&recording);
 	status = request->command ? wait_for_command(&recording) : EXIT_SUCCESS;
 	return status || complete ? status : EXIT_FAILURE;
 }

@@ -13,6 +13,7 @@ struct request {
 	__u64 delay_ns;
 	__u64 duration_ns; /* 0 for no limit */
 	struct drain_limits limits;
+	bool wait_all; /* for the command's descendants too */
 	bool no_compress;
 	bool quiet;
 };
