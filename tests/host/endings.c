@@ -285,7 +285,7 @@ static void a_command_that_never_ran_replaces_no_trace(void **state G_GNUC_UNUSE
 
 static int block_the_name(void)
 {
-	return unlink("trace") || mkdir("trace", 0700) ? -errno : 0;
+	return mkdir("trace", 0700) ? -errno : 0;
 }
 
 static void the_summary_names_the_file_that_was_written(void **state G_GNUC_UNUSED)
