@@ -1,174 +1,234 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
-#include <sched.h>
+#include <emmintrin.h>
+#include <glib.h>
 #include <stdint.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "cli.h"
 #include "pattern.h"
 
-#define WORKER_SIZE ((size_t)WORKER_PAGES * PATTERN_PAGE)
-#define HOT_PAGE    COLD_PAGES
-#define STORE_PAGE  (COLD_PAGES + 1)
-#define BURST	    20000
-#define LINE_SIZE   64
+#define LINE_SIZE 64
 
-#define PAGEMAP_PRESENT (1ULL << 63)
-#define PAGEMAP_FRAME	((1ULL << 55) - 1)
-
-/*
- * In assembly, so that each access is its loop's only one and its address is known. There must be
- * just one copy of the loops, hence the call through a pointer that the compiler cannot follow.
- */
-static struct loop loops(bool stores, void *pointer, __u64 count)
-{
-	struct loop loop;
-
-	if (stores)
-		asm volatile("1: mov %1, (%0); dec %1; jnz 1b\n"
-			     "2: lea 1b(%%rip), %2; lea 2b(%%rip), %3\n"
-			     : "+r"(pointer), "+r"(count), "=r"(loop.access), "=r"(loop.end)
-			     :
-			     : "memory", "cc");
-	else
-		asm volatile("1: mov (%0), %0; dec %1; jnz 1b\n"
-			     "2: lea 1b(%%rip), %2; lea 2b(%%rip), %3\n"
-			     : "+r"(pointer), "+r"(count), "=r"(loop.access), "=r"(loop.end)
-			     :
-			     : "memory", "cc");
-	return loop;
-}
-
-static struct loop (*volatile const run_loop)(bool stores, void *pointer, __u64 count) = loops;
+/* A thread's own pages. */
+#define COLD_PAGES	128
+#define HOT_PAGE	COLD_PAGES
+#define LOAD_WALK_PAGE	(HOT_PAGE + 1)
+#define STORE_WALK_PAGE (LOAD_WALK_PAGE + WALK_BYTES / PATTERN_PAGE)
+#define OWN_PAGES	(STORE_WALK_PAGE + WALK_BYTES / PATTERN_PAGE)
+#define OWN_SIZE	((size_t)OWN_PAGES * PATTERN_PAGE)
 
 /*
- * One word is used in each page. The cold ones share a line's offset, and so a cache set, but
- * differ within the line, so that an address in the wrong page is noticed too.
+ * The flushed lines lie one to a page, so that they also miss the TLB and conflict in the caches.
+ * To save memory, threads share those pages. Each has two lines, since prefetchers fetch pairs.
  */
-static char *word_in(const struct worker *worker, size_t page)
-{
-	size_t line = page == HOT_PAGE ? 21 : page == STORE_PAGE ? 42 : 5;
+#define SHARED_PAGES	 2048
+#define SHARED_SIZE	 ((size_t)SHARED_PAGES * PATTERN_PAGE)
+#define SLOT_SIZE	 (2 * LINE_SIZE)
+#define THREADS_PER_PAGE (PATTERN_PAGE / SLOT_SIZE)
 
-	return worker->memory + page * PATTERN_PAGE + line * LINE_SIZE + page % 7 * sizeof(void *);
+/* These steps visit each of a power of two of pages, in an order that no prefetcher can extend. */
+#define STEP_FACTOR 29
+#define STEP_OFFSET 11
+
+#define CHASE	   "mov (%%rax), %%rax\n"
+#define CHASE_SIZE 3
+
+#define SCATTER_ON "imul %[factor], %%rdx, %%rdx; add %[step], %%rdx; and %[cold], %%rdx\n"
+
+/* Some 24 cycles between accesses, so that each has retired long before the next one. */
+#define WALK_ON ".rept 8; imul $1, %%rdx, %%rdx; .endr; inc %%rdx; and %[walk], %%rdx\n"
+
+/*
+ * The loops are in assembly, so that they make no other access and their addresses are known. Old
+ * cores report the instruction after an access, so none may come just before a loop.
+ */
+#define RUN_LOOP(body, pointer, count)                                                            \
+	({                                                                                        \
+		struct loop loop;                                                                 \
+		__u64 offset = 0;                                                                 \
+                                                                                                  \
+		asm volatile("nop; 1:" body "dec %[left]; jnz 1b\n"                               \
+			     "2: lea 1b(%%rip), %[access]; lea 2b(%%rip), %[end]\n"               \
+			     : "+a"(pointer), "+d"(offset), [left] "+r"(count),                   \
+			       [access] "=&r"(loop.access), [end] "=&r"(loop.end)                 \
+			     : [walk] "i"(WALK_BYTES - 1), [loads] "i"(SPLIT_LOADS),              \
+			       [factor] "i"(STEP_FACTOR), [step] "i"(STEP_OFFSET * PATTERN_PAGE), \
+			       [cold] "i"(COLD_PAGES * PATTERN_PAGE - 1)                          \
+			     : "memory", "cc");                                                   \
+		loop;                                                                             \
+	})
+
+static struct loop chase(char *pointer, __u64 count)
+{
+	return RUN_LOOP(CHASE, pointer, count);
 }
 
-static void *run_worker(void *context)
+static struct loop chase_unrolled(char *pointer, __u64 count)
 {
-	struct worker *worker = context;
+	return RUN_LOOP(".rept %c[loads]\n" CHASE ".endr\n", pointer, count);
+}
 
-	cpus_run_on_one(worker->cpu);
-	worker->tid = gettid();
-	while (!worker->done) {
-		run_loop(false, word_in(worker, HOT_PAGE), BURST);
-		sched_yield();
-		run_loop(false, word_in(worker, 0), BURST);
-		run_loop(true, word_in(worker, STORE_PAGE), BURST);
-		worker->rounds++;
+static struct loop walk_loading(char *pointer, __u64 count)
+{
+	return RUN_LOOP("movzbl (%%rax, %%rdx), %k[end]\n" WALK_ON, pointer, count);
+}
+
+static struct loop walk_storing(char *pointer, __u64 count)
+{
+	return RUN_LOOP("mov %%dl, (%%rax, %%rdx)\n" WALK_ON, pointer, count);
+}
+
+static struct loop store(char *pointer, __u64 count)
+{
+	return RUN_LOOP("mov %%rdx, (%%rax)\n", pointer, count);
+}
+
+static struct loop scatter(char *pointer, __u64 count)
+{
+	return RUN_LOOP("mov %%rdx, (%%rax, %%rdx)\n" SCATTER_ON, pointer, count);
+}
+
+static const struct shape {
+	const char *name;
+	/* There must be just one copy of each loop, so the compiler may not follow this. */
+	struct loop (*volatile run)(char *pointer, __u64 count);
+	size_t page, line; /* of the first access */
+	size_t count, stride; /* of the addresses */
+	bool is_chain; /* each word points to the next */
+} shapes[PATTERN_COUNT] = {
+	[PATTERN_HOT] = { "hot loads", chase, HOT_PAGE, 21, 1, LINE_SIZE, true },
+	[PATTERN_COLD] = { "cold loads", chase, 0, 5, COLD_PAGES, PATTERN_PAGE, true },
+	[PATTERN_FLUSHED] = { "flushed loads", chase, 0, 0, SHARED_PAGES, PATTERN_PAGE, true },
+	[PATTERN_SPLIT] = { "unrolled loads", chase_unrolled, HOT_PAGE, 28, SPLIT_LOADS, LINE_SIZE,
+			    true },
+	[PATTERN_LOAD_WALK] = { "walking loads", walk_loading, LOAD_WALK_PAGE, 0, WALK_BYTES, 1 },
+	[PATTERN_HOT_STORE] = { "hot stores", store, HOT_PAGE, 42, 1, LINE_SIZE },
+	[PATTERN_COLD_STORE] = { "cold stores", scatter, 0, 55, COLD_PAGES, PATTERN_PAGE },
+	[PATTERN_STORE_WALK] = { "walking stores", walk_storing, STORE_WALK_PAGE, 0, WALK_BYTES,
+				 1 },
+};
+
+const char *pattern_name(unsigned int pattern)
+{
+	return pattern < PATTERN_COUNT ? shapes[pattern].name : NULL;
+}
+
+static char *shared_pages(const struct arena *arena)
+{
+	return arena->memory + arena->threads * OWN_SIZE;
+}
+
+static char *first_word(const struct arena *arena, size_t thread, enum pattern pattern)
+{
+	if (pattern == PATTERN_FLUSHED)
+		return shared_pages(arena) + thread / THREADS_PER_PAGE * SHARED_SIZE +
+		       thread % THREADS_PER_PAGE * SLOT_SIZE;
+	return arena->memory + thread * OWN_SIZE + shapes[pattern].page * PATTERN_PAGE +
+	       shapes[pattern].line * LINE_SIZE;
+}
+
+/* A chain's words differ within their lines, so that an address in the wrong page is noticed. */
+static size_t offset_of(const struct shape *shape, size_t index)
+{
+	return index * shape->stride + (shape->is_chain ? index % 7 * sizeof(void *) : 0);
+}
+
+/* A flush may be sampled as an access, so it names a byte that is in no chain. */
+static void flush(char *first, const struct shape *shape)
+{
+	char *end = first + shape->count * shape->stride;
+
+	for (char *line = first; line < end; line += shape->stride)
+		_mm_clflush(line + LINE_SIZE - 1);
+	_mm_mfence();
+}
+
+void pattern_run(const struct arena *arena, size_t thread, enum pattern pattern, __u64 accesses)
+{
+	const struct shape *shape = &shapes[pattern];
+	char *first = first_word(arena, thread, pattern);
+
+	if (pattern != PATTERN_FLUSHED) {
+		shape->run(first, pattern == PATTERN_SPLIT ? accesses / SPLIT_LOADS : accesses);
+		return;
 	}
-	return NULL;
-}
-
-/* The cold chain visits every page, by steps that a prefetcher cannot extend. */
-static void lay_out(struct worker *worker)
-{
-	for (size_t page = 0; page < WORKER_PAGES; page++) {
-		size_t next = page < COLD_PAGES ? (page * 29 + 11) % COLD_PAGES : page;
-
-		*(char **)word_in(worker, page) = word_in(worker, next);
+	for (__u64 done = 0; done < accesses; done += shape->count) {
+		flush(first, shape);
+		shape->run(first, shape->count);
 	}
 }
 
-/* Without CAP_SYS_ADMIN the kernel shows every frame as 0. */
-static void read_frames(const struct worker *worker, __u64 frames[WORKER_PAGES])
+static void link_chain(char *first, enum pattern pattern)
 {
-	off_t offset = (uintptr_t)worker->memory / PATTERN_PAGE * sizeof(*frames);
-	int fd = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-	size_t size = WORKER_PAGES * sizeof(*frames);
-	bool known = fd >= 0 && pread(fd, frames, size, offset) == (ssize_t)size;
+	const struct shape *shape = &shapes[pattern];
 
-	for (size_t i = 0; i < WORKER_PAGES; i++) {
-		bool present = known && (frames[i] & PAGEMAP_PRESENT);
+	for (size_t i = 0; i < shape->count; i++) {
+		size_t next = pattern == PATTERN_SPLIT ? i + 1 : i * STEP_FACTOR + STEP_OFFSET;
 
-		frames[i] = present ? (frames[i] & PAGEMAP_FRAME) * PATTERN_PAGE : 0;
+		*(char **)(first + offset_of(shape, i)) = first +
+							  offset_of(shape, next % shape->count);
 	}
-	if (fd >= 0)
-		close(fd);
+	/* From here on the lines are clean, and no cache can hold them modified. */
+	flush(first, shape);
 }
 
-void crew_prepare(struct crew *crew, const struct cpus *cpus)
+void arena_lay_out(const struct arena *arena, size_t thread)
 {
-	int cpu = -1;
+	for (size_t page = 0; page < OWN_PAGES; page++)
+		arena->memory[thread * OWN_SIZE + page * PATTERN_PAGE] = 1;
+	for (int pattern = 0; pattern < PATTERN_COUNT; pattern++) {
+		if (shapes[pattern].is_chain)
+			link_chain(first_word(arena, thread, pattern), pattern);
+	}
+}
 
-	crew->pid = getpid();
-	for (int pattern = 0; pattern < PATTERN_COUNT; pattern++)
-		crew->loops[pattern] = run_loop(pattern == PATTERN_STORE, &(__u64){ 0 }, 1);
-	crew->count = cpus_count(cpus) * WORKERS_PER_CPU;
-	crew->workers = g_new0(struct worker, crew->count);
-	crew->memory = mmap(NULL, crew->count * WORKER_SIZE, PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (crew->memory == MAP_FAILED)
+void arena_map(struct arena *arena, size_t threads)
+{
+	size_t groups = (threads + THREADS_PER_PAGE - 1) / THREADS_PER_PAGE;
+
+	arena->threads = threads;
+	arena->size = threads * OWN_SIZE + groups * SHARED_SIZE;
+	arena->memory = mmap(NULL, arena->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			     -1, 0);
+	if (arena->memory == MAP_FAILED)
 		die("cannot get memory for the test: %m");
-	madvise(crew->memory, crew->count * WORKER_SIZE, MADV_NOHUGEPAGE);
-	for (size_t i = 0; i < crew->count; i++) {
-		struct worker *worker = &crew->workers[i];
+	madvise(arena->memory, arena->size, MADV_NOHUGEPAGE);
+	for (int pattern = 0; pattern < PATTERN_COUNT; pattern++) {
+		char *word = (char *)&word;
 
-		if (i % WORKERS_PER_CPU == 0)
-			cpu = cpus_next(cpus, cpu + 1);
-		worker->cpu = cpu;
-		worker->memory = crew->memory + i * WORKER_SIZE;
-		lay_out(worker);
-		read_frames(worker, worker->frames);
+		arena->loops[pattern] = shapes[pattern].run(word, 1);
 	}
 }
 
-void crew_start(struct crew *crew)
+void arena_unmap(struct arena *arena)
 {
-	for (size_t i = 0; i < crew->count; i++)
-		crew->workers[i].thread = g_thread_new("pattern", run_worker, &crew->workers[i]);
+	munmap(arena->memory, arena->size);
 }
 
-void crew_stop(struct crew *crew)
+static size_t thread_at(const struct arena *arena, __u64 address)
 {
-	for (size_t i = 0; i < crew->count; i++)
-		crew->workers[i].done = true;
-	for (size_t i = 0; i < crew->count; i++) {
-		struct worker *worker = &crew->workers[i];
-		__u64 frames[WORKER_PAGES];
+	__u64 shared = address - (uintptr_t)shared_pages(arena);
 
-		g_thread_join(worker->thread);
-		read_frames(worker, frames);
-		for (size_t page = 0; page < WORKER_PAGES; page++) {
-			if (frames[page] != worker->frames[page])
-				worker->frames[page] = 0;
-		}
+	if (address < (uintptr_t)shared_pages(arena))
+		return (address - (uintptr_t)arena->memory) / OWN_SIZE;
+	return shared / SHARED_SIZE * THREADS_PER_PAGE + shared % PATTERN_PAGE / SLOT_SIZE;
+}
+
+bool arena_find(const struct arena *arena, __u64 address, struct access *access)
+{
+	size_t thread = thread_at(arena, address);
+
+	for (int pattern = 0; thread < arena->threads && pattern < PATTERN_COUNT; pattern++) {
+		const struct shape *shape = &shapes[pattern];
+		__u64 offset = address - (uintptr_t)first_word(arena, thread, pattern);
+		size_t index = offset / shape->stride;
+
+		if (index >= shape->count || offset != offset_of(shape, index))
+			continue;
+		*access = (struct access){ thread, pattern, index, arena->loops[pattern].access };
+		if (pattern == PATTERN_SPLIT)
+			access->ip += index * CHASE_SIZE;
+		return true;
 	}
-}
-
-void crew_release(struct crew *crew)
-{
-	munmap(crew->memory, crew->count * WORKER_SIZE);
-	g_free(crew->workers);
-}
-
-struct worker *crew_find(const struct crew *crew, __u64 address, enum pattern *pattern)
-{
-	__u64 offset = address - (uintptr_t)crew->memory;
-	size_t page = offset % WORKER_SIZE / PATTERN_PAGE;
-	struct worker *worker;
-
-	if (offset / WORKER_SIZE >= crew->count)
-		return NULL;
-	worker = &crew->workers[offset / WORKER_SIZE];
-	*pattern = page == HOT_PAGE   ? PATTERN_HOT :
-		   page == STORE_PAGE ? PATTERN_STORE :
-					PATTERN_COLD;
-	return address == (uintptr_t)word_in(worker, page) ? worker : NULL;
-}
-
-__u64 worker_physical(const struct worker *worker, __u64 address)
-{
-	__u64 frame = worker->frames[(address - (uintptr_t)worker->memory) / PATTERN_PAGE];
-
-	return frame ? frame + address % PATTERN_PAGE : 0;
+	return false;
 }

@@ -1,62 +1,88 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Threads whose every access is known. Each has memory of its own, so that an address tells which
- * thread and which of three one-instruction loops must have made it.
- */
+/* Loops whose every access is known, and the memory that they run on. */
 #ifndef ADDRTRACE_PATTERN_H
 #define ADDRTRACE_PATTERN_H
 
-#include <glib.h>
-#include <stdatomic.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stddef.h>
 
-#include "cpus.h"
+#include "names.h"
 
-/* They take turns, so that a sample can be charged to the wrong one. */
-#define WORKERS_PER_CPU 2
-#define PATTERN_PAGE	4096
-#define COLD_PAGES	128
-#define WORKER_PAGES	(COLD_PAGES + 2)
+#define PATTERN_PAGE 4096
+#define SPLIT_LOADS  4
+#define WALK_BYTES   (4 * PATTERN_PAGE)
+/* A pattern makes a multiple of this many accesses at a time. */
+#define BURST 4096
 
 enum pattern {
 	PATTERN_HOT, /* loads of one word */
 	PATTERN_COLD, /* loads of more lines than one set of any L1 cache holds */
-	PATTERN_STORE, /* stores to one word */
+	PATTERN_FLUSHED, /* loads of lines that no cache holds */
+	PATTERN_SPLIT, /* one loop of SPLIT_LOADS loads, each of its own word */
+	PATTERN_LOAD_WALK, /* loads of one byte after another */
+	PATTERN_HOT_STORE, /* the first that stores */
+	PATTERN_COLD_STORE,
+	PATTERN_STORE_WALK,
 	PATTERN_COUNT
 };
 
-struct worker {
-	int cpu;
-	char *memory;
-	GThread *thread;
-	atomic_uint tid;
-	atomic_uint rounds; /* of all three patterns */
-	atomic_bool done; /* set it to make the thread end */
-	__u64 frames[WORKER_PAGES]; /* physical addresses, or 0 */
-	__u64 seen[PATTERN_COUNT];
-};
+/* Sets of patterns have a bit for each. */
+#define PATTERN_SET(name) (1U << PATTERN_##name)
+#define STORE_PATTERNS	  (PATTERN_SET(COUNT) - PATTERN_SET(HOT_STORE))
+#define LOAD_PATTERNS	  (PATTERN_SET(HOT_STORE) - 1)
+#define WALK_PATTERNS	  (PATTERN_SET(LOAD_WALK) | PATTERN_SET(STORE_WALK))
+
+/* The first member that is at least @from, or -1. */
+static inline int patterns_next(unsigned int set, int from)
+{
+	return __builtin_ffs(set >> from << from) - 1;
+}
+
+#define for_each_pattern(pattern, set)                            \
+	for (int pattern = patterns_next(set, 0); (pattern) >= 0; \
+	     (pattern) = patterns_next(set, (pattern) + 1))
 
 struct loop {
 	__u64 access; /* the first instruction */
 	__u64 end;
 };
 
-struct crew {
-	struct loop loops[PATTERN_COUNT];
-	__u32 pid;
+/* The memory of some threads. No two of them use the same cache line. */
+struct arena {
 	char *memory;
-	size_t count;
-	struct worker *workers;
+	size_t size;
+	size_t threads;
+	struct loop loops[PATTERN_COUNT];
 };
 
-void crew_prepare(struct crew *crew, const struct cpus *cpus);
-void crew_start(struct crew *crew);
-/* Afterwards, frames holds 0 for each page that the kernel has moved meanwhile. */
-void crew_stop(struct crew *crew);
-void crew_release(struct crew *crew);
+/* What an address tells of the access. */
+struct access {
+	size_t thread;
+	enum pattern pattern;
+	unsigned int position; /* which load of the split loop, or which byte of a walk */
+	__u64 ip;
+};
 
-/* NULL if no worker touches exactly this address. */
-struct worker *crew_find(const struct crew *crew, __u64 address, enum pattern *pattern);
-/* 0 if it is not known. */
-__u64 worker_physical(const struct worker *worker, __u64 address);
+namer pattern_name;
+
+void arena_map(struct arena *arena, size_t threads);
+void arena_unmap(struct arena *arena);
+/* Each thread does this for itself, so that no other core has ever written its lines. */
+void arena_lay_out(const struct arena *arena, size_t thread);
+/* Returns false if no pattern touches exactly this address. */
+bool arena_find(const struct arena *arena, __u64 address, struct access *access);
+
+void pattern_run(const struct arena *arena, size_t thread, enum pattern pattern, __u64 accesses);
+
+static inline bool pattern_stores(enum pattern pattern)
+{
+	return STORE_PATTERNS >> pattern & 1;
+}
+
+static inline bool loop_holds(struct loop loop, __u64 ip)
+{
+	return loop.access <= ip && ip < loop.end;
+}
 
 #endif

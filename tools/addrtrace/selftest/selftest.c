@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
 
 #include "cli.h"
@@ -7,15 +6,7 @@
 #include "names.h"
 #include "processor.h"
 #include "sysfs.h"
-#include "trial.h"
-
-/* Between them, these take every path by which a backend fills a sample. */
-static const enum addrtrace_event events[] = {
-	ADDRTRACE_EVENT_MEM,
-	ADDRTRACE_EVENT_LOADS,
-	ADDRTRACE_EVENT_STORES,
-	ADDRTRACE_EVENT_L1_MISS,
-};
+#include "totals.h"
 
 static const struct {
 	const char *label;
@@ -52,16 +43,36 @@ static void print_machine(void)
 	}
 }
 
-static void print_trial(struct trial *trial, struct verdict *verdict)
+static void print_title(const struct trial_plan *plan)
 {
-	const struct addrtrace_books *books = &trial->books;
+	printf("  %s", event_name(plan->event));
+	if (plan->min_latency)
+		printf(" of at least %u cycles", plan->min_latency);
+	fputs(plan->without_yields ? " without yields: " : ": ", stdout);
+}
 
-	printf("  %s: %s, period %u\n", event_name(trial->event.event), trial->event.method,
-	       trial->period);
-	printf("    taken %llu, written %llu, filtered %llu, invalid %llu, lost %llu\n    right:",
-	       books->taken, books->written, books->filtered, books->invalid, books->lost);
+/* The mean interval is the period that would have made the estimate true. */
+static void print_counter(const struct trial *trial, enum counter counter)
+{
+	struct estimate sum = totals_of(trial, counter);
+	g_autofree char *finding = intervals_describe(&trial->intervals[counter]);
+
+	if (!sum.accesses)
+		return;
+	printf("    %s: %llu samples stand for %.1f%% of %.0f accesses", counter_name(counter),
+	       sum.samples, 100 * sum.accesses / sum.work, sum.work);
+	if (counter != COUNTER_DETAIL && trial->start.unit != ADDRTRACE_UNIT_WEIGHED_LOADS)
+		printf(", mean interval %.0f", trial->period * sum.work / sum.accesses);
+	if (intervals_are_known(&trial->intervals[counter]))
+		printf(", each %s", finding);
+	putchar('\n');
+}
+
+static void print_scores(struct score *scores, struct verdict *verdict)
+{
+	fputs("    right:", stdout);
 	for (int check = 0; check < CHECK_COUNT; check++) {
-		const struct score *score = &trial->scores[check];
+		const struct score *score = &scores[check];
 
 		if (score->tried)
 			printf(" %s %llu/%llu", check_name(check), score->tried - score->wrong,
@@ -70,32 +81,43 @@ static void print_trial(struct trial *trial, struct verdict *verdict)
 	}
 	putchar('\n');
 	for (int check = 0; check < CHECK_COUNT; check++) {
-		if (check_failed(trial, check))
-			printf("    FAILED %s: %s\n", check_name(check),
-			       trial->scores[check].example);
-		verdict->failed |= check_failed(trial, check) << check;
-		g_free(trial->scores[check].example);
+		if (check_failed(scores, check))
+			printf("    FAILED %s: %s\n", check_name(check), scores[check].example);
+		verdict->failed |= check_failed(scores, check) << check;
+		g_free(scores[check].example);
 	}
-	fflush(stdout);
 }
 
-static void test_event(struct addrtrace_session *session, const struct core_type *type,
-		       enum addrtrace_event event, struct verdict *verdict)
+static void print_trial(struct trial *trial, struct verdict *verdict)
 {
-	struct trial trial = { .event = { .cpu = cpus_next(&type->cpus, 0), .event = event } };
-	struct addrtrace_error error;
-	int err = addrtrace_session_describe(session, &trial.event, &error);
+	const struct addrtrace_books *books = &trial->books;
 
-	if (err == -EOPNOTSUPP) {
-		printf("  %s: not available: %s\n", event_name(event), error.message);
-		return;
+	/* The module describes an event as it is without a minimum. */
+	if (!trial->plan->min_latency)
+		printf("%s, ", trial->event.method);
+	printf("period %u\n", trial->period);
+	printf("    taken %llu, written %llu, filtered %llu, invalid %llu, lost %llu\n",
+	       books->taken, books->written, books->filtered, books->invalid, books->lost);
+	for (int counter = 0; counter < COUNTER_COUNT; counter++)
+		print_counter(trial, counter);
+	print_scores(trial->scores, verdict);
+}
+
+static void run_trial(struct trial *trial, struct addrtrace_session *session, struct crew *crew,
+		      struct verdict *verdict)
+{
+	struct addrtrace_error error;
+	bool available = trial_run(trial, session, crew, &error);
+
+	print_title(trial->plan);
+	if (available) {
+		print_trial(trial, verdict);
+		for_each_cpu(cpu, &crew->cpus)
+			cpus_add(&verdict->tested, cpu);
+	} else {
+		printf("not available: %s\n", error.message);
 	}
-	if (err)
-		die_error(&error);
-	trial_run(&trial, session, &type->cpus);
-	print_trial(&trial, verdict);
-	for_each_cpu(cpu, &type->cpus)
-		cpus_add(&verdict->tested, cpu);
+	fflush(stdout);
 }
 
 static void test_type(struct addrtrace_session *session, const struct core_type *type,
@@ -103,15 +125,21 @@ static void test_type(struct addrtrace_session *session, const struct core_type 
 {
 	struct addrtrace_probe probe = { .cpu = cpus_next(&type->cpus, 0) };
 	g_autofree char *cpus = cpus_format(&type->cpus);
+	const struct trial_plan *plan = NULL;
 	struct addrtrace_error error;
+	struct crew crew;
 
 	if (addrtrace_session_probe(session, &probe, &error))
 		die_error(&error);
 	printf("\n%s on CPU %s: family %#x, model %#x, stepping %u, %s %#llx\n", probe.core, cpus,
 	       type->facts.family, type->facts.model, type->facts.stepping,
 	       name_of(backend_name, probe.backend), probe.capabilities);
-	for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
-		test_event(session, type, events[i], verdict);
+	if (probe.backend == ADDRTRACE_BACKEND_IBS)
+		verdict->tried |= PEBS_ONLY_CHECKS;
+	crew_start(&crew, &type->cpus);
+	while ((plan = plan_next(plan, &probe)))
+		run_trial(&(struct trial){ plan, &probe }, session, &crew, verdict);
+	crew_stop(&crew);
 }
 
 static char *untested_cpus(const struct verdict *verdict)
@@ -174,7 +202,8 @@ COMMAND(selftest) = {
 	.summary = "Trace known access patterns on every CPU and check the samples",
 	.details =
 		"Checks addresses, instructions, load against store, the task, physical addresses "
-		"against the page tables, hits and misses, and the books. It takes a few seconds, "
+		"against the page tables, cache levels, HitM, the filters, estimates against the "
+		"work done, intervals, NMIs, and the books. It takes a few seconds, "
 		"prints a block to paste into a bug report, and exits with 0 only if all is right.",
 	.example = "addrtrace selftest",
 	.run = run_selftest,

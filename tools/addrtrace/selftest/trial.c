@@ -1,195 +1,215 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "books.h"
+/*
+ * The workers do a known amount of work in laps. Between laps the session is paused and the rings
+ * are emptied, so that one reader keeps up with any number of CPUs, and is not sampled itself.
+ */
+#include <errno.h>
+
 #include "cli.h"
 #include "clocks.h"
-#include "trial.h"
+#include "intake.h"
+#include "judge.h"
+#include "nmis.h"
+#include "totals.h"
 
-#define ENOUGH		 25 /* samples of each pattern from each worker */
-#define PATIENCE	 (2 * NS_PER_SECOND) /* without a sample that was still needed */
-#define FAIR_CHANCE	 50 /* rounds, which make some twenty times the samples needed */
-#define POLL_MS		 100
-#define OVERHEAD_PERCENT 50
-#define BUFFER_SIZE	 (384 << 10)
-#define MAX_KEPT	 4096 /* samples from each CPU */
+/* Round on purpose: a fixed interval of this length would fall into step with the loops. */
+#define LEAST_PERIOD 1024
+#define WALK_PERIOD  256
 
-struct kept {
-	int cpu;
-	struct addrtrace_sample sample;
-};
+/* Of each pattern from each worker. A lap without yields outlasts any PEBS buffer. */
+#define LAP_SAMPLES	 20
+#define LONG_LAP_SAMPLES 1280
+
+/* On each CPU. The watchdog makes one in ten seconds. */
+#define ENOUGH_NMIS 8
+
+/* A trial gives up when so much time and so many due samples bring nothing that it lacks. */
+#define PATIENCE    (NS_PER_SECOND / 2)
+#define FAIR_CHANCE 60
+#define TIME_LIMIT  (120 * NS_PER_SECOND)
+
+#define BUFFER_SIZE (768 << 10)
 
 struct run {
 	struct trial *trial;
-	struct crew crew;
-	GArray *kept; /* judged at the end, when it is known which pages stayed put */
-	__u64 give_up_at;
-	__u64 samples[ADDRTRACE_MAX_CPUS];
+	struct addrtrace_session *session;
+	struct addrtrace_streams *streams;
+	struct crew *crew;
+	struct lap lap;
+	struct intake intake;
+	bool counts_nmis;
+	__u32 nmis_before[ADDRTRACE_MAX_CPUS], nmis[ADDRTRACE_MAX_CPUS];
 };
 
-static __u64 scarcest(const struct run *run, const struct worker *worker)
+static void plan_laps(struct run *run)
 {
-	__u64 least = G_MAXUINT64;
+	struct trial *trial = run->trial;
+	const struct trial_plan *plan = trial->plan;
+	bool fills_buffer = plan->without_yields && trial_is_pebs(trial);
+	__u64 accesses;
 
-	for (int pattern = 0; pattern < PATTERN_COUNT; pattern++) {
-		if (trial_wants(run->trial, pattern))
-			least = MIN(least, worker->seen[pattern]);
-	}
-	return least;
-}
-
-static void take_sample(struct run *run, int cpu, const struct addrtrace_sample *sample)
-{
-	struct kept kept = { cpu, *sample };
-	enum pattern pattern;
-	struct worker *worker = crew_find(&run->crew, sample->vaddr, &pattern);
-	bool needed = worker && worker->seen[pattern]++ < ENOUGH;
-
-	if (needed)
-		run->give_up_at = clock_ns(CLOCK_MONOTONIC) + PATIENCE;
-	if (run->samples[cpu]++ < MAX_KEPT || needed)
-		g_array_append_val(run->kept, kept);
-}
-
-static void take_totals(struct run *run, int cpu, const struct addrtrace_books *books)
-{
-	books_add(&run->trial->books, books);
-	judge(run->trial, CHECK_BOOKS, books_balance(books) && books->written == run->samples[cpu],
-	      "CPU %d delivered %llu samples, and booked %llu = %llu + %llu + %llu + %llu", cpu,
-	      run->samples[cpu], books->taken, books->written, books->filtered, books->invalid,
-	      books->lost);
-}
-
-static int take(void *run, unsigned int cpu, const union addrtrace_record *records, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (records[i].type == ADDRTRACE_RECORD_SAMPLE)
-			take_sample(run, cpu, &records[i].sample);
-		else if (records[i].type == ADDRTRACE_RECORD_TOTALS)
-			take_totals(run, cpu, &records[i].totals.books);
-	}
-	return 0;
-}
-
-/* A CPU's workers go home together, which leaves time for the rest. Returns whether all have. */
-static bool dismiss_finished(struct run *run)
-{
-	bool all = true;
-
-	for (size_t first = 0; first < run->crew.count; first += WORKERS_PER_CPU) {
-		struct worker *workers = &run->crew.workers[first];
-		bool finished = true;
-
-		for (int i = 0; i < WORKERS_PER_CPU; i++)
-			finished = finished && scarcest(run, &workers[i]) >= ENOUGH;
-		for (int i = 0; i < WORKERS_PER_CPU; i++)
-			workers[i].done = finished;
-		all = all && finished;
-	}
-	return all;
-}
-
-/* On a crowded machine, time alone says little. */
-static bool is_hopeless(const struct run *run)
-{
-	for (size_t i = 0; i < run->crew.count; i++) {
-		if (!run->crew.workers[i].done && run->crew.workers[i].rounds < FAIR_CHANCE)
-			return false;
-	}
-	return !ms_until(run->give_up_at);
+	trial->period = plan->period ?:
+				       MAX(trial->event.min_period * 3,
+					   fills_buffer ? WALK_PERIOD : LEAST_PERIOD);
+	accesses = (__u64)trial->period * (fills_buffer ? LONG_LAP_SAMPLES : LAP_SAMPLES);
+	run->lap = (struct lap){
+		.patterns = plan->selected | plan->others,
+		.accesses = (accesses + BURST - 1) / BURST * BURST,
+		.without_yields = plan->without_yields,
+	};
 }
 
 /* Lockdown refuses physical addresses. No other refusal may cost their check. */
-static int start(struct run *run, struct addrtrace_session *session, const struct cpus *cpus,
-		 struct addrtrace_error *error)
+static int start(struct run *run, struct addrtrace_error *error)
 {
-	struct trial *trial = run->trial;
 	struct addrtrace_config config = {
-		.event = trial->event.event,
-		.period = trial->period,
+		.event = run->trial->plan->event,
+		.period = run->trial->period,
+		.min_latency = run->trial->plan->min_latency,
 		.target = ADDRTRACE_TARGET_PROCESS,
-		.target_id = run->crew.pid,
-		.flags = ADDRTRACE_FLAG_PHYS,
-		.max_overhead = OVERHEAD_PERCENT,
+		.target_id = run->crew->pid,
+		.flags = ADDRTRACE_FLAG_PAUSED | ADDRTRACE_FLAG_PHYS,
+		.max_overhead = ADDRTRACE_MAX_OVERHEAD,
 		.buffer_size = BUFFER_SIZE,
 	};
 	int err;
 
-	memcpy(config.cpus, cpus->bits, sizeof(config.cpus));
-	err = addrtrace_session_start(session, &config, error);
-	trial->phys = !err;
+	memcpy(config.cpus, run->crew->cpus.bits, sizeof(config.cpus));
+	err = addrtrace_session_start(run->session, &config, error);
 	if (!err || error->attribute != ADDRTRACE_ATTR_FLAGS)
 		return err;
-	config.flags = 0;
-	return addrtrace_session_start(session, &config, error);
+	config.flags &= ~ADDRTRACE_FLAG_PHYS;
+	return addrtrace_session_start(run->session, &config, error);
 }
 
-static void collect(struct run *run, struct addrtrace_session *session, const struct cpus *cpus)
+/* Returns whether more is to come. */
+static bool read_streams(struct run *run, int timeout_ms)
 {
-	struct addrtrace_streams *streams;
 	struct addrtrace_error error;
-	int more;
+	int more = addrtrace_streams_read(run->streams, timeout_ms, intake_consume, &run->intake,
+					  &error);
 
-	if (start(run, session, cpus, &error) ||
-	    addrtrace_streams_open(&streams, cpus->bits, &error))
+	if (more < 0)
 		die_error(&error);
-	crew_start(&run->crew);
-	run->give_up_at = clock_ns(CLOCK_MONOTONIC) + PATIENCE;
-	do {
-		more = addrtrace_streams_read(streams, POLL_MS, take, run, &error);
-	} while (more > 0 && !dismiss_finished(run) && !is_hopeless(run));
-	crew_stop(&run->crew);
-	if (!more)
+	return more;
+}
+
+/* Returns how many samples of each pattern were due from each worker, at least. */
+static double run_lap(struct run *run)
+{
+	struct addrtrace_error error;
+	int err = addrtrace_session_resume(run->session, &error);
+
+	if (!err) {
+		crew_run(run->crew, &run->lap);
+		err = addrtrace_session_pause(run->session, &error);
+	}
+	crew_read_frames(run->crew);
+	if (!read_streams(run, 0))
 		die("the test's session was ended from outside, by 'addrtrace stop' or by perf");
-	if (more < 0 || addrtrace_session_stop(session, &error))
+	if (err)
 		die_error(&error);
-	while (more > 0)
-		more = addrtrace_streams_read(streams, -1, take, run, &error);
-	if (more)
-		die_error(&error);
-	addrtrace_streams_close(streams);
+	if (run->counts_nmis)
+		nmis_count(run->nmis);
+	return run->lap.accesses * intake_end_lap(&run->intake);
 }
 
-/* A field that is promised and never comes would otherwise pass for want of anything to check. */
-static void judge_promises(struct trial *trial, const struct crew *crew)
+static __u32 nmis_taken(const struct run *run, int cpu)
 {
-	const struct score *scores = trial->scores;
-	__u32 fields = trial->event.fields;
-
-	if (!scores[CHECK_TASK].tried)
-		return;
-	if ((fields & ADDRTRACE_FIELD_OP) && !scores[CHECK_OP].tried)
-		judge(trial, CHECK_OP, false, "no sample was marked as a load or a store");
-	if ((fields & ADDRTRACE_FIELD_LOAD_LEVEL) && trial_wants(trial, PATTERN_COLD) &&
-	    !scores[CHECK_MISSES].tried)
-		judge(trial, CHECK_MISSES, false, "no load of a cold line had a level");
-	if ((fields & ADDRTRACE_FIELD_PADDR) && trial->phys && crew->workers->frames[0] &&
-	    !scores[CHECK_PHYSICAL].tried)
-		judge(trial, CHECK_PHYSICAL, false, "no sample had a physical address");
+	return run->nmis[cpu] - run->nmis_before[cpu];
 }
 
-void trial_run(struct trial *trial, struct addrtrace_session *session, const struct cpus *cpus)
+/* The watchdog's NMIs would keep a hopeless trial going, so a CPU has enough or it has not. */
+static __u64 lacking(const struct run *run)
 {
-	g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(struct kept));
-	g_autofree struct run *run = g_new0(struct run, 1);
+	__u64 count = intake_lacking(&run->intake);
 
-	run->trial = trial;
-	run->kept = kept;
-	/* Clear of the floor, and sharing no factor with the length of a loop. */
-	trial->period = g_spaced_primes_closest(trial->event.min_period * 3);
-	crew_prepare(&run->crew, cpus);
-	collect(run, session, cpus);
-	for (guint i = 0; i < kept->len; i++) {
-		const struct kept *one = &g_array_index(kept, struct kept, i);
+	for_each_cpu(cpu, &run->crew->cpus)
+		count += run->counts_nmis && nmis_taken(run, cpu) < ENOUGH_NMIS;
+	return count;
+}
 
-		judge_sample(trial, &run->crew, one->cpu, &one->sample);
-	}
-	for (size_t i = 0; i < run->crew.count; i++) {
-		const struct worker *worker = &run->crew.workers[i];
+/* On a crowded machine, time alone says little. */
+static void run_laps(struct run *run)
+{
+	__u64 limit = clock_ns(CLOCK_MONOTONIC) + TIME_LIMIT, give_up_at = 0;
+	__u64 least = G_MAXUINT64;
+	double due = 0;
 
-		judge(trial, CHECK_COVERAGE, scarcest(run, worker) >= ENOUGH,
-		      "a thread on CPU %d had %llu hot, %llu cold and %llu store samples",
-		      worker->cpu, worker->seen[PATTERN_HOT], worker->seen[PATTERN_COLD],
-		      worker->seen[PATTERN_STORE]);
-	}
-	judge_promises(trial, &run->crew);
-	crew_release(&run->crew);
+	do {
+		due += run_lap(run);
+		if (lacking(run) < least) {
+			least = lacking(run);
+			give_up_at = clock_ns(CLOCK_MONOTONIC) + PATIENCE;
+			due = 0;
+		}
+	} while (least && (due < FAIR_CHANCE || ms_until(give_up_at)) && ms_until(limit));
+	while (!least && run->trial->plan->is_thorough && !totals_are_precise(run->trial) &&
+	       ms_until(limit))
+		run_lap(run);
+}
+
+/*
+ * Without yields, little but the NMI empties the unit. If NMIs came and left it full, that shows
+ * as a loss or in the estimates.
+ */
+static void judge_nmis(struct run *run)
+{
+	for_each_cpu(cpu, &run->crew->cpus)
+		judge(run->trial->scores, CHECK_NMIS, nmis_taken(run, cpu) >= ENOUGH_NMIS,
+		      "CPU %d took %u NMIs for %llu samples", cpu, nmis_taken(run, cpu),
+		      run->intake.cpus[cpu].samples);
+}
+
+static void sample_laps(struct run *run)
+{
+	struct addrtrace_error error;
+
+	if (addrtrace_streams_open(&run->streams, run->crew->cpus.bits, &error))
+		die_error(&error);
+	intake_init(&run->intake, run->trial, run->crew, &run->lap);
+	run->counts_nmis = run->lap.without_yields && nmis_count(run->nmis_before);
+	run_laps(run);
+	if (addrtrace_session_stop(run->session, &error))
+		die_error(&error);
+	while (read_streams(run, -1))
+		;
+	addrtrace_streams_close(run->streams);
+	if (run->counts_nmis)
+		judge_nmis(run);
+	intake_finish(&run->intake);
+}
+
+/* EOPNOTSUPP may also be about the kernel, and that must not pass for a missing event. */
+static bool lacks_event(int err, const struct addrtrace_error *error)
+{
+	return err == -EOPNOTSUPP && (error->attribute == ADDRTRACE_ATTR_EVENT ||
+				      error->attribute == ADDRTRACE_ATTR_MIN_LATENCY);
+}
+
+bool trial_run(struct trial *trial, struct addrtrace_session *session, struct crew *crew,
+	       struct addrtrace_error *error)
+{
+	struct run run = { .trial = trial, .session = session, .crew = crew };
+	int err, log;
+
+	trial->event.cpu = trial->probe->cpu;
+	trial->event.event = trial->plan->event;
+	err = addrtrace_session_describe(session, &trial->event, error);
+	if (err == -EOPNOTSUPP)
+		return false;
+	if (err)
+		die_error(error);
+	plan_laps(&run);
+	err = start(&run, error);
+	if (lacks_event(err, error))
+		return false;
+	if (err)
+		die_error(error);
+	log = nmis_watch_log();
+	sample_laps(&run);
+	nmis_judge_log(trial->scores, log);
+	judge_promises(trial, crew);
+	totals_judge(trial);
+	return true;
 }
