@@ -4,6 +4,8 @@
 
 #define EARLY	 (QUIRK_NO_L2_OR_SIZE | QUIRK_48_BIT_PHYSICAL)
 #define ONE_NODE (QUIRK_NO_REMOTE | QUIRK_NO_LINE_STATE)
+#define ZEN1	 (QUIRK_NODE_CACHES | QUIRK_48_BIT_PHYSICAL)
+#define ZEN3	 (QUIRK_NODE_CACHES | QUIRK_NO_LINE_STATE)
 
 /* The first row that fits wins. The last serves every other core, by its capabilities alone. */
 static const struct amd_core cores[] = {
@@ -15,12 +17,12 @@ static const struct amd_core cores[] = {
 	{ "family 15h", 0x15, 0x00, 0x1f, EARLY | QUIRK_STICKY_TLB_BITS },
 	{ "family 15h", 0x15, 0x20, 0xff, QUIRK_48_BIT_PHYSICAL },
 	{ "family 16h", 0x16, 0x00, 0xff, QUIRK_48_BIT_PHYSICAL | ONE_NODE },
-	{ "Zen 1", 0x17, 0x00, 0x2f, QUIRK_48_BIT_PHYSICAL },
-	{ "Zen 1", 0x17, 0x50, 0x5f, QUIRK_48_BIT_PHYSICAL },
-	{ "Zen 2", 0x17, 0x00, 0xff, 0 },
-	{ "Hygon Dhyana", 0x18, 0x00, 0xff, QUIRK_48_BIT_PHYSICAL },
-	{ "Zen 3", 0x19, 0x00, 0x0f, QUIRK_NO_LINE_STATE | QUIRK_BAD_MERGED_MISS },
-	{ "Zen 3", 0x19, 0x20, 0x5f, QUIRK_NO_LINE_STATE },
+	{ "Zen 1", 0x17, 0x00, 0x2f, ZEN1 },
+	{ "Zen 1", 0x17, 0x50, 0x5f, ZEN1 },
+	{ "Zen 2", 0x17, 0x00, 0xff, QUIRK_NODE_CACHES | QUIRK_SLEEP_LOSES_VALID },
+	{ "Hygon Dhyana", 0x18, 0x00, 0xff, ZEN1 },
+	{ "Zen 3", 0x19, 0x00, 0x0f, ZEN3 | QUIRK_BAD_MERGED_MISS },
+	{ "Zen 3", 0x19, 0x20, 0x5f, ZEN3 },
 	{ "Zen 4", 0x19, 0x00, 0xff, 0 },
 	{ "Zen 5", 0x1a, 0x00, 0x4f, QUIRK_LATENCY_NEEDS_L3 },
 	{ "Zen 5", 0x1a, 0x60, 0x7f, QUIRK_LATENCY_NEEDS_L3 },

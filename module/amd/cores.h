@@ -19,14 +19,16 @@
 #define CAP_RIP_FILTER	   _BITUL(15)
 #define CAP_PAGE_SIZE	   _BITUL(19)
 
-#define QUIRK_STOP_IN_STEPS    _BITUL(0) /* erratum 420 */
-#define QUIRK_STICKY_TLB_BITS  _BITUL(1) /* erratum 718 */
-#define QUIRK_BAD_MERGED_MISS  _BITUL(2) /* erratum 1293 */
-#define QUIRK_NO_L2_OR_SIZE    _BITUL(3) /* OP_DATA3 has no bits 31:20 */
-#define QUIRK_NO_REMOTE	       _BITUL(4)
-#define QUIRK_NO_LINE_STATE    _BITUL(5)
-#define QUIRK_48_BIT_PHYSICAL  _BITUL(6)
-#define QUIRK_LATENCY_NEEDS_L3 _BITUL(7) /* the latency filter works only with the L3-miss one */
+#define QUIRK_STOP_IN_STEPS	_BITUL(0) /* erratum 420 */
+#define QUIRK_STICKY_TLB_BITS	_BITUL(1) /* erratum 718 */
+#define QUIRK_BAD_MERGED_MISS	_BITUL(2) /* erratum 1293 */
+#define QUIRK_NO_L2_OR_SIZE	_BITUL(3) /* OP_DATA3 has no bits 31:20 */
+#define QUIRK_NO_REMOTE		_BITUL(4)
+#define QUIRK_NO_LINE_STATE	_BITUL(5)
+#define QUIRK_48_BIT_PHYSICAL	_BITUL(6)
+#define QUIRK_LATENCY_NEEDS_L3	_BITUL(7) /* the latency filter works only with the L3-miss one */
+#define QUIRK_NODE_CACHES	_BITUL(8) /* one source stands for every cache of the node */
+#define QUIRK_SLEEP_LOSES_VALID _BITUL(9) /* erratum 1215 */
 
 struct amd_core {
 	const char *name;

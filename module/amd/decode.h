@@ -60,6 +60,14 @@ static const struct source early_sources[SOURCE_CODES] = {
 	[7] = { ADDRTRACE_LEVEL_IO },
 };
 
+/* A node of Zen 1 to 3 has an L3 for each CCX, and one code for all of its caches. */
+static const struct source zen_sources[SOURCE_CODES] = {
+	[2] = { ADDRTRACE_LEVEL_NODE, PLACE_LOCAL, LINE_REPORTED },
+	[3] = { ADDRTRACE_LEVEL_DRAM, PLACE_REPORTED },
+	[4] = { ADDRTRACE_LEVEL_PEER, PLACE_REMOTE, LINE_UNKNOWN },
+	[7] = { ADDRTRACE_LEVEL_IO },
+};
+
 static const struct source zen4_sources[SOURCE_CODES] = {
 	[1] = { ADDRTRACE_LEVEL_L3, PLACE_LOCAL, LINE_REPORTED },
 	[2] = { ADDRTRACE_LEVEL_PEER, PLACE_LOCAL, LINE_REPORTED },
@@ -102,7 +110,7 @@ static __always_inline const struct source *find_source(struct ibs_model model, 
 	unsigned int code = FIELD_GET(DATA2_SOURCE_LOW, data2);
 
 	if (!(model.capabilities & CAP_ZEN4))
-		return &early_sources[code];
+		return model.quirks & QUIRK_NODE_CACHES ? &zen_sources[code] : &early_sources[code];
 	return &zen4_sources[FIELD_GET(DATA2_SOURCE_HIGH, data2) << 3 | code];
 }
 

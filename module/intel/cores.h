@@ -50,11 +50,7 @@ enum pebs_event {
 	PEBS_NO_EVENT
 };
 
-#define CORE_ATOM	 _BITUL(0) /* records the overflowing event itself, not the next */
-#define CORE_ONE_COUNTER _BITUL(1) /* a single counter can record addresses */
-
-/* perf never gives one of the exact counters a shorter interval. */
-#define MIN_EXACT_INTERVAL 128
+#define CORE_ONE_COUNTER _BITUL(0) /* a single counter can record addresses */
 
 #define MAX_MODELS 8
 

@@ -20,6 +20,8 @@ static void only_a_load_that_tried_a_cache_can_miss_it(G_GNUC_UNUSED void **stat
 	assert_true(is_miss(ADDRTRACE_LEVEL_LFB, RATE_L1_MISSES));
 	assert_false(is_miss(ADDRTRACE_LEVEL_LFB, RATE_L3_MISSES));
 	assert_true(is_miss(ADDRTRACE_LEVEL_PEER, RATE_L3_MISSES));
+	assert_true(is_miss(ADDRTRACE_LEVEL_NODE, RATE_L1_MISSES));
+	assert_false(is_miss(ADDRTRACE_LEVEL_NODE, RATE_L3_MISSES));
 	assert_false(is_miss(ADDRTRACE_LEVEL_IO, RATE_L1_MISSES));
 	assert_false(is_miss(ADDRTRACE_LEVEL_UNCACHED, RATE_L3_MISSES));
 }

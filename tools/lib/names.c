@@ -23,10 +23,10 @@ const char *event_name(unsigned int value)
 
 const char *level_name(unsigned int value)
 {
-	static const char *const names[] = {
-		"unknown", "l1",  "lfb", "l2",	     "l3",	"peer",	   "l4",     "dram",
-		"pmem",	   "cxl", "io",	 "uncached", "l1-miss", "l2-miss", "l3-miss"
-	};
+	static const char *const names[] = { "unknown", "l1",	   "lfb",     "l2",
+					     "l3",	"peer",	   "l4",      "dram",
+					     "pmem",	"cxl",	   "io",      "uncached",
+					     "l1-miss", "l2-miss", "l3-miss", "node-l3" };
 
 	G_STATIC_ASSERT(G_N_ELEMENTS(names) == ADDRTRACE_LEVEL_COUNT);
 	return PICK(names, value);

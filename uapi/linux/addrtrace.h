@@ -57,7 +57,7 @@ enum addrtrace_event {
 	ADDRTRACE_EVENT_COUNT
 };
 
-/* What served an access. The last three say only how far it got. */
+/* What served an access. Those that end in MISS say only how far it got. */
 enum addrtrace_level {
 	ADDRTRACE_LEVEL_ABSENT,
 	ADDRTRACE_LEVEL_L1,
@@ -74,6 +74,7 @@ enum addrtrace_level {
 	ADDRTRACE_LEVEL_L1_MISS,
 	ADDRTRACE_LEVEL_L2_MISS,
 	ADDRTRACE_LEVEL_L3_MISS,
+	ADDRTRACE_LEVEL_NODE, /* L3 or PEER, in the same node */
 	ADDRTRACE_LEVEL_COUNT
 };
 

@@ -21,7 +21,7 @@ static const struct {
 } levels[] = {
 	[TRUE_L1] = { LEVEL(L1), 0 },
 	[TRUE_L2] = { LEVEL(L2), LEVEL(L1_MISS) | LEVEL(LFB) },
-	[TRUE_L3] = { LEVEL(L3), PAST_L2 | LEVEL(LFB) },
+	[TRUE_L3] = { LEVEL(L3), PAST_L2 | LEVEL(LFB) | LEVEL(NODE) },
 	[TRUE_DRAM] = { LEVEL(DRAM), PAST_L3 | LEVEL(LFB) },
 	[TRUE_CXL] = { LEVEL(CXL), PAST_L3 | LEVEL(LFB) },
 	[TRUE_IO] = { LEVEL(IO) | LEVEL(UNCACHED), LEVEL(L1_MISS) },

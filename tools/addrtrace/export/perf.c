@@ -41,6 +41,7 @@ static const struct perf_level levels[ADDRTRACE_LEVEL_COUNT] = {
 	[ADDRTRACE_LEVEL_L1_MISS] = MISS(L1),
 	[ADDRTRACE_LEVEL_L2_MISS] = MISS(L2),
 	[ADDRTRACE_LEVEL_L3_MISS] = MISS(L3),
+	[ADDRTRACE_LEVEL_NODE] = HIT(L3, ANY_CACHE),
 };
 
 /* PERF_SAMPLE_FIELDS, in perf's order. */
