@@ -37,7 +37,8 @@ __u32 inodes_id(struct inodes *inodes, const struct addrtrace_sideband *entry)
 	__u32 generation = entry->file.generation;
 	struct inode *inode;
 
-	if (!has_inode(entry))
+	/* perf's rings, io_uring's and the like are all files of one inode. */
+	if (!has_inode(entry) || g_str_has_prefix(entry->name, "anon_inode:"))
 		return 0;
 	inode = g_hash_table_lookup(inodes->latest, &wanted);
 	if (!inode ||
