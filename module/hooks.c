@@ -5,6 +5,7 @@
 
 #include "compat.h"
 #include "hooks.h"
+#include "remaps.h"
 
 /* Changes only while no hook is installed. */
 static DEFINE_PER_CPU(struct sampler *, cpu_sampler);
@@ -145,6 +146,7 @@ int hooks_install(const struct sampler_set *set, struct target *target, struct r
 		forget_samplers();
 		return refuse(refusal, error, "the kernel refused an NMI handler; see its log");
 	}
+	remaps_follow(target);
 	for (hook = hooks; !error && hook < hooks + ARRAY_SIZE(hooks); hook++)
 		if (watch_mappings || !hook->watches_mappings)
 			error = install_probe(hook, target, refusal);
@@ -163,7 +165,9 @@ void hooks_remove(struct target *target)
 			tracepoint_probe_unregister(hook->tracepoint, hook->probe, target);
 		hook->installed = false;
 	}
+	remaps_follow(NULL);
 	tracepoint_synchronize_unregister();
+	/* This waits for an RCU grace period, which remaps_follow() needs too. */
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 	forget_samplers();
 }

@@ -7,11 +7,11 @@
 #include <err.h>
 #include <stdio.h>
 
+#include "names.h"
 #include "trace.h"
 
 int main(int argc, const char **argv)
 {
-	static const char *const types[] = { "", "comm", "exec", "fork", "exit", "mmap", "lost" };
 	const struct addrtrace_sideband *entry;
 	struct addrtrace_trace *trace;
 	struct addrtrace_error error;
@@ -19,7 +19,7 @@ int main(int argc, const char **argv)
 	if (addrtrace_trace_open(&trace, argv + 1, argc - 1, &error))
 		errx(1, "%s", error.message);
 	for (size_t left = addrtrace_trace_sideband(trace, &entry); left; left--, entry++) {
-		printf("%s %u %u %s", types[entry->type], entry->pid, entry->tid,
+		printf("%s %u %u %s", name_of(sideband_name, entry->type), entry->pid, entry->tid,
 		       entry->build_id_size ? "" : "-");
 		for (__u32 i = 0; i < entry->build_id_size; i++)
 			printf("%02x", entry->build_id[i]);

@@ -4,7 +4,7 @@
 #include "cpus.h"
 #include "descriptors.h"
 
-#define DESCRIPTORS_PER_CPU 3 /* its stream, its sideband, and at worst a reader of its own */
+#define DESCRIPTORS_PER_CPU 4 /* its stream, two for sideband, and at worst a reader of its own */
 #define OTHER_DESCRIPTORS   64
 
 static struct rlimit inherited;

@@ -234,6 +234,8 @@ static void print_sideband(const struct dump *dump, const struct addrtrace_sideb
 		    name_of(sideband_name, entry->type));
 	if (entry->type == ADDRTRACE_SIDEBAND_MMAP)
 		print_mapping(sink, entry);
+	else if (entry->start)
+		sink_printf(sink, " 0x%llx-0x%llx", entry->start, entry->start + entry->length);
 	else if (entry->type == ADDRTRACE_SIDEBAND_FORK)
 		sink_printf(sink, " by %u/%u", entry->parent_pid, entry->parent_tid);
 	else if (entry->type == ADDRTRACE_SIDEBAND_LOST)

@@ -72,7 +72,8 @@ const char *end_name(unsigned int value)
 const char *sideband_name(unsigned int value)
 {
 	static const char *const names[] = {
-		"none", "comm", "exec", "fork", "exit", "mmap", "lost"
+		"none", "comm",	 "exec",  "fork",     "exit",	   "mmap",
+		"lost", "unmap", "remap", "remapped", "no-remaps",
 	};
 
 	return PICK(names, value);

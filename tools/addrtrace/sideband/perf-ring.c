@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <linux/perf_event.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -10,6 +11,8 @@
 
 #include "file-identity.h"
 #include "perf-ring.h"
+#include "remap-actions.h"
+#include "sysfs.h"
 
 #define CONTROL_SIZE 4096
 /* The most that perf_event_mlock_kb allows by default. It holds about 200 short processes. */
@@ -19,7 +22,7 @@
 /* PERF_FORMAT_LOST: every supported kernel has it, but the installed headers may be older. */
 #define READ_LOST_COUNT (1U << 4)
 
-/* The records of perf_event_open(2) that are asked for. Each ends with its time. */
+/* The records of perf_event_open(2) that are asked for. All but a sample end with their time. */
 union perf_record {
 	struct perf_event_header header;
 	struct {
@@ -48,33 +51,47 @@ union perf_record {
 		struct perf_event_header header;
 		__u32 pid, parent_pid, tid, parent_tid;
 	} task;
+	struct __attribute__((packed)) {
+		struct perf_event_header header;
+		__u32 pid, tid;
+		__u64 time;
+		__u32 raw_size;
+		__u64 common; /* to all trace events */
+		__u64 action, start, length;
+	} remap;
 	__u64 words[(G_MAXUINT16 + 1) / sizeof(__u64)];
 };
+
+static int open_event(struct perf_event_attr *attributes, int cpu, int cgroup)
+{
+	unsigned long flags = PERF_FLAG_FD_CLOEXEC | (cgroup >= 0 ? PERF_FLAG_PID_CGROUP : 0);
+
+	attributes->size = sizeof(*attributes);
+	attributes->read_format = READ_LOST_COUNT;
+	attributes->sample_id_all = 1;
+	attributes->use_clockid = 1;
+	attributes->clockid = CLOCK_MONOTONIC_RAW;
+	return syscall(SYS_perf_event_open, attributes, cgroup, cpu, -1, flags);
+}
 
 int perf_ring_open(struct perf_ring *ring, int cpu, int cgroup)
 {
 	struct perf_event_attr attributes = {
 		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(attributes),
 		.config = PERF_COUNT_SW_DUMMY,
 		.sample_type = PERF_SAMPLE_TIME,
-		.read_format = READ_LOST_COUNT,
 		.exclude_kernel = 1,
 		.mmap = 1,
 		.comm = 1,
 		.task = 1,
 		.watermark = 1,
 		.mmap_data = 1,
-		.sample_id_all = 1,
 		.mmap2 = 1,
 		.comm_exec = 1,
-		.use_clockid = 1,
 		.build_id = 1,
 		.wakeup_watermark = DATA_SIZE / 8,
-		.clockid = CLOCK_MONOTONIC_RAW,
 	};
-	unsigned long flags = PERF_FLAG_FD_CLOEXEC | (cgroup >= 0 ? PERF_FLAG_PID_CGROUP : 0);
-	int fd = syscall(SYS_perf_event_open, &attributes, cgroup, cpu, -1, flags);
+	int fd = open_event(&attributes, cpu, cgroup);
 	void *page;
 	int err;
 
@@ -86,7 +103,25 @@ int perf_ring_open(struct perf_ring *ring, int cpu, int cgroup)
 		close(fd);
 		return err;
 	}
-	*ring = (struct perf_ring){ fd, page };
+	*ring = (struct perf_ring){ fd, page, -1 };
+	return 0;
+}
+
+int perf_ring_add_remaps(struct perf_ring *ring, int cpu, int cgroup)
+{
+	g_autofree char *id = file_text("/sys/module/addrtrace/parameters/remap_event");
+	struct perf_event_attr attributes = {
+		.type = PERF_TYPE_TRACEPOINT,
+		.config = g_ascii_strtoull(id, NULL, 10),
+		.sample_period = 1,
+		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW,
+	};
+
+	if (!attributes.config)
+		return -ENOENT;
+	ring->remaps = open_event(&attributes, cpu, cgroup);
+	if (ring->remaps < 0 || ioctl(ring->remaps, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
+		return -errno;
 	return 0;
 }
 
@@ -94,6 +129,8 @@ void perf_ring_close(struct perf_ring *ring)
 {
 	if (!ring->page)
 		return;
+	if (ring->remaps >= 0)
+		close(ring->remaps);
 	munmap(ring->page, CONTROL_SIZE + DATA_SIZE);
 	close(ring->fd);
 	ring->page = NULL;
@@ -120,6 +157,31 @@ static void translate_mmap(const union perf_record *record, struct addrtrace_sid
 	}
 }
 
+static void translate_remap(const union perf_record *record, struct addrtrace_sideband *entry)
+{
+	static const __u32 types[] = {
+		[REMAP_UNMAP] = ADDRTRACE_SIDEBAND_UNMAP,
+		[REMAP_MOVE] = ADDRTRACE_SIDEBAND_REMAP,
+		[REMAP_COPY] = ADDRTRACE_SIDEBAND_REMAP,
+		[REMAP_DONE] = ADDRTRACE_SIDEBAND_REMAPPED,
+		[REMAP_MISSED] = ADDRTRACE_SIDEBAND_LOST,
+	};
+
+	entry->type = record->remap.action < G_N_ELEMENTS(types) ? types[record->remap.action] : 0;
+	entry->pid = record->remap.pid;
+	entry->tid = record->remap.tid;
+	entry->start = record->remap.start;
+	entry->length = record->remap.length;
+	entry->flags = record->remap.action == REMAP_COPY ? MREMAP_DONTUNMAP : 0;
+}
+
+static __u64 time_of(const union perf_record *record)
+{
+	if (record->header.type == PERF_RECORD_SAMPLE)
+		return record->remap.time;
+	return record->words[record->header.size / sizeof(__u64) - 1];
+}
+
 static void translate(const union perf_record *record, struct addrtrace_sideband *entry)
 {
 	bool is_exec = record->header.misc & PERF_RECORD_MISC_COMM_EXEC;
@@ -128,6 +190,9 @@ static void translate(const union perf_record *record, struct addrtrace_sideband
 	switch (record->header.type) {
 	case PERF_RECORD_MMAP2:
 		translate_mmap(record, entry);
+		break;
+	case PERF_RECORD_SAMPLE:
+		translate_remap(record, entry);
 		break;
 	case PERF_RECORD_COMM:
 		entry->type = is_exec ? ADDRTRACE_SIDEBAND_EXEC : ADDRTRACE_SIDEBAND_COMM;
@@ -158,6 +223,15 @@ static void copy_record(const struct perf_ring *ring, __u64 position, union perf
 	memcpy((char *)record + before_end, data, size - before_end);
 }
 
+static __u64 lost_by(int event)
+{
+	struct {
+		__u64 value, lost;
+	} counts;
+
+	return read(event, &counts, sizeof(counts)) == sizeof(counts) ? counts.lost : 0;
+}
+
 /*
  * perf tells of a loss only along with the CPU's next record, and there may never be one. Asking
  * interrupts that CPU, so it is done only when a loss is possible.
@@ -165,14 +239,12 @@ static void copy_record(const struct perf_ring *ring, __u64 position, union perf
 static void ask_for_losses(struct perf_ring *ring, __u64 time, GArray *entries)
 {
 	struct addrtrace_sideband entry = { time, ADDRTRACE_SIDEBAND_LOST };
-	struct {
-		__u64 value, lost;
-	} counts;
+	__u64 lost = lost_by(ring->fd) + (ring->remaps >= 0 ? lost_by(ring->remaps) : 0);
 
-	if (read(ring->fd, &counts, sizeof(counts)) != sizeof(counts) || counts.lost == ring->lost)
+	if (lost <= ring->lost)
 		return;
-	entry.length = counts.lost - ring->lost;
-	ring->lost = counts.lost;
+	entry.length = lost - ring->lost;
+	ring->lost = lost;
 	g_array_append_val(entries, entry);
 }
 
@@ -195,7 +267,7 @@ void perf_ring_take(struct perf_ring *ring, __u64 until, GArray *entries)
 		struct addrtrace_sideband entry = {};
 
 		copy_record(ring, tail, &record);
-		entry.time = record.words[record.header.size / sizeof(__u64) - 1];
+		entry.time = time_of(&record);
 		if (entry.time > until)
 			break;
 		told_of_loss |= record.header.type == PERF_RECORD_LOST;

@@ -30,6 +30,7 @@ struct sideband {
 	int scope; /* the cgroup that the events are confined to, or -1 */
 	GHashTable *members; /* the target's processes, all described */
 	bool deaf; /* perf refused */
+	int remaps_error; /* why munmap() and mremap() are not followed, or 0 */
 	bool stale; /* entries may be missing since the last search */
 	GThread *thread;
 	atomic_bool closing;
@@ -178,6 +179,16 @@ static int watch(const struct sideband *sideband, int fd)
 	return epoll_ctl(sideband->epoll, EPOLL_CTL_ADD, fd, &event) ? -errno : 0;
 }
 
+static void note_no_remaps(struct sideband *sideband, int err)
+{
+	struct addrtrace_sideband entry = { sideband->updated, ADDRTRACE_SIDEBAND_NO_REMAPS };
+
+	if (!err || sideband->remaps_error)
+		return;
+	sideband->remaps_error = err;
+	writer_add_sideband(sideband->writer, &entry, NULL);
+}
+
 /* A ring that is replaced must be read out in between, while both are open. */
 static int listen_on(struct sideband *sideband, const struct cpus *cpus)
 {
@@ -189,6 +200,8 @@ static int listen_on(struct sideband *sideband, const struct cpus *cpus)
 			continue;
 		if (err)
 			return err;
+		if (!sideband->remaps_error)
+			note_no_remaps(sideband, perf_ring_add_remaps(&ring, cpu, sideband->scope));
 		if (sideband->rings[cpu].page)
 			take_entries(sideband);
 		perf_ring_close(&sideband->rings[cpu]);
@@ -227,11 +240,14 @@ static int listen_everywhere(struct sideband *sideband)
 static void follow_hotplug(struct sideband *sideband)
 {
 	struct cpus returned;
+	int err;
 
 	hotplug_returned(&sideband->hotplug, &returned);
 	if (!cpus_count(&returned) || sideband->deaf)
 		return;
-	sideband->deaf = listen_on(sideband, &returned);
+	err = listen_on(sideband, &returned);
+	note_no_remaps(sideband, err);
+	sideband->deaf = err;
 	sideband->stale = true;
 }
 
@@ -280,6 +296,14 @@ static int fail_deaf(struct addrtrace_error *error, int code)
 			      code == EACCES ? remedy : "");
 }
 
+static int fail_no_remaps(struct addrtrace_error *error, int code)
+{
+	return addrtrace_fail(error, code,
+			      "cannot follow munmap and mremap: %m. The samples are not affected, "
+			      "but memory that realloc moves may be misnamed: use a kernel with "
+			      "CONFIG_KRETPROBES, and the module of this version");
+}
+
 int sideband_open(struct sideband **result, const struct addrtrace_config *config, __u64 start_time,
 		  struct writer *writer, struct addrtrace_error *error)
 {
@@ -299,10 +323,15 @@ int sideband_open(struct sideband **result, const struct addrtrace_config *confi
 	if (follows_family(sideband))
 		g_hash_table_add(sideband->members, GUINT_TO_POINTER(config->target_id));
 	err = listen_everywhere(sideband);
+	note_no_remaps(sideband, err);
 	sideband->deaf = err;
+	if (err)
+		fail_deaf(error, -err);
+	else if (sideband->remaps_error)
+		err = fail_no_remaps(error, -sideband->remaps_error);
 	if (sideband->epoll >= 0)
 		sideband->thread = g_thread_new("sideband", run_sideband, sideband);
-	return err ? fail_deaf(error, -err) : 0;
+	return err;
 }
 
 __u64 sideband_close(struct sideband *sideband)

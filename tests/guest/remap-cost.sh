@@ -1,0 +1,40 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# What a task that is not traced pays for the probes on munmap() and mremap().
+# It wants --icount and one CPU.
+# shellcheck source=tests/recording.sh
+. "$(dirname "$0")/../recording.sh"
+
+readonly COUNT=20000
+declare -A alone
+
+# instructions CALL COUNT
+instructions() {
+	local before
+
+	before=$(emuctl counter instructions)
+	calls "$@"
+	echo $(($(emuctl counter instructions) - before))
+}
+
+cost() {
+	echo $((($(instructions "$1" $COUNT) - $(instructions "$1" 0)) / COUNT))
+}
+
+for call in getppid munmap mremap; do
+	alone[$call]=$(cost $call)
+done
+mkfifo go
+record_behind -q sh -c 'read -r line <go'
+while read -r call least most; do
+	extra=$(($(cost "$call") - alone[$call]))
+	check_between "$call takes ${alone[$call]} instructions, and $extra more during a recording" \
+		"$least" "$most" $extra
+done <<'END'
+getppid -5 5
+munmap 1 400
+mremap 1 600
+END
+echo >go
+wait "$recorder"
