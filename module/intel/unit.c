@@ -18,6 +18,11 @@
 #define EVENT_INSTRUCTIONS 0x00c0
 #define EVENT_BRANCHES	   0x00c4
 
+/* Each fixed counter's field in their common control register. */
+#define FIXED_CONTROL_BITS 4
+#define FIXED_RINGS	   0x3
+#define FIXED_INTERRUPT	   0x8
+
 /* One event for each fixed counter there may be. */
 static const u16 fixed_events[] = {
 	0x0300, /* reference cycles */
@@ -155,6 +160,32 @@ static int take_counters(struct sampler *sampler, u32 type)
 	return 0;
 }
 
+/* On some Skylake cores, perf makes every TSX transaction abort while it uses counter 3. */
+static bool transactions_abort(void)
+{
+	return boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT) &&
+	       (read_msr_or_zero(MSR_TSX_FORCE_ABORT) & MSR_TFA_RTM_FORCE_ABORT);
+}
+
+/* Returns the lease or an ERR_PTR(). Tracing must not change what the traced program does. */
+static struct perf_event *take_blocker(struct sampler *sampler, u32 type, u16 code)
+{
+	struct perf_event_attr attr = {
+		.type = type,
+		.config = code,
+		.exclude_user = 1,
+		.exclude_kernel = 1,
+		.exclude_guest = 1,
+	};
+	bool aborted_before = transactions_abort();
+	struct perf_event *lease = take_lease(sampler, &attr, NULL);
+
+	if (IS_ERR(lease) || aborted_before || !transactions_abort())
+		return lease;
+	lease_release(&lease);
+	return ERR_PTR(-EBUSY);
+}
+
 /* A CPU has one PEBS buffer, so no other precise event may find a counter. These count nothing. */
 static int block_other_counters(struct sampler *sampler, u32 type)
 {
@@ -163,14 +194,8 @@ static int block_other_counters(struct sampler *sampler, u32 type)
 
 	for (i = 0; i < PEBS_MAX_BLOCKERS; i++) {
 		bool is_fixed = i < ARRAY_SIZE(fixed_events);
-		struct perf_event_attr attr = {
-			.type = type,
-			.config = is_fixed ? fixed_events[i] : EVENT_BRANCHES,
-			.exclude_user = 1,
-			.exclude_kernel = 1,
-			.exclude_guest = 1,
-		};
-		struct perf_event *lease = take_lease(sampler, &attr, NULL);
+		struct perf_event *lease =
+			take_blocker(sampler, type, is_fixed ? fixed_events[i] : EVENT_BRANCHES);
 
 		if (lease == ERR_PTR(-ENOMEM))
 			return -ENOMEM;
@@ -246,20 +271,49 @@ static int adopt_reloading(struct pebs_unit *unit, u32 period)
 	return 0;
 }
 
+/* @bit is a counter's place in PEBS_ENABLE. perf lets every counter interrupt but a precise one. */
+static bool runs_precise_event(unsigned int bit)
+{
+	u64 control;
+
+	if (bit < INTEL_PMC_IDX_FIXED) {
+		control = read_msr_or_zero(MSR_ARCH_PERFMON_EVENTSEL0 + bit);
+		return (control & ARCH_PERFMON_EVENTSEL_ENABLE) &&
+		       !(control & ARCH_PERFMON_EVENTSEL_INT);
+	}
+	control = read_msr_or_zero(MSR_ARCH_PERFMON_FIXED_CTR_CTRL) >>
+		  (bit - INTEL_PMC_IDX_FIXED) * FIXED_CONTROL_BITS;
+	return (control & FIXED_RINGS) && !(control & FIXED_INTERRUPT);
+}
+
+/*
+ * This must come before the leases, which would push a flexible event out and leave no trace of it.
+ * A bit in PEBS_ENABLE is not enough to go by, since older versions of KVM leave stale ones.
+ */
+static int check_idle(void)
+{
+	unsigned long enabled;
+	unsigned int bit;
+	u64 value;
+
+	if (rdmsrq_safe(MSR_IA32_PEBS_ENABLE, &value))
+		return -ENODEV;
+	enabled = value;
+	for_each_set_bit(bit, &enabled, INTEL_PMC_IDX_FIXED + INTEL_PMC_MAX_FIXED)
+		if (runs_precise_event(bit))
+			return -EBUSY;
+	return 0;
+}
+
 static int take_unit(struct sampler *sampler)
 {
 	struct pebs_unit *unit = pebs_unit(sampler);
 	long type = pmu_type(sampler->cpu);
-	u64 in_use;
 	int error;
 
 	if (type < 0)
 		return type;
-	if (rdmsrq_safe(MSR_IA32_PEBS_ENABLE, &in_use))
-		return -ENODEV;
-	if (in_use)
-		return -EBUSY;
-	error = take_counters(sampler, type) ?: block_other_counters(sampler, type);
+	error = check_idle() ?: take_counters(sampler, type) ?: block_other_counters(sampler, type);
 	if (error)
 		return error;
 	local_irq_disable();
