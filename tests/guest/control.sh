@@ -24,12 +24,12 @@ done
 
 check "status knows that there is no session" status_is '.state == "none"'
 if json_is '.cores[0].events[0].available' list.json; then
-	expected="mem 0"
+	expected="full 0"
 else
 	expected="loads 1"
 fi
 addrtrace start -a 2>log
-check_equal "the default event is mem, or else loads with a word about it" "$expected" \
+check_equal "the default event is full, or else loads with a word about it" "$expected" \
 	"$(addrtrace status --json | jq -r .event) $(grep -c 'sampling loads only' log)"
 addrtrace stop
 for command in pause resume stop; do

@@ -8,12 +8,6 @@
 # levels LEAST RECORD-OPTION...: each round loads from the arrays l1, l2, l3 and dram,
 # and stores to l1.
 is_ibs && period=$FLOOR || period=210
-# No one period makes the interval prime on both of a hybrid's core types, and any other
-# falls into step with the loop. Its big core is tested elsewhere, so stay on the small one.
-if [ "$(addrtrace list --json | jq '.cores | length')" -gt 1 ]; then
-	keep_off_cpu0
-	PERIOD=$((PERIOD + 1)) period=$((period + 1))
-fi
 
 levels() {
 	traces "$1" --tasks accesses : "${@:2}" -- accesses levels 100000
@@ -26,10 +20,10 @@ main_arrays() {
 }
 
 # From docs/hardware.md, so that an event which the module wrongly drops is missed.
-declare -A LACKS=([fam10h]=l2-hit [fam15h]=l2-hit [ivybridge]=mem)
+declare -A LACKS=([fam10h]=l2-hit [fam15h]=l2-hit [ivybridge]='full mem')
 
 while read -r event arrays; do
-	if [ "$event" != "${LACKS[$VM_CPU]-}" ]; then
+	if [[ " ${LACKS[$VM_CPU]-} " != *" $event "* ]]; then
 		check "$event matches the log" levels 25 -e "$event" -c "$period"
 		check_equal "$event finds what the cache model says" "$arrays" "$(main_arrays)"
 	else
@@ -37,6 +31,7 @@ while read -r event arrays; do
 		check "before the command starts" test ! -e started
 	fi
 done <<-END
+	full dram l1 l2 l3 store
 	mem dram l1 l2 l3 store
 	loads dram l1 l2 l3
 	stores store
@@ -52,6 +47,13 @@ check "--min-latency 150 matches the log" levels 25 -e loads --min-latency 150 -
 check_equal "it leaves the loads from memory" dram "$(main_arrays)"
 check "--min-latency 290 with l3-miss matches the log" \
 	levels 10 -e l3-miss --min-latency 290 -c "$period"
+
+# IBS leaves the filtering to the hardware only at a longer period.
+if is_ibs; then
+	check "l3-miss with --min-latency matches the log at a long period" \
+		traces 10 : -e l3-miss --min-latency 150 -c 16384 -- accesses levels 400000
+	check_equal "it finds the loads from memory" dram "$(main_arrays)"
+fi
 
 check "--range matches the log" levels 25 -e loads --range 0x11000000400-0x11000008000 -c "$period"
 check_equal "it leaves that part of one array" 100 "$(percent 'array == "l2"' 1)"

@@ -14,9 +14,9 @@ info() {
 	addrtrace info --json addrtrace.data | jq "$1"
 }
 
-# estimate ARRAY TRUTH: samples times weight, in thousandths of the truth.
+# estimate ARRAY TRUTH: the sum of the weights, in thousandths of the truth.
 estimate() {
-	echo $(($(count "array == \"$1\"") * $(info '.cpus[0].weight') * 1000 / $2))
+	each_sample "array == \"$1\""' { sum += $19 } END { printf "%d\n", sum * 1000 / '"$2"' }'
 }
 
 # The commonest distance from one sample's byte to the next one's, as a percentage.
@@ -34,22 +34,21 @@ on_cpu0() {
 	traces "$1" : -C 0 "${@:3}" -- taskset -c 0 sh -c "$2"
 }
 
-# IBS counts the end of its own handler too, so its period must be long beside that.
+# On IBS, 5% is four standard errors. PEBS keeps its count within 32 records of the truth.
 if is_ibs; then
-	check "a loop of known length matches the log" \
-		on_cpu0 500 "accesses loop $((4 * ROUNDS))" -c 65536
+	check "a loop of known length matches the log" on_cpu0 500 "accesses loop $ROUNDS" -c 2048
 	check_between "samples times weight is the number of loads" 950 1050 \
-		"$(estimate loop $((4 * ROUNDS * LOADS_PER_ROUND)))"
+		"$(estimate loop $((ROUNDS * LOADS_PER_ROUND)))"
 else
-	check "a loop of known length matches the log" on_cpu0 500 "accesses loop 20000" -c 100
+	check "a loop of known length matches the log" on_cpu0 500 "accesses loop 250000" -e mem -c 100
 	check_between "samples times weight is the number of loads" 998 1001 \
-		"$(estimate loop $((20000 * LOADS_PER_ROUND)))"
+		"$(estimate loop $((250000 * LOADS_PER_ROUND)))"
 fi
 
 emuctl mode no-jitter
 if is_ibs; then
 	check "a period that is a multiple of the loop matches the log" \
-		on_cpu0 500 "accesses loop 150000" -c 4096
+		on_cpu0 500 "accesses loop 300000" -c 4096
 	check_between "successive samples are no fixed distance apart" 0 20 "$(commonest_step)"
 else
 	check "the default period matches the log" \
@@ -71,7 +70,8 @@ check_between "their switches are held to the budget" 1 "" "$(info '.cpus[0].thr
 end_jobs $bystander
 
 if is_ibs; then
-	check "a loop without accesses matches the log" on_cpu0 0 "accesses no-memory 1000000" -c 8192
+	check "a loop without accesses matches the log" \
+		on_cpu0 0 "accesses no-memory 16000000" -c 131072
 	samples=$(emuctl counter samples)
 	check_between "dropping an op takes two MSR reads" 200 215 \
 		$((100 * $(emuctl counter msr_reads) / samples))

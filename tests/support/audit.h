@@ -42,7 +42,7 @@ static inline const char *audit_order(const struct audit *audit, __u8 type)
 	bool owes_raw = audit->last_type == ADDRTRACE_RECORD_SAMPLE &&
 			(audit->start.flags & ADDRTRACE_FLAG_RAW);
 
-	if (type < ADDRTRACE_RECORD_START || type > ADDRTRACE_RECORD_TOTALS)
+	if (type < ADDRTRACE_RECORD_START || type > ADDRTRACE_RECORD_WEIGHT)
 		return "a record of no known type";
 	if (type == ADDRTRACE_RECORD_START ? audit->last_type : !audit->last_type)
 		return "START is not the first record, or not the only one";
