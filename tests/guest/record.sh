@@ -54,6 +54,7 @@ check "and goes to stderr" grep -q '^0x' log
 chmod 1777 .
 protected=$(</proc/sys/fs/protected_regular)
 echo 2 >/proc/sys/fs/protected_regular
+rm addrtrace.data # It is root's, so the caller may not replace it.
 export SUDO_UID=65534 SUDO_GID=65534
 check_equal "under sudo the command runs as the caller, who owns the trace" \
 	"uid=65534(nobody) gid=65534(nogroup) groups=65534(nogroup) 65534 600" \
