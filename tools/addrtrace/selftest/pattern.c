@@ -40,13 +40,12 @@
 
 /*
  * The loops are in assembly, so that they make no other access and their addresses are known. Old
- * cores report the instruction after an access, so none may come just before a loop.
+ * cores report the instruction after an access, so the nop keeps an earlier access out of a loop.
  */
 #define RUN_LOOP(body, pointer, count)                                                            \
 	({                                                                                        \
 		struct loop loop;                                                                 \
 		__u64 offset = 0;                                                                 \
-                                                                                                  \
 		asm volatile("nop; 1:" body "dec %[left]; jnz 1b\n"                               \
 			     "2: lea 1b(%%rip), %[access]; lea 2b(%%rip), %[end]\n"               \
 			     : "+a"(pointer), "+d"(offset), [left] "+r"(count),                   \

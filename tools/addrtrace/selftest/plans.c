@@ -20,7 +20,7 @@
 /* IBS passes any op that misses L3, so perhaps the flushes too. Unfiltered, it would be nine. */
 #define IBS_DISCARDS 3
 /* Unfiltered, it would be one. */
-#define PEBS_DISCARDS 0.5
+#define PEBS_DISCARDS 0.25
 
 static bool is_pebs(const struct addrtrace_probe *probe)
 {
@@ -60,7 +60,8 @@ static bool has_kernel_filter(const struct addrtrace_probe *probe)
 /* Between them, these take every path by which a backend fills or filters a sample. */
 static const struct trial_plan plans[] = {
 	{ ADDRTRACE_EVENT_FULL, LOADS | STORES, .is_thorough = true },
-	{ ADDRTRACE_EVENT_MEM, HOT | COLD | HOT_STORE },
+	/* Some cores have only this, so it too gets the loop of several loads. */
+	{ ADDRTRACE_EVENT_MEM, HOT | COLD | PATTERN_SET(SPLIT) | HOT_STORE },
 	{ ADDRTRACE_EVENT_LOADS, LOADS, HOT_STORE },
 	{ ADDRTRACE_EVENT_STORES, STORES, HOT },
 	{ ADDRTRACE_EVENT_L1_MISS, COLD, HOT | HOT_STORE },
@@ -78,7 +79,7 @@ static const struct trial_plan plans[] = {
 	  .suits = has_latency_filter },
 	{ ADDRTRACE_EVENT_MEM, HOT, .period = KERNEL_FILTER_PERIOD, .suits = has_kernel_filter },
 
-	/* On Intel each of these events has other counters, and counters differ in their intervals. */
+	/* On Intel each of these has other counters, and counters differ in their intervals. */
 	{ ADDRTRACE_EVENT_STORES, PATTERN_SET(STORE_WALK), .without_yields = true },
 	{ ADDRTRACE_EVENT_MEM, WALK_PATTERNS, .without_yields = true, .suits = is_pebs },
 	{ ADDRTRACE_EVENT_FULL, WALK_PATTERNS, .without_yields = true, .suits = is_pebs },

@@ -17,7 +17,7 @@
 #define WANTED_SPLIT  400
 
 /* Samples of the kernel, and of the code around the loops, that a filter rightly passes. */
-#define SPARE_FILTERED 100
+#define SPARE_FILTERED 20
 
 const char *counter_name(unsigned int counter)
 {
