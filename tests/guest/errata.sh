@@ -41,7 +41,7 @@ leaves_tsx_alone() {
 ignores_stale_enable_bits() {
 	wrmsr 0 0x3f1 4
 	check "a stale bit in PEBS_ENABLE is not taken for perf" \
-		traces 20 --tasks accesses : -e mem -- taskset -c 0 accesses loop 20000
+		traces 20 --tasks taskset,accesses : -e mem -- taskset -c 0 accesses loop 20000
 	wrmsr 0 0x3f1 0
 }
 
