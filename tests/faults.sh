@@ -32,6 +32,10 @@ registers() {
 		[global_ctrl]=0 [pebs_data_cfg]=0 [ld_lat]=0)
 	local cpu name value
 
+	# A perf that switches IBS off in the second control register leaves the first one enabled.
+	if [[ $(emuctl registers) == *$'op_ctl2 0x1\n'* ]]; then
+		masks[op_ctl]=$(($1 & ~IBS_ENABLE))
+	fi
 	emuctl registers | while read -r cpu name value; do
 		printf '%s %s %x\n' "$cpu" "$name" $((value & ${masks[${name/#select?/select}]--1}))
 	done
