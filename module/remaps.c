@@ -15,7 +15,7 @@
 #include "remaps.h"
 
 #define CREATE_TRACE_POINTS
-#include "remap-event.h"
+#include "remap_event.h"
 
 /* How many of the target's threads can be in mremap() at once, waiting for the mmap lock. */
 #define MAX_CALLS 1024

@@ -9,13 +9,15 @@
 readonly COUNT=20000
 declare -A alone
 
-# instructions CALL COUNT
+# instructions CALL COUNT: the least of three runs, as whatever else runs meanwhile only adds.
 instructions() {
 	local before
 
-	before=$(emuctl counter instructions)
-	calls "$@"
-	echo $(($(emuctl counter instructions) - before))
+	for _ in 1 2 3; do
+		before=$(emuctl counter instructions)
+		calls "$@"
+		echo $(($(emuctl counter instructions) - before))
+	done | sort -n | head -n 1
 }
 
 cost() {

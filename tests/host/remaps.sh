@@ -7,12 +7,12 @@
 # shellcheck source=tests/analysis.sh
 . "$TOP/tests/analysis.sh"
 
+readonly ROWS='[.rows[] | "\(.samples) \(.mapping) \(.address) \(.size)"] | join(", ")'
+
 # rows_are NAME EXPECTED: for the script on stdin.
 rows_are() {
 	cat <(echo stream) - | scripted >trace
-	check_answer "$1" "$2" \
-		'[.rows[] | "\(.samples) \(.mapping) \(.address) \(.size)"] | join(", ")' \
-		--by mapping trace
+	check_answer "$1" "$2" "$ROWS" --by mapping trace
 }
 
 rows_are 'a block that grows and moves over a file is one row' '6 [anon] 0x50000 16384' <<'END'
@@ -81,3 +81,8 @@ END
 check_answer 'such a trace needs no note' '[]' .notes --by mapping trace
 check_output 'one of format 1 says what it lacks' 'did not follow munmap and mremap' \
 	addrtrace report --by mapping "$TOP/tests/data/version-1.data"
+
+# A trace of version 2, which was scripted, must read the same for good.
+check_answer 'format version 2 still gives the same names' \
+	'5 [anon] 0x50000 16384, 4 /dev/shm/ring 0x50000 65536' "$ROWS" \
+	--by mapping "$TOP/tests/data/version-2.data"

@@ -12,7 +12,7 @@ static inline __u32 device_number(__u32 major, __u32 minor)
 	return major << 20 | minor;
 }
 
-/* Whether @path, of which @status is the stat(), leads to that very file, which is a regular one. */
+/* Whether @path, of which @status is the stat(), leads to that very file, and a regular one. */
 bool file_is(const struct addrtrace_file *file, const char *path, const struct stat *status);
 
 #endif

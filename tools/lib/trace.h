@@ -66,7 +66,7 @@ enum addrtrace_sideband_type {
 	ADDRTRACE_SIDEBAND_LOST, /* sideband entries are missing before this time */
 	/* Since format 2. */
 	ADDRTRACE_SIDEBAND_UNMAP, /* a thread is about to unmap a range */
-	ADDRTRACE_SIDEBAND_REMAP, /* or to move or resize one; its flags are MREMAP_DONTUNMAP or 0 */
+	ADDRTRACE_SIDEBAND_REMAP, /* or to move or resize one; flags may be MREMAP_DONTUNMAP */
 	ADDRTRACE_SIDEBAND_REMAPPED, /* where that range is now; of length 0 if the call failed */
 	ADDRTRACE_SIDEBAND_NO_REMAPS, /* the last three could not be recorded */
 };

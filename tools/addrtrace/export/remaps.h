@@ -5,7 +5,7 @@
 
 #include "symbols/tasks.h"
 
-/* Loads the sideband, unless it has no REMAPPED entry: then returns NULL. Rewind the trace after. */
+/* Loads the sideband, or returns NULL if it has no REMAPPED entry. Rewind the trace after. */
 struct tasks *remaps_open(struct addrtrace_trace *trace);
 /* An MMAP entry for what lies at @address, up to the end of the REMAPPED @entry at most. */
 struct addrtrace_sideband remaps_describe(struct tasks *tasks,

@@ -37,7 +37,5 @@ TRACE_EVENT_FN(addrtrace_remap,
 #undef TRACE_INCLUDE_PATH
 #define TRACE_INCLUDE_PATH .
 #undef TRACE_INCLUDE_FILE
-/* clang-format off */
-#define TRACE_INCLUDE_FILE remap-event
-/* clang-format on */
+#define TRACE_INCLUDE_FILE remap_event
 #include <trace/define_trace.h>
