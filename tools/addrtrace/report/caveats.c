@@ -51,8 +51,7 @@ static bool is_settled(const struct spread *spread, const struct report *report)
 
 struct spread spread_measure(struct report *report)
 {
-	g_autofree struct histogram *threads = g_new0(struct histogram, 1);
-	g_autofree struct histogram *cpus = g_new0(struct histogram, 1);
+	struct histogram threads = {}, cpus = {};
 	struct scan *scan = &report->scan;
 	struct addrtrace_sample first = {};
 	struct spread spread = {};
@@ -66,14 +65,14 @@ struct spread spread_measure(struct report *report)
 				first = *sample;
 			spread.several_threads |= sample->tid != first.tid;
 			spread.several_processes |= sample->pid != first.pid;
-			histogram_add(cpus, access->cpu);
+			histogram_add(&cpus, access->cpu);
 			if (!report->physical || sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR)
-				histogram_add(threads, sample->tid);
+				histogram_add(&threads, sample->tid);
 		}
-		spread.enough = has_enough_beside_busiest(threads) &&
-				has_enough_beside_busiest(cpus);
+		spread.enough = has_enough_beside_busiest(&threads) &&
+				has_enough_beside_busiest(&cpus);
 	}
-	spread.several_cpus = cpus->total > cpus->busiest;
+	spread.several_cpus = cpus.total > cpus.busiest;
 	return spread;
 }
 

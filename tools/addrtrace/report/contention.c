@@ -3,8 +3,8 @@
  * A line moves between cores when one thread writes it and another then uses it. So a thread causes
  * at most as many moves as it has writes, and as its rivals have accesses: the lesser of the two is
  * its pairs. Counting the same again for each written byte alone shows how many pairs would remain
- * if every byte had a line to itself. If most would, the sharing is true. Rivals are the threads that
- * use the line over the same stretch of time, and all is counted by weight.
+ * if every byte had a line to itself. If most would, the sharing is true. Rivals are the threads
+ * that use the line over the same stretch of time, and all is counted by weight.
  *
  * How many of the pairs really move the line, turns.c tells from the order of the samples.
  */
@@ -162,7 +162,7 @@ static void find_rivals(GArray *parties)
 	}
 }
 
-/* How much of @weight, of samples like @touch, can still pair with a rival's use of the same bytes. */
+/* How much of this @weight of @touch can still pair with a rival's use of the same bytes. */
 static __u64 pair_up(const struct party *party, const struct touch *touch, __u64 weight,
 		     __u64 *paired)
 {
@@ -176,7 +176,7 @@ static __u64 pair_up(const struct party *party, const struct touch *touch, __u64
 	return weight;
 }
 
-/* Adds to @writes and @hitm, and to the verdict's counts of samples. The touches are by party. */
+/* Adds to @writes, @hitm and the verdict's counts. The touches are in the parties' order. */
 static void count_pairs(const GArray *parties, const GPtrArray *touches, struct verdict *verdict,
 			struct pairs *writes, struct pairs *hitm)
 {

@@ -27,9 +27,9 @@ static void set_keys(struct report *report, const struct table *table)
 }
 
 /*
- * A rough turns_add(). There is no room for a pending conflict's weight, so it is added at once, and
- * taken back if the holder is sampled again. Without branches: which thread comes next, and whether
- * it writes, is a coin toss.
+ * A rough turns_add(). There is no room for a pending conflict's weight, so it is added at once
+ * and taken back if the holder is sampled again. Without branches: which thread comes next, and
+ * whether it writes, is a coin toss.
  */
 static inline ALWAYS_INLINE void count_roughly(struct candidate *line, const struct access *access,
 					       struct evidence evidence)

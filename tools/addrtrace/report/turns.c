@@ -4,8 +4,8 @@
  * stands either for thousands of transfers or, where one phase ends and the next begins, for one.
  * Two things tell them apart, and a sample that shows either is a conflict:
  *
- * - The next sample is of another CPU again. That is so for at least a quarter of the samples of two
- *   CPUs that use a line at once, and for none if each turn is a few samples long.
+ * - The next sample is of another CPU again. That is so for at least a quarter of the samples of
+ *   two CPUs that use a line at once, and for none if each turn is a few samples long.
  * - The sample itself had to fetch the line. Only the first access of a turn does, and it is
  *   hardly ever the one that is sampled.
  *
@@ -14,8 +14,8 @@
 #include "turns.h"
 
 /*
- * Hits never clear a line altogether. A store often hits because a load, whose level may be unknown,
- * has just fetched the line.
+ * Hits never clear a line altogether. A store often hits because a load, whose level may be
+ * unknown, has just fetched the line.
  */
 #define MIN_CREDIBILITY (1.0 / 16)
 
@@ -34,8 +34,8 @@ static void sum_add(struct sum *sum, struct sum part)
 }
 
 /*
- * Threads on one CPU use the same cache. Data that is set up before a thread starts or read after it
- * ends is handed over, not shared; so is a stack that the next thread inherits.
+ * Threads on one CPU use the same cache. Data that is set up before a thread starts or read after
+ * it ends is handed over, not shared; so is a stack that the next thread inherits.
  */
 static bool is_rival(const struct holder *holder, const struct access *access)
 {

@@ -16,7 +16,7 @@
 /* What a trace's samples can be trusted for. */
 struct evidence {
 	bool exact_times;
-	bool hitm_is_write; /* AMD also reports it for an owned line, which all may long have only read */
+	bool hitm_is_write; /* AMD also reports it for an owned line that is only read */
 };
 
 struct sum {
