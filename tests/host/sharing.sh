@@ -130,7 +130,7 @@ END
 done
 check_answer 'the one has handovers, the other conflicts' '[[18,19],[0,199]]' \
 	'[.rows[] | [.conflicts, .handovers]]' --by sharing trace
-check_output 'and the text calls it no sharing' '^2\. Taking turns' addrtrace report --by sharing trace
+check_output 'and the text says which' '^2\. .*, in turns only:' addrtrace report --by sharing trace
 verdict 'turns of one sample that hit L1 rank below a shorter fight that misses' \
 	'false 0x2000, false 0x1000' <<END
 $(side_by_side 20 0x1000 level=l1)

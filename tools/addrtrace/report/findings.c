@@ -179,13 +179,6 @@ static const char *member(const json_t *row, const char *name)
 	return json_string_value(json_object_get(row, name));
 }
 
-static const char *heading(const struct verdict *verdict)
-{
-	if (!verdict->proofs)
-		return "Taking turns on";
-	return verdict->same_bytes ? "True sharing of" : "False sharing of";
-}
-
 static void print_counts(const struct line *line, const json_t *row)
 {
 	json_int_t processes = json_integer_value(json_object_get(row, "processes"));
@@ -213,8 +206,10 @@ static void print_line(const struct line *line, const json_t *row, unsigned int 
 	json_t *touch;
 	size_t index;
 
-	printf("\n%u. %s %s: line %s in %s, pid %lld\n", rank, heading(&line->verdict),
-	       member(row, "variable") ?: "unnamed memory", member(row, "address"), mapping,
+	printf("\n%u. %s sharing of %s%s: line %s in %s, pid %lld\n", rank,
+	       line->verdict.same_bytes ? "True" : "False",
+	       member(row, "variable") ?: "unnamed memory",
+	       line->verdict.proofs ? "" : ", in turns only", member(row, "address"), mapping,
 	       json_integer_value(json_object_get(row, "pid")));
 	print_counts(line, row);
 
