@@ -65,22 +65,37 @@ static void no_lap_falls_into_step(struct kunit *test)
 	}
 }
 
-static void a_tracked_load_stands_for_the_untracked(struct kunit *test)
+static void each_phase_keeps_its_own_loads(struct kunit *test)
 {
 	struct pebs_tracking tracking = {};
 	int i;
 
-	KUNIT_EXPECT_EQ(test, pebs_tracking_weight(&tracking, 1000), 1000);
-	pebs_tracking_add(&tracking, 640000, 64000, 1000);
-	KUNIT_EXPECT_EQ(test, pebs_tracking_weight(&tracking, 1000), 10000);
-	for (i = 0; i < 50; i++)
-		pebs_tracking_add(&tracking, 128000, 64000, 1000);
-	KUNIT_EXPECT_EQ(test, pebs_tracking_weight(&tracking, 1000), 2000);
+	for (i = 0; i < 10; i++) {
+		KUNIT_EXPECT_EQ(test, pebs_tracking_weigh(&tracking, 120000, 60, 1000), 2000);
+		KUNIT_EXPECT_EQ(test, pebs_tracking_weigh(&tracking, 120000, 6, 1000), 20000);
+	}
+}
+
+/* One record in each drain, and a counter of loads that is eight times as sparse. */
+static void frequent_drains_lose_no_load(struct kunit *test)
+{
+	struct pebs_tracking tracking = {};
+	u64 sum = 0;
+	int i;
+
+	for (i = 0; i < 8000; i++) {
+		u64 weight = pebs_tracking_weigh(&tracking, i % 8 ? 0 : 16000, 1, 1000);
+
+		KUNIT_ASSERT_GE(test, weight, 1000);
+		sum += weight;
+	}
+	KUNIT_EXPECT_LE(test, abs((s64)sum - 8000 * 2000), 16000);
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE(intervals_keep_to_the_mean),
 				     KUNIT_CASE_SLOW(no_lap_falls_into_step),
-				     KUNIT_CASE(a_tracked_load_stands_for_the_untracked),
+				     KUNIT_CASE(each_phase_keeps_its_own_loads),
+				     KUNIT_CASE(frequent_drains_lose_no_load),
 				     {} };
 
 static struct kunit_suite suite = { .name = "addrtrace_pebs_interval", .test_cases = cases };

@@ -42,13 +42,18 @@ void pebs_stop_counters(struct pebs_unit *unit)
 	}
 }
 
-/* The core reads this word after each record. On most counters, an overflow only arms the record. */
-static void write_reload(const struct pebs_unit *unit, const struct pebs_counter *counter)
+/* The core reads its word after each record. On most counters, an overflow only arms the record. */
+void pebs_write_reloads(const struct pebs_unit *unit)
 {
-	u32 skid = !(unit->program.exact_counters & counter->bit);
+	unsigned int i;
 
-	WRITE_ONCE(unit->store->pebs_event_reset[__ffs(counter->bit)],
-		   counter->overflow - (counter->intervals.length - skid));
+	for (i = 0; i < unit->program.counters; i++) {
+		const struct pebs_counter *counter = &unit->counters[i];
+		u32 skid = !(unit->program.exact_counters & counter->bit);
+
+		WRITE_ONCE(unit->store->pebs_event_reset[__ffs(counter->bit)],
+			   counter->overflow - (counter->intervals.length - skid));
+	}
 }
 
 /* The counter is stopped. Older cores take only 32 bits of the value, and extend their sign. */
@@ -63,7 +68,6 @@ static void set_mean(struct pebs_unit *unit, unsigned int i, u32 period)
 	u32 mean = min_t(u64, (u64)period << unit->program.shifts[i], S32_MAX);
 
 	pebs_intervals_init(&unit->counters[i].intervals, mean, &unit->random);
-	write_reload(unit, &unit->counters[i]);
 }
 
 /*
@@ -85,6 +89,7 @@ void pebs_init_counters(struct pebs_unit *unit, u32 period)
 
 	for (i = 0; i < unit->program.counters; i++)
 		set_mean(unit, i, period);
+	pebs_write_reloads(unit);
 	pebs_restart_counters(unit);
 }
 
@@ -105,9 +110,10 @@ void pebs_rescale_counters(struct pebs_unit *unit, u32 period)
 		if (left <= U32_MAX)
 			write_count(counter, left * counter->intervals.length / old_length);
 	}
+	pebs_write_reloads(unit);
 }
 
-/* perf writes a reload value of its own whenever it reschedules a lease, so ours is always renewed. */
+/* Chooses the next intervals, once the records of a batch have been counted. */
 void pebs_advance_counters(struct pebs_unit *unit)
 {
 	unsigned int i, naming;
@@ -119,7 +125,6 @@ void pebs_advance_counters(struct pebs_unit *unit)
 		     naming = (naming + 1) | BIT(i))
 			records += unit->records[naming];
 		pebs_intervals_advance(&unit->counters[i].intervals, records, &unit->random);
-		write_reload(unit, &unit->counters[i]);
 	}
 	memset(unit->records, 0, sizeof(unit->records));
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/math64.h>
 #include <linux/minmax.h>
 
 #include "intel/interval.h"
@@ -14,8 +13,11 @@
 /* At least one odd number in eight will do. */
 #define MAX_DRAWS 64
 
-/* The share of tracked loads changes with the code, so older records count for less. */
-#define TRACKING_RECORDS 256
+/* A drain with fewer tracked records leaves a part of its loads to the next, which evens weights out. */
+#define MIN_SHARES 4
+
+/* The counter of loads can lag by two of its own, longer intervals. */
+#define MAX_DEBT_PERIODS 64
 
 static bool has_small_factor(u32 odd)
 {
@@ -59,21 +61,16 @@ void pebs_intervals_advance(struct pebs_intervals *intervals, u32 records, u64 *
 		draw(intervals, intervals->excess > 0, random);
 }
 
-/* @mean is the present mean interval of the load-latency counter. */
-void pebs_tracking_add(struct pebs_tracking *tracking, u64 loads, u64 tracked, u32 mean)
+/*
+ * Returns the weight of a drain's tracked @records, beside which @loads were counted. The share of
+ * tracked loads changes with the code, so each drain's records stand for that drain's loads. Since
+ * they are some of those loads, they weigh at least the @period at which they are sampled.
+ */
+u64 pebs_tracking_weigh(struct pebs_tracking *tracking, u64 loads, u32 records, u32 period)
 {
-	if (tracking->tracked > (u64)mean * TRACKING_RECORDS) {
-		tracking->loads /= 2;
-		tracking->tracked /= 2;
-	}
-	tracking->loads += loads;
-	tracking->tracked += tracked;
-}
+	s64 unclaimed = tracking->unclaimed + loads;
+	s64 weight = max_t(s64, unclaimed / max_t(u32, records, MIN_SHARES), period);
 
-/* How many loads one sample stands for, if one in @period tracked loads is sampled. */
-u64 pebs_tracking_weight(const struct pebs_tracking *tracking, u32 period)
-{
-	if (tracking->loads <= tracking->tracked || tracking->tracked < period / 2)
-		return period;
-	return mul_u64_u64_div_u64(period, tracking->loads, tracking->tracked);
+	tracking->unclaimed = max(unclaimed - weight * records, -(s64)period * MAX_DEBT_PERIODS);
+	return weight;
 }

@@ -25,13 +25,11 @@ struct pebs_intervals {
 void pebs_intervals_init(struct pebs_intervals *intervals, u32 mean, u64 *random);
 void pebs_intervals_advance(struct pebs_intervals *intervals, u32 records, u64 *random);
 
-/* How many loads there have lately been, and how many of them load latency has tracked. */
+/* Shares out all loads among the few that load latency tracks. */
 struct pebs_tracking {
-	u64 loads;
-	u64 tracked;
+	s64 unclaimed; /* loads that have been counted, and that no sample stands for yet */
 };
 
-void pebs_tracking_add(struct pebs_tracking *tracking, u64 loads, u64 tracked, u32 mean);
-u64 pebs_tracking_weight(const struct pebs_tracking *tracking, u32 period);
+u64 pebs_tracking_weigh(struct pebs_tracking *tracking, u64 loads, u32 records, u32 period);
 
 #endif

@@ -55,8 +55,9 @@ static bool drain(struct sampler *sampler)
 	else if (bytes)
 		pebs_take_records(sampler, records, bytes / size);
 	WRITE_ONCE(store->pebs_index, store->pebs_buffer_base);
-	/* perf lowers the threshold to one record whenever it reschedules a lease. */
+	/* perf sets a threshold of one record, and its own reload, whenever it reschedules a lease. */
 	WRITE_ONCE(store->pebs_interrupt_threshold, unit->threshold);
+	pebs_write_reloads(unit);
 	if (unlikely(index + size > store->pebs_absolute_maximum))
 		restart_after_overflow(sampler);
 	return true;

@@ -9,9 +9,6 @@
 #include "intel/unit.h"
 #include "pagewalk.h"
 
-/* A measured weight is renewed once it is off by one part in so many. */
-#define WEIGHT_PRECISION 64
-
 /* What the records in the buffer have in common. */
 struct batch {
 	struct pebs_layout layout;
@@ -146,33 +143,30 @@ static __always_inline void take_batch(struct sampler *sampler, const u64 *recor
 	stream_publish(stream);
 }
 
-/* The events that the records of one counter stand for. */
-static u64 sum_intervals(const struct pebs_unit *unit, unsigned int index, const u64 *record,
-			 size_t count)
+static u32 count_records_of(const struct pebs_unit *unit, unsigned int counter, const u64 *record,
+			    size_t count)
 {
 	const struct pebs_layout *layout = &unit->program.layout;
-	const struct pebs_counter *counter = &unit->counters[index];
-	u64 records = 0;
+	u64 bit = unit->counters[counter].bit;
+	u32 records = 0;
 
 	for (record += layout->counters; count--; record += layout->words)
-		records += !!(*record & counter->bit);
-	return records * counter->intervals.length;
+		records += !!(*record & bit);
+	return records;
 }
 
-/* Load latency follows a share of the loads that depends on the core and on the code. */
+/* Weights are given as for the plan's period, so a longer one is taken out of the count. */
 static void weigh_tracked_loads(struct sampler *sampler, const u64 *records, size_t count)
 {
 	struct pebs_unit *unit = pebs_unit(sampler);
 	const struct pebs_program *program = &unit->program;
-	u64 tracked = sum_intervals(unit, program->latency_counter, records, count), weight;
+	u32 tracked = count_records_of(unit, program->latency_counter, records, count);
+	u64 loads = (u64)count_records_of(unit, program->load_counter, records, count) *
+		    unit->counters[program->load_counter].intervals.length;
+	u64 weight = pebs_tracking_weigh(&unit->tracking, loads >> sampler->period_shift, tracked,
+					 sampler->plan.period);
 
-	pebs_tracking_add(&unit->tracking,
-			  sum_intervals(unit, program->load_counter, records, count), tracked,
-			  unit->counters[program->latency_counter].intervals.mean);
-	if (!tracked)
-		return;
-	weight = pebs_tracking_weight(&unit->tracking, sampler->plan.period);
-	if (abs((s64)(weight - sampler->detail_weight)) > weight / WEIGHT_PRECISION)
+	if (tracked)
 		sampler_set_weights(sampler,
 				    program->weighing == WEIGH_SAMPLES ? weight : sampler->weight,
 				    weight);

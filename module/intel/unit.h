@@ -68,6 +68,7 @@ void pebs_init_counters(struct pebs_unit *unit, u32 period);
 void pebs_rescale_counters(struct pebs_unit *unit, u32 period);
 void pebs_restart_counters(struct pebs_unit *unit);
 void pebs_advance_counters(struct pebs_unit *unit);
+void pebs_write_reloads(const struct pebs_unit *unit);
 
 void pebs_take_records(struct sampler *sampler, const u64 *records, size_t count);
 
