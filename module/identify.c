@@ -62,8 +62,7 @@ static const struct explanation explanations[ADDRTRACE_VERDICT_COUNT] = {
 	[ADDRTRACE_VERDICT_KERNEL] = {
 		"kernel",
 		"the processor can sample, but this kernel's perf driver has not set the unit up; "
-		"look for IBS or PEBS in the boot log, and update the microcode if it asks for that, "
-		"or else use a kernel that knows this processor",
+		"look for IBS or PEBS in the boot log, and update the microcode if it asks, or else the kernel",
 	},
 };
 

@@ -64,8 +64,8 @@ struct intel_core {
 	__u32 traits;
 	__u16 latency_helper; /* an event that must count beside PEBS_LOAD_LATENCY */
 	/*
-	 * The general counters that record the overflowing event itself, so that a reload of -N gives
-	 * an interval of N. Any other counter is only armed by its overflow, and gives N + 1.
+	 * The general counters that record the overflowing event itself, so that a reload of -N
+	 * gives an interval of N. Any other counter is only armed by its overflow, and gives N + 1.
 	 */
 	__u16 exact_counters;
 };
