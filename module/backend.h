@@ -26,6 +26,8 @@ struct plan {
 	bool batched; /* an NMI brings many samples */
 	/* Samples in the unit's buffer would be spoilt by a change to the address space. */
 	bool needs_stable_mappings;
+	bool avoids_idle; /* the unit must not run while the core can fall asleep */
+	bool needs_finish; /* finish_interrupt() has work to do */
 };
 
 /**
@@ -41,9 +43,10 @@ struct plan {
  * @collect: write what the unit holds to the stream, and check that it is still ours
  * @interrupt: say whether this NMI is the unit's, and collect if @may_collect. If not, the NMI
  *             has interrupted one of the other calls, and @collect will follow
+ * @finish_interrupt: if the plan needs it, runs in every NMI after the kernel's own handlers
  * @set_period: make this the mean interval from now on. The unit has just been collected
  *
- * The last five run on the unit's CPU with interrupts off, and are the stream's only writer.
+ * The last six run on the unit's CPU with interrupts off, and are the stream's only writer.
  * @disable and @set_period may also follow @interrupt in its NMI.
  */
 struct backend {
@@ -59,6 +62,7 @@ struct backend {
 	void (*disable)(struct sampler *sampler);
 	void (*collect)(struct sampler *sampler);
 	bool (*interrupt)(struct sampler *sampler, bool may_collect);
+	void (*finish_interrupt)(struct sampler *sampler);
 	void (*set_period)(struct sampler *sampler, u32 period);
 };
 

@@ -7,8 +7,11 @@
 #include "hooks.h"
 #include "remaps.h"
 
+#define LAST_HANDLER_NAME KBUILD_MODNAME "-last"
+
 /* Changes only while no hook is installed. */
 static DEFINE_PER_CPU(struct sampler *, cpu_sampler);
+static bool has_last_handler;
 
 struct sampler *hooks_sampler(unsigned int cpu)
 {
@@ -20,6 +23,15 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 	struct sampler *sampler = this_cpu_read(cpu_sampler);
 
 	return sampler && sampler_nmi(sampler) ? NMI_HANDLED : NMI_DONE;
+}
+
+static int after_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct sampler *sampler = this_cpu_read(cpu_sampler);
+
+	if (sampler)
+		sampler_finish_nmi(sampler);
+	return NMI_DONE;
 }
 
 /* Newer kernels may preempt a probe. */
@@ -133,6 +145,23 @@ static void forget_samplers(void)
 		per_cpu(cpu_sampler, cpu) = NULL;
 }
 
+/* One goes first, because perf's handler would take the samples. The other goes behind perf's. */
+static int install_nmi_handlers(const struct sampler_set *set)
+{
+	int error = register_nmi_handler(NMI_LOCAL, on_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
+	unsigned int i;
+
+	has_last_handler = false;
+	for (i = 0; i < set->count; i++)
+		has_last_handler |= set->samplers[i]->plan.needs_finish;
+	if (error || !has_last_handler)
+		return error;
+	error = register_nmi_handler(NMI_LOCAL, after_nmi, 0, LAST_HANDLER_NAME);
+	if (error)
+		unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	return error;
+}
+
 /* Not under cpus_read_lock(), which patching a tracepoint takes. */
 int hooks_install(const struct sampler_set *set, struct target *target, struct refusal *refusal)
 {
@@ -140,8 +169,7 @@ int hooks_install(const struct sampler_set *set, struct target *target, struct r
 	struct hook *hook;
 	int error;
 
-	/* First, because perf's handler would take the samples. */
-	error = register_nmi_handler(NMI_LOCAL, on_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
+	error = install_nmi_handlers(set);
 	if (error) {
 		forget_samplers();
 		return refuse(refusal, error, "the kernel refused an NMI handler; see its log");
@@ -169,5 +197,7 @@ void hooks_remove(struct target *target)
 	tracepoint_synchronize_unregister();
 	/* This waits for an RCU grace period, which remaps_follow() needs too. */
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	if (has_last_handler)
+		unregister_nmi_handler(NMI_LOCAL, LAST_HANDLER_NAME);
 	forget_samplers();
 }

@@ -15,6 +15,9 @@
 /* One NMI under way, and one latched behind it. */
 #define MAX_LATE_NMIS 2
 
+/* Enough for all that a stopped unit can still raise. */
+#define MAX_LEAVE_ROUNDS (MAX_LATE_NMIS + 1)
+
 #define COMMANDED (ADDRTRACE_HALTED_PAUSED | ADDRTRACE_HALTED_SUSPENDED)
 
 enum afterwards {
@@ -47,7 +50,7 @@ void sampler_set_weights(struct sampler *sampler, u64 weight, u64 detail_weight)
 	weigh(sampler);
 }
 
-/* Only a unit that ignores its period gets here. Only the tick turns it back on, so we fail safe. */
+/* Only a unit that ignores its period gets here. Only the tick restarts it, so we fail safe. */
 static noinline void halt_over_budget(struct sampler *sampler)
 {
 	disable_unit(sampler);
@@ -109,6 +112,13 @@ bool sampler_nmi(struct sampler *sampler)
 		return time_nmi(sampler);
 	sampler->budget.untimed_nmis--;
 	return sampler->backend->interrupt(sampler, true) || claim_late_nmi(sampler);
+}
+
+/* The kernel's other handlers have seen the NMI. */
+void sampler_finish_nmi(struct sampler *sampler)
+{
+	if (READ_ONCE(sampler->attached) && sampler->plan.needs_finish)
+		sampler->backend->finish_interrupt(sampler);
 }
 
 /*
@@ -183,14 +193,23 @@ static unsigned long enter(struct sampler *sampler)
 	return flags;
 }
 
+/*
+ * Collects what NMIs have left meanwhile. More can come during each round, so the last ones are
+ * left to an interrupt. Their samples wait in the unit, and are taken before its owner changes.
+ */
 static void leave(struct sampler *sampler, unsigned long flags)
 {
-	/* Each further round takes a whole period and a new NMI, and is charged to the budget. */
-	for (;;) {
+	unsigned int round;
+
+	for (round = 0;; round++) {
 		barrier();
 		WRITE_ONCE(sampler->busy, false);
 		if (likely(!READ_ONCE(sampler->interrupted)))
 			break;
+		if (round == MAX_LEAVE_ROUNDS) {
+			sampler_request_collect(sampler);
+			break;
+		}
 		WRITE_ONCE(sampler->busy, true);
 		WRITE_ONCE(sampler->interrupted, false);
 		barrier();
@@ -214,6 +233,7 @@ static void set_owner(struct sampler *sampler, struct task_struct *task)
 static bool should_sample(struct sampler *sampler, struct task_struct *task)
 {
 	return sampler->live && sampler->attached && !sampler->halted &&
+	       !(sampler->plan.avoids_idle && is_idle_task(task)) &&
 	       target_includes(&sampler->assignment->target, task);
 }
 
@@ -272,7 +292,7 @@ void sampler_switch_to(struct sampler *sampler, struct task_struct *task)
 	leave(sampler, flags);
 }
 
-/* Outside a context switch restarts are rare, so a target that is running is sampled for certain. */
+/* Outside a context switch restarts are rare, so a running target is sampled for certain. */
 static void settle(struct sampler *sampler)
 {
 	bool wanted = hand_over(sampler, current);

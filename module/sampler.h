@@ -83,6 +83,7 @@ void sampler_report(struct sampler *sampler, struct addrtrace_cpu_status *status
 
 /* From the hooks. */
 bool sampler_nmi(struct sampler *sampler);
+void sampler_finish_nmi(struct sampler *sampler);
 void sampler_switch_to(struct sampler *sampler, struct task_struct *task);
 void sampler_collect(struct sampler *sampler);
 

@@ -59,6 +59,20 @@ static __always_inline void complete_sample(struct sampler *sampler, u64 data3,
 	sampler_name_owner(sampler, sample);
 }
 
+/*
+ * The unit samples a KVM guest too, whose addresses would pass for its host thread's. The NMI can
+ * come well after the exit, when PF_VCPU is clear again. But KVM, which alone uses preempt
+ * notifiers, keeps one on the thread until that returns to user space.
+ */
+static __always_inline bool may_be_from_guest(void)
+{
+#ifdef CONFIG_PREEMPT_NOTIFIERS
+	return !hlist_empty(&current->preempt_notifiers);
+#else
+	return false;
+#endif
+}
+
 static noinline void take_memory_op(struct sampler *sampler, u64 control, u64 data3)
 {
 	struct ibs_model model = ibs_unit(sampler)->model;
@@ -67,8 +81,7 @@ static noinline void take_memory_op(struct sampler *sampler, u64 control, u64 da
 	struct addrtrace_sample sample;
 
 	ibs_decode(model, data2, data3, &sample);
-	/* The unit samples a KVM guest too, whose addresses would pass for its host thread's. */
-	if (!sampler->enabled || (current->flags & PF_VCPU) ||
+	if (!sampler->enabled || may_be_from_guest() ||
 	    !filter_keeps_access(&stream->filter, &sample)) {
 		stream->books.filtered++;
 		return;
@@ -118,8 +131,18 @@ static noinline void stop_counting(struct sampler *sampler, u64 control)
 		native_wrmsrq(MSR_OP_CTL, CTL_ENABLE);
 		WRITE_ONCE(unit->stopping, true);
 	}
-	native_wrmsrq(MSR_OP_CTL, 0);
+	ibs_clear_control(unit);
 	WRITE_ONCE(unit->stopping, false);
+}
+
+/* A short interval that began in our part of an NMI could end in perf's. */
+static noinline void go_on_unseen(struct ibs_unit *unit)
+{
+	ibs_clear_control(unit);
+	if (in_nmi())
+		unit->start_is_due = true;
+	else
+		start_interval(unit, next_interval(unit));
 }
 
 static __always_inline void take_and_go_on(struct sampler *sampler, u64 control)
@@ -127,17 +150,19 @@ static __always_inline void take_and_go_on(struct sampler *sampler, u64 control)
 	struct ibs_unit *unit = ibs_unit(sampler);
 
 	take_sample(sampler, control);
-	if (likely(unit->running))
-		start_interval(unit, next_interval(unit));
-	else
+	if (unlikely(!unit->running))
 		stop_counting(sampler, control);
+	else if (unit->perf_sets_control2)
+		go_on_unseen(unit);
+	else
+		start_interval(unit, next_interval(unit));
 }
 
 /* perf restarts the lease, with its own settings, whenever it reschedules the CPU's events. */
 static bool lease_is_parked(const struct ibs_unit *unit)
 {
 	return READ_ONCE(unit->lease->state) == PERF_EVENT_STATE_ACTIVE &&
-	       (READ_ONCE(unit->lease->hw.state) & PERF_HES_STOPPED);
+	       (READ_ONCE(unit->lease->hw.state) & PERF_HES_UPTODATE) && !unit->disturbed;
 }
 
 /* Takes the unit back from perf if need be. Returns false if it cannot, or in an NMI not yet. */
@@ -186,12 +211,28 @@ static bool ibs_interrupt(struct sampler *sampler, bool may_collect)
 
 	if (unlikely(!lease_is_parked(unit)))
 		return interrupt_while_disturbed(sampler);
-	control = native_rdmsrq(MSR_OP_CTL);
-	if (!(control & CTL_VALID))
+	control = ibs_read_control(unit);
+	if (!(control & CTL_VALID)) {
+		if (unit->perf_sets_control2)
+			ibs_pause(unit, control);
 		return false;
+	}
 	if (likely(may_collect) || READ_ONCE(unit->stopping))
 		take_and_go_on(sampler, control);
+	else if (unit->perf_sets_control2)
+		ibs_hold_sample(unit, control);
 	return true;
+}
+
+static void ibs_finish_interrupt(struct sampler *sampler)
+{
+	struct ibs_unit *unit = ibs_unit(sampler);
+
+	if (unit->paused)
+		ibs_resume(unit);
+	else if (unit->start_is_due && unit->running)
+		start_interval(unit, next_interval(unit));
+	unit->start_is_due = false;
 }
 
 /*
@@ -200,7 +241,7 @@ static bool ibs_interrupt(struct sampler *sampler, bool may_collect)
  */
 static void take_waiting_sample(struct sampler *sampler)
 {
-	u64 control = native_rdmsrq(MSR_OP_CTL);
+	u64 control = ibs_read_control(ibs_unit(sampler));
 
 	if (!(control & CTL_VALID))
 		return;
@@ -241,7 +282,7 @@ static void ibs_disable(struct sampler *sampler)
 		return;
 	sampler_expect_late_nmi(sampler);
 	WRITE_ONCE(unit->stopping, true);
-	control = native_rdmsrq(MSR_OP_CTL);
+	control = ibs_read_control(unit);
 	if (control & CTL_VALID) {
 		WRITE_ONCE(unit->stopping, false);
 		unit->unfinished = 0;
@@ -273,5 +314,6 @@ const struct backend ibs_backend = {
 	.disable = ibs_disable,
 	.collect = ibs_collect,
 	.interrupt = ibs_interrupt,
+	.finish_interrupt = ibs_finish_interrupt,
 	.set_period = ibs_set_period,
 };

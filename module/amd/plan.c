@@ -96,6 +96,8 @@ int ibs_plan(const struct cpu_facts *facts, const struct addrtrace_config *confi
 							     ADDRTRACE_UNIT_CYCLES,
 		.period = period,
 		.fields = fields(model, config),
+		.avoids_idle = model.quirks & QUIRK_SLEEP_LOSES_VALID,
+		.needs_finish = model.capabilities & CAP_CONTROL2,
 	};
 	return 0;
 }

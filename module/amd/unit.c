@@ -2,6 +2,9 @@
 /*
  * The lease is an ibs_op event that is scheduled, which locks perf's users out, and then stopped
  * as perf's throttling would stop it, which makes perf's NMI handler leave the registers alone.
+ *
+ * A perf that uses the second control register goes by that instead. Its handler follows ours in
+ * every NMI and takes any sample that it finds, so there the valid bit must be kept from it.
  */
 #include <linux/delay.h>
 #include <linux/random.h>
@@ -79,15 +82,50 @@ static int check_idle(struct ibs_unit *unit)
 void ibs_park_lease(struct sampler *sampler)
 {
 	struct ibs_unit *unit = ibs_unit(sampler);
+	struct hw_perf_event *hw = &unit->lease->hw;
 
 	sampler_expect_late_nmi(sampler);
-	if (!(unit->lease->hw.state & PERF_HES_STOPPED))
+	if (!(hw->state & PERF_HES_UPTODATE))
 		unit->lease->pmu->stop(unit->lease, PERF_EF_UPDATE);
-	native_wrmsrq(MSR_OP_CTL, 0);
+	/* If perf has throttled the lease, its next tick must not start it again. */
+	hw->interrupts = 0;
+	ibs_clear_control(unit);
 	if (!(unit->model.capabilities & CAP_CONTROL2))
 		return;
 	unit->perf_sets_control2 |= native_rdmsrq(MSR_OP_CTL2) & CTL2_DISABLE;
+	/* Such a perf warns when it finds the disable bit clear under a stopped event. */
+	if (unit->perf_sets_control2)
+		WRITE_ONCE(hw->state, PERF_HES_UPTODATE);
 	native_wrmsrq(MSR_OP_CTL2, unit->program.control2);
+}
+
+/* The data registers keep the sample for as long as the unit stands still. */
+void ibs_hold_sample(struct ibs_unit *unit, u64 control)
+{
+	WRITE_ONCE(unit->held, control | CTL_VALID);
+	native_wrmsrq(MSR_OP_CTL, 0);
+}
+
+/*
+ * An NMI has found no sample, but a running unit could raise one before perf looks. If the disable
+ * bit is set already, the NMI has interrupted perf's own stop.
+ */
+void ibs_pause(struct ibs_unit *unit, u64 control)
+{
+	unit->paused = (control & CTL_ENABLE) && !(native_rdmsrq(MSR_OP_CTL2) & CTL2_DISABLE);
+	if (unit->paused)
+		native_wrmsrq(MSR_OP_CTL2, unit->program.control2 | CTL2_DISABLE);
+}
+
+/* If perf has found a sample in the paused unit, it has only cleared the valid and enable bits. */
+void ibs_resume(struct ibs_unit *unit)
+{
+	u64 control = native_rdmsrq(MSR_OP_CTL);
+
+	if (!(control & CTL_ENABLE))
+		ibs_hold_sample(unit, control);
+	native_wrmsrq(MSR_OP_CTL2, unit->program.control2);
+	unit->paused = false;
 }
 
 static int take_unit(struct sampler *sampler)
