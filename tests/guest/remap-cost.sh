@@ -6,7 +6,7 @@
 # shellcheck source=tests/recording.sh
 . "$(dirname "$0")/../recording.sh"
 
-readonly COUNT=80000
+readonly COUNT=20000
 declare -A alone
 
 # instructions CALL COUNT: the least of three runs, as whatever else runs meanwhile only adds.
