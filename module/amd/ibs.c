@@ -33,6 +33,15 @@ static u64 unfinished_interval(const struct ibs_unit *unit, u64 control)
 	       min(control & CTL_COUNT, FIELD_PREP(CTL_COUNT, period - PERIOD_STEP));
 }
 
+/* The session begins at a random point of an interval, so its first ops have the same chance. */
+static u64 first_interval(struct ibs_unit *unit)
+{
+	u64 period = next_interval(unit);
+	u32 count = lcg_below(&unit->random, ibs_decode_period(period));
+
+	return unfinished_interval(unit, (period & ~CTL_COUNT) | FIELD_PREP(CTL_COUNT, count));
+}
+
 /* Returns false if the sample is invalid. */
 static __always_inline bool read_addresses(struct ibs_model model, u64 data3, u64 *data,
 					   struct addrtrace_sample *sample)
@@ -263,6 +272,9 @@ static void ibs_enable(struct sampler *sampler)
 		return;
 	/* An op that was tagged before the last stop may have retired after it. */
 	take_waiting_sample(sampler);
+	if (!unit->has_run)
+		unit->unfinished = first_interval(unit);
+	unit->has_run = true;
 	unit->running = true;
 	start_interval(unit, unit->unfinished ?: next_interval(unit));
 }

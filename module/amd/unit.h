@@ -18,6 +18,7 @@ struct ibs_unit {
 	bool perf_sets_control2; /* and so takes any sample that it finds in an NMI */
 	bool start_is_due; /* in this NMI, once perf's handler has run */
 	bool paused; /* until then */
+	bool has_run;
 	bool running;
 	bool stopping; /* the next write would erase a sample */
 	bool disturbed; /* an NMI has seen perf restart the lease */
