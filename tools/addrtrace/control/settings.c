@@ -8,7 +8,7 @@
 
 #include "events.h"
 #include "settings.h"
-#include "sysfs.h"
+#include "sideband/pids.h"
 
 static struct addrtrace_config config = { .event = EVENT_NOT_CHOSEN };
 
@@ -30,11 +30,8 @@ static const char *parse_process(const char *text, void *target)
 {
 	const char *problem = choose_target(ADDRTRACE_TARGET_PROCESS) ?: parse_pid(text, target);
 	__u32 *pid = target;
-	g_autofree char *status = file_text("/proc/%u/status", *pid);
-	const char *line = strstr(status, "\nTgid:");
 
-	if (line)
-		*pid = g_ascii_strtoull(line + strlen("\nTgid:"), NULL, 10);
+	*pid = pids_process_of(*pid);
 	return problem;
 }
 
