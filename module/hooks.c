@@ -174,7 +174,6 @@ int hooks_install(const struct sampler_set *set, struct target *target, struct r
 		forget_samplers();
 		return refuse(refusal, error, "the kernel refused an NMI handler; see its log");
 	}
-	remaps_follow(target);
 	for (hook = hooks; !error && hook < hooks + ARRAY_SIZE(hooks); hook++)
 		if (watch_mappings || !hook->watches_mappings)
 			error = install_probe(hook, target, refusal);
@@ -193,9 +192,8 @@ void hooks_remove(struct target *target)
 			tracepoint_probe_unregister(hook->tracepoint, hook->probe, target);
 		hook->installed = false;
 	}
-	remaps_follow(NULL);
+	remaps_unwatch();
 	tracepoint_synchronize_unregister();
-	/* This waits for an RCU grace period, which remaps_follow() needs too. */
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 	if (has_last_handler)
 		unregister_nmi_handler(NMI_LOCAL, LAST_HANDLER_NAME);

@@ -15,6 +15,7 @@ union argument {
 	struct addrtrace_refusal refusal;
 	struct addrtrace_status status;
 	struct addrtrace_cpu_status cpu_status;
+	u32 event_id;
 };
 
 /* Returns @error, once its cause is in @answer. */
@@ -50,6 +51,8 @@ static int dispatch(struct file *file, unsigned int command, union argument *arg
 		return session_status(&argument->status, &why);
 	case ADDRTRACE_IOC_CPU_STATUS:
 		return session_cpu_status(&argument->cpu_status, &why);
+	case ADDRTRACE_IOC_WATCH_REMAPS:
+		return session_watch_remaps(&argument->event_id, &why);
 	default:
 		return -ENOTTY;
 	}

@@ -9,11 +9,8 @@
 
 #include "remap-actions.h"
 
-int remaps_arm(void);
-void remaps_disarm(void);
-
 /* clang-format off */
-TRACE_EVENT_FN(addrtrace_remap,
+TRACE_EVENT(addrtrace_remap,
 	TP_PROTO(enum remap_action action, u64 start, u64 length),
 	TP_ARGS(action, start, length),
 	TP_STRUCT__entry(
@@ -27,8 +24,7 @@ TRACE_EVENT_FN(addrtrace_remap,
 		__entry->length = length;
 	),
 	TP_printk("action=%llu start=%#llx length=%#llx",
-		  __entry->action, __entry->start, __entry->length),
-	remaps_arm, remaps_disarm
+		  __entry->action, __entry->start, __entry->length)
 );
 /* clang-format on */
 

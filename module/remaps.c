@@ -5,11 +5,10 @@
  *
  * The syscall tracepoints would slow every call of every task. perf's own kprobes are one for each
  * CPU, all of which run at every call, whoever makes it. These are one for each system call, and
- * are in place only while the event has a listener.
+ * are in place only in a session that has asked for them.
  */
 #include <linux/kprobes.h>
 #include <linux/mman.h>
-#include <linux/module.h>
 #include <asm/syscall.h>
 
 #include "remaps.h"
@@ -32,28 +31,12 @@ static const struct {
 
 #define NR_ABIS ARRAY_SIZE(entry_points)
 
-/* The tracepoints' mutex guards these. */
+/* The session's lock guards these. */
 static struct kprobe munmap_probes[NR_ABIS], *munmap_list[NR_ABIS];
 static struct kretprobe mremap_probes[NR_ABIS], *mremap_list[NR_ABIS];
 
-static struct target __rcu *followed;
-
-void remaps_follow(struct target *target)
-{
-	rcu_assign_pointer(followed, target);
-}
-
-static bool is_followed(void)
-{
-	struct target *target;
-	bool included;
-
-	rcu_read_lock();
-	target = rcu_dereference(followed);
-	included = target && target_includes(target, current);
-	rcu_read_unlock();
-	return included;
-}
+/* Changes only while no probe is in place. */
+static struct target *watched;
 
 /* The same for 32-bit callers, whose arguments are in other registers. */
 static unsigned long argument(unsigned int index)
@@ -75,7 +58,7 @@ static void report_old_range(enum remap_action action)
 
 static int on_munmap(struct kprobe *probe, struct pt_regs *regs)
 {
-	if (is_followed() && PAGE_ALIGNED(argument(0)))
+	if (target_includes(watched, current) && PAGE_ALIGNED(argument(0)))
 		report_old_range(REMAP_UNMAP);
 	return 0;
 }
@@ -83,7 +66,7 @@ static int on_munmap(struct kprobe *probe, struct pt_regs *regs)
 /* Anything but 0 leaves the return alone. */
 static int on_mremap(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	if (!is_followed())
+	if (!target_includes(watched, current))
 		return 1;
 	report_old_range(argument(3) & MREMAP_DONTUNMAP ? REMAP_COPY : REMAP_MOVE);
 	return 0;
@@ -111,8 +94,8 @@ static int on_mremap_return(struct kretprobe_instance *call, struct pt_regs *reg
 	return 0;
 }
 
-/* For the event's first listener, who gets the error. A used probe must be filled in afresh. */
-int remaps_arm(void)
+/* A used probe must be filled in afresh. */
+static int register_probes(void)
 {
 	unsigned int i;
 	int error;
@@ -140,23 +123,31 @@ int remaps_arm(void)
 	return error;
 }
 
-void remaps_disarm(void)
+/*
+ * The event's own registration function cannot do this. It runs under the tracepoints' mutex, and a
+ * probe takes ftrace's lock, which the kernel takes first.
+ */
+int remaps_watch(struct target *target, u32 *event_id)
 {
+	int error;
+
+	*event_id = event_addrtrace_remap.event.type;
+	if (watched)
+		return 0;
+	watched = target;
+	error = register_probes();
+	if (!error)
+		return 0;
+	watched = NULL;
+	return error == -ENOMEM ? error : -EOPNOTSUPP;
+}
+
+/* No handler is running when this returns. */
+void remaps_unwatch(void)
+{
+	if (!watched)
+		return;
 	unregister_kretprobes(mremap_list, NR_ABIS);
 	unregister_kprobes(munmap_list, NR_ABIS);
+	watched = NULL;
 }
-
-/* tracefs has the number too, but may not be mounted, and is closed to CAP_PERFMON. */
-static int get_event_id(char *buffer, const struct kernel_param *parameter)
-{
-	return sysfs_emit(buffer, "%d\n", event_addrtrace_remap.event.type);
-}
-
-static int refuse_event_id(const char *text, const struct kernel_param *parameter)
-{
-	return -EPERM;
-}
-
-static const struct kernel_param_ops event_id_ops = { .set = refuse_event_id, .get = get_event_id };
-module_param_cb(remap_event, &event_id_ops, NULL, 0444);
-MODULE_PARM_DESC(remap_event, "The id of the addrtrace_remap trace event (read-only)");

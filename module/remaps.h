@@ -4,7 +4,8 @@
 
 #include "target.h"
 
-/* Says whose calls are reported, or NULL. The old target is in use for an RCU grace period more. */
-void remaps_follow(struct target *target);
+/* Under the session's lock. Each does nothing if it has been done. */
+int remaps_watch(struct target *target, u32 *event_id);
+void remaps_unwatch(void);
 
 #endif

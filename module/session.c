@@ -10,6 +10,7 @@
 #include "hooks.h"
 #include "netlink.h"
 #include "port.h"
+#include "remaps.h"
 #include "session.h"
 
 struct session {
@@ -262,6 +263,19 @@ int session_cpu_status(struct addrtrace_cpu_status *status, struct refusal *refu
 		return error;
 	mutex_lock(&session_lock);
 	error = session ? cpus_report(session->cpus, status) : -ENODATA;
+	mutex_unlock(&session_lock);
+	return error;
+}
+
+int session_watch_remaps(u32 *event_id, struct refusal *refusal)
+{
+	int error = session_permit(refusal);
+
+	if (error)
+		return error;
+	mutex_lock(&session_lock);
+	error = session && !session->end ? remaps_watch(&session->assignment.target, event_id) :
+					   -ENOENT;
 	mutex_unlock(&session_lock);
 	return error;
 }

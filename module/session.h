@@ -15,6 +15,7 @@ int session_resume(struct refusal *refusal);
 int session_stop(struct refusal *refusal);
 int session_status(struct addrtrace_status *status, struct refusal *refusal);
 int session_cpu_status(struct addrtrace_cpu_status *status, struct refusal *refusal);
+int session_watch_remaps(u32 *event_id, struct refusal *refusal);
 
 void session_owner_gone(const struct file *owner);
 void session_suspend(void);

@@ -6,8 +6,8 @@
 # shellcheck source=tests/recording.sh
 . "$(dirname "$0")/../recording.sh"
 
-readonly COUNT=20000
-declare -A alone
+# The rest of the machine adds some 300,000 instructions at random, which must be little for each call.
+declare -A COUNT=([getppid]=400000 [munmap]=20000 [mremap]=20000) alone
 
 # instructions CALL COUNT: the least of three runs, as whatever else runs meanwhile only adds.
 instructions() {
@@ -21,7 +21,7 @@ instructions() {
 }
 
 cost() {
-	echo $((($(instructions "$1" $COUNT) - $(instructions "$1" 0)) / COUNT))
+	echo $((($(instructions "$1" "${COUNT[$1]}") - $(instructions "$1" 0)) / ${COUNT[$1]}))
 }
 
 for call in getppid munmap mremap; do

@@ -42,6 +42,12 @@ int addrtrace_session_describe(struct addrtrace_session *session,
 	return call(session, ADDRTRACE_IOC_DESCRIBE, description, &description->refusal, error);
 }
 
+int addrtrace_session_watch_remaps(struct addrtrace_session *session, __u32 *event_id,
+				   struct addrtrace_error *error)
+{
+	return call(session, ADDRTRACE_IOC_WATCH_REMAPS, event_id, NULL, error);
+}
+
 static int ioctl_open(struct addrtrace_session *session, struct addrtrace_error *error)
 {
 	struct addrtrace_probe probe = { .cpu = sched_getcpu() };

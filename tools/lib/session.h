@@ -43,6 +43,9 @@ int addrtrace_session_probe(struct addrtrace_session *session, struct addrtrace_
 int addrtrace_session_describe(struct addrtrace_session *session,
 			       struct addrtrace_description *description,
 			       struct addrtrace_error *error);
+/* See ADDRTRACE_IOC_WATCH_REMAPS. */
+int addrtrace_session_watch_remaps(struct addrtrace_session *session, __u32 *event_id,
+				   struct addrtrace_error *error);
 
 /* The streams of some CPUs, for one thread at a time. Each holds a descriptor for each CPU. */
 struct addrtrace_streams;

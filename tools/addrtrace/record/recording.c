@@ -114,8 +114,8 @@ static void start_writing(struct recording *recording)
 			&error))
 		die_error(&error);
 	machine_release(&machine);
-	if (sideband_open(&recording->sideband, settings_config(), recording->status.start_time,
-			  recording->writer, &error))
+	if (sideband_open(&recording->sideband, recording->session, settings_config(),
+			  recording->status.start_time, recording->writer, &error))
 		cli_warn("%s", error.message);
 	recording->sources[DRAIN].fd = drain_fd(recording->drain);
 	recording->closed = eventfd(0, EFD_CLOEXEC);

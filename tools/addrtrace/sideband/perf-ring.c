@@ -12,7 +12,6 @@
 #include "file-identity.h"
 #include "perf-ring.h"
 #include "remap-actions.h"
-#include "sysfs.h"
 
 #define CONTROL_SIZE 4096
 /* The most that perf_event_mlock_kb allows by default. It holds about 200 short processes. */
@@ -107,18 +106,15 @@ int perf_ring_open(struct perf_ring *ring, int cpu, int cgroup)
 	return 0;
 }
 
-int perf_ring_add_remaps(struct perf_ring *ring, int cpu, int cgroup)
+int perf_ring_add_remaps(struct perf_ring *ring, int cpu, int cgroup, __u32 event_id)
 {
-	g_autofree char *id = file_text("/sys/module/addrtrace/parameters/remap_event");
 	struct perf_event_attr attributes = {
 		.type = PERF_TYPE_TRACEPOINT,
-		.config = g_ascii_strtoull(id, NULL, 10),
+		.config = event_id,
 		.sample_period = 1,
 		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW,
 	};
 
-	if (!attributes.config)
-		return -ENOENT;
 	ring->remaps = open_event(&attributes, cpu, cgroup);
 	if (ring->remaps < 0 || ioctl(ring->remaps, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
 		return -errno;

@@ -20,7 +20,7 @@ struct perf_ring {
 /* @cgroup is a descriptor, or -1 for every task. Returns 0 or a negative errno. */
 int perf_ring_open(struct perf_ring *ring, int cpu, int cgroup);
 /* Likewise. The ring works without it. */
-int perf_ring_add_remaps(struct perf_ring *ring, int cpu, int cgroup);
+int perf_ring_add_remaps(struct perf_ring *ring, int cpu, int cgroup, __u32 event_id);
 void perf_ring_close(struct perf_ring *ring);
 /* Appends a struct addrtrace_sideband, with a name to g_free(), for each record up to @until. */
 void perf_ring_take(struct perf_ring *ring, __u64 until, GArray *entries);

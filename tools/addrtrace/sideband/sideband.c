@@ -31,6 +31,7 @@ struct sideband {
 	GHashTable *members; /* the target's processes, all described */
 	bool deaf; /* perf refused */
 	int remaps_error; /* why munmap() and mremap() are not followed, or 0 */
+	__u32 remaps_event;
 	bool stale; /* entries may be missing since the last search */
 	GThread *thread;
 	atomic_bool closing;
@@ -201,7 +202,8 @@ static int listen_on(struct sideband *sideband, const struct cpus *cpus)
 		if (err)
 			return err;
 		if (!sideband->remaps_error)
-			note_no_remaps(sideband, perf_ring_add_remaps(&ring, cpu, sideband->scope));
+			note_no_remaps(sideband, perf_ring_add_remaps(&ring, cpu, sideband->scope,
+								      sideband->remaps_event));
 		if (sideband->rings[cpu].page)
 			take_entries(sideband);
 		perf_ring_close(&sideband->rings[cpu]);
@@ -304,8 +306,9 @@ static int fail_no_remaps(struct addrtrace_error *error, int code)
 			      "CONFIG_KRETPROBES, and the module of this version");
 }
 
-int sideband_open(struct sideband **result, const struct addrtrace_config *config, __u64 start_time,
-		  struct writer *writer, struct addrtrace_error *error)
+int sideband_open(struct sideband **result, struct addrtrace_session *session,
+		  const struct addrtrace_config *config, __u64 start_time, struct writer *writer,
+		  struct addrtrace_error *error)
 {
 	struct sideband *sideband = g_new0(struct sideband, 1);
 	int err;
@@ -322,6 +325,8 @@ int sideband_open(struct sideband **result, const struct addrtrace_config *confi
 	sideband->alert = eventfd(0, EFD_CLOEXEC);
 	if (follows_family(sideband))
 		g_hash_table_add(sideband->members, GUINT_TO_POINTER(config->target_id));
+	note_no_remaps(sideband,
+		       addrtrace_session_watch_remaps(session, &sideband->remaps_event, NULL));
 	err = listen_everywhere(sideband);
 	note_no_remaps(sideband, err);
 	sideband->deaf = err;

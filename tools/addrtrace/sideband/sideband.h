@@ -6,6 +6,7 @@
 #ifndef ADDRTRACE_SIDEBAND_H
 #define ADDRTRACE_SIDEBAND_H
 
+#include "session.h"
 #include "writer.h"
 
 struct sideband;
@@ -14,8 +15,9 @@ struct sideband;
  * Starts a thread that listens; call it before a command is released. If the kernel refuses, this
  * says why and still gives a sideband, which then has only /proc to go by.
  */
-int sideband_open(struct sideband **sideband, const struct addrtrace_config *config,
-		  __u64 start_time, struct writer *writer, struct addrtrace_error *error);
+int sideband_open(struct sideband **sideband, struct addrtrace_session *session,
+		  const struct addrtrace_config *config, __u64 start_time, struct writer *writer,
+		  struct addrtrace_error *error);
 /* Writes what is left. Returns the number of entries that the kernel dropped. */
 __u64 sideband_close(struct sideband *sideband);
 
