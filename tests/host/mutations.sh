@@ -41,9 +41,9 @@ mutate "the claim of a late NMI" module/sampler.c claim_late_nmi 's/return true/
 mutate "the check for a valid address" module/amd/ibs.c read_addresses \
 	's/data3 & DATA3_LINEAR_VALID/data3 | DATA3_LINEAR_VALID/' \
 	match-hostile 'wrong vaddr|the books say [0-9]+ invalid' --cpu zen4
-mutate "the drain at a context switch" module/sampler.c settle \
+mutate "the drain at a context switch" module/sampler.c hand_over \
 	's/if (sampler->enabled)/if (sampler->enabled \&\& !wanted)/' \
 	match-basics 'wrong task' --cpu icelake
 mutate "the ring's ordering" module/stream.h stream_write \
-	's/ring->next++->sample =/ring->next++;\nring_publish(ring);\nring->next[-1].sample =/' \
+	's/\*stream_slot(stream) =/stream_slot(stream);\nring_publish(\&stream->ring);\nstream->ring.next[-1].sample =/' \
 	kunit 'not ok - .*torn' --kernel debug
