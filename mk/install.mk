@@ -10,7 +10,7 @@ KERNEL_RELEASE = $(or $(shell cut -s -d'"' -f2 $(KDIR)/include/generated/utsrele
 	$(error No kernel headers in $(KDIR): set KDIR))
 
 # The umbrella header, and the headers that it includes.
-PUBLIC_HEADERS = addrtrace.h $(shell sed -n 's/^\#include "\(.*\)"/\1/p' tools/lib/addrtrace.h)
+PUBLIC_HEADERS = addrtrace.h $(shell sed -n 's/^\#include "\(.*\)"/\1/p' tools/include/addrtrace/addrtrace.h)
 
 # MODE:SOURCE:DESTINATION, for install and uninstall alike.
 TOOL_FILES = \
@@ -19,7 +19,7 @@ TOOL_FILES = \
 	644:build/addrtrace.1:$(DATADIR)/man/man1/addrtrace.1 \
 	644:build/addrtrace.bash:$(DATADIR)/bash-completion/completions/addrtrace \
 	644:uapi/linux/addrtrace.h:$(INCLUDEDIR)/linux/addrtrace.h \
-	$(foreach h,$(PUBLIC_HEADERS),644:tools/lib/$h:$(INCLUDEDIR)/addrtrace/$h)
+	$(foreach h,$(PUBLIC_HEADERS),644:tools/include/addrtrace/$h:$(INCLUDEDIR)/addrtrace/$h)
 MODULE_FILE = extra/addrtrace.ko
 PKG_CONFIG_FILE = $(LIBDIR)/pkgconfig/addrtrace.pc
 LIBRARY_LINK = $(LIBDIR)/libaddrtrace.so

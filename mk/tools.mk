@@ -12,20 +12,37 @@ WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror
 # The libraries' headers are not ours to warn about.
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %, \
 	$(shell $(PKG_CONFIG) --silence-errors --cflags $(TOOL_PACKAGES)))
-INCLUDES := -Iuapi -Itools/lib -Itools/addrtrace -Ibuild/include $(PACKAGE_CFLAGS) -idirafter module
+INCLUDES = -Iuapi -Itools/include -I$(LAYER_ROOT) $(PACKAGE_CFLAGS) -idirafter module
 DEFINES := -D_GNU_SOURCE -DPACKAGE_VERSION=\"$(VERSION)\"
 LIB_LIBS = $(shell $(PKG_CONFIG) --libs $(LIB_PACKAGES)) -pthread -lm
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -pthread -lm
 
+# Each folder of tools/ is a layer. It is compiled against the library's public headers, its own,
+# base/, and those of the layers that are named here, so no other dependency can build.
+LAYERS := base lib record selftest names analysis output cli
+USES_base :=
+USES_lib :=
+USES_record := lib cli output analysis names
+USES_selftest := lib cli output analysis names
+USES_names := lib cli
+USES_analysis := names lib cli output
+USES_output := analysis names lib cli
+USES_cli := record selftest output analysis names lib
+# Tests see every layer.
+LAYER_ROOT := tools
+
+sources = $(wildcard $(foreach layer,$1,tools/$(layer)/*.c tools/$(layer)/*/*.c))
+
 # The library identifies the processor with the module's own code.
-LIB_SOURCES := $(wildcard tools/lib/*.c tools/lib/*/*.c) \
-	$(wildcard module/identify.c module/*/identify.c module/*/cores.c)
-TOOL_SOURCES := $(wildcard tools/addrtrace/*.c tools/addrtrace/*/*.c)
+LIB_SOURCES := $(call sources,lib) $(wildcard module/identify.c module/*/identify.c module/*/cores.c)
+BASE_SOURCES := $(call sources,base)
+TOOL_SOURCES := $(call sources,$(filter-out base lib,$(LAYERS)))
 
 objects = $(patsubst %.c,build/obj/%.o,$1)
 programs = $(patsubst $1/%.c,build/$(notdir $1)/%,$(wildcard $1/*.c))
 
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
+BASE_OBJECTS := $(call objects,$(BASE_SOURCES))
 TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
 WORKLOADS := $(call programs,tests/workloads)
 SUPPORT := $(call programs,tests/support)
@@ -40,16 +57,27 @@ tools: build/addrtrace build/$(SONAME)
 guest-programs: build/addrtrace $(WORKLOADS) $(SUPPORT) $(EXAMPLES) build/support/abi32
 host-tests: $(HOST_TESTS)
 
-build/obj/%.o: %.c mk/tools.mk | libraries build/include/addrtrace
+$(foreach layer,$(LAYERS),$(eval build/obj/tools/$(layer)/%.o: LAYER_ROOT := build/layers/$(layer)))
+
+# A directory for each layer, with a link to each folder that it may include from.
+build/layers/.done: mk/tools.mk
+	@rm -rf $(@D); $(foreach layer,$(LAYERS),mkdir -p $(@D)/$(layer); \
+		ln -s $(addprefix ../../../tools/,$(sort base $(layer) $(USES_$(layer)))) $(@D)/$(layer);) \
+		touch $@
+
+build/obj/%.o: %.c build/layers/.done | libraries
 	$(call step,CC)$(CC) $(DEFINES) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) \
 		$(OBJECT_CFLAGS) -pthread -MMD -MP -c -o $@ $<
 
-$(LIB_OBJECTS): OBJECT_CFLAGS := -fPIC -fvisibility=hidden
+$(LIB_OBJECTS) $(BASE_OBJECTS): OBJECT_CFLAGS := -fPIC -fvisibility=hidden
 
-build/libaddrtrace.a: $(LIB_OBJECTS)
+build/base.a: $(BASE_OBJECTS)
 	$(archive)
 
-build/$(SONAME): $(LIB_OBJECTS)
+build/libaddrtrace.a: $(LIB_OBJECTS) $(BASE_OBJECTS)
+	$(archive)
+
+build/$(SONAME): $(LIB_OBJECTS) build/base.a
 	$(link) -shared -Wl,-soname,$(SONAME),--no-undefined $(LIB_LIBS)
 
 build/addrtrace: $(TOOL_OBJECTS) build/libaddrtrace.a
@@ -77,18 +105,14 @@ $(EXAMPLES): build/%: build/obj/%.o build/libaddrtrace.a
 # The test of the module's interface again, as a 32-bit caller.
 build/support/abi32: $(wildcard tests/support/abi.c tests/support/abi/* tests/support/audit.h) \
 		uapi/linux/addrtrace.h
-	$(call step,CC)$(CC) -m32 $(DEFINES) -Iuapi -Itools/lib $(WARNINGS) -O1 -pthread \
+	$(call step,CC)$(CC) -m32 $(DEFINES) -Iuapi -Itools $(WARNINGS) -O1 -pthread \
 		-idirafter /usr/include/$$($(CC) -print-multiarch) -o $@ $(filter %.c,$^)
-
-# The examples include the headers by their installed names.
-build/include/addrtrace:
-	@mkdir -p $(@D); ln -sfn ../../tools/lib $@
 
 libraries:
 	@PKG_CONFIG=$(PKG_CONFIG) CC='$(CC)' scripts/check-libraries $(TOOL_PACKAGES)
 
 # For scripts/lint.
-print-cflags: build/include/addrtrace
+print-cflags:
 	@echo $(DEFINES) $(INCLUDES) $(WARNINGS)
 
 print-emulator-cflags:

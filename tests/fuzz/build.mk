@@ -2,8 +2,9 @@
 #
 # The fuzzer has objects of its own, instrumented by clang.
 
-FUZZ_SOURCES := tests/fuzz/trace.c $(wildcard tools/lib/trace/*.c tools/addrtrace/export/*.c) \
-	$(patsubst %,tools/addrtrace/%.c,dump info filter input sink text topology)
+FUZZ_SOURCES := tests/fuzz/trace.c $(wildcard tools/lib/file/*.c tools/output/export/*.c) \
+	$(patsubst %,tools/%.c,cli/dump cli/info cli/export analysis/filter analysis/input output/sink \
+		base/text base/topology)
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
 build/fuzz/%.o: %.c | libraries

@@ -11,8 +11,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cli.h"
-#include "trace/codec.h"
+#include "cli/cli.h"
+#include "lib/file/codec.h"
 
 /* More than this from a small input is only zstd at work, and slow to print. */
 #define MAX_PRINTED 20000

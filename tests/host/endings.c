@@ -19,11 +19,11 @@
 
 #include <cmocka.h>
 
-#include "clocks.h"
-#include "control/settings.h"
-#include "descriptors.h"
+#include "base/clocks.h"
+#include "cli/settings.h"
+#include "cli/descriptors.h"
 #include "record/recording.h"
-#include "sysfs.h"
+#include "base/sysfs.h"
 
 #define PATIENCE_MS	 20000
 #define SAMPLES_PER_READ 2000
@@ -81,6 +81,13 @@ int addrtrace_session_resume(struct addrtrace_session *session G_GNUC_UNUSED,
 int addrtrace_session_cpus(struct addrtrace_session *session G_GNUC_UNUSED,
 			   struct addrtrace_cpu_status **cpus G_GNUC_UNUSED,
 			   size_t *count G_GNUC_UNUSED, struct addrtrace_error *error G_GNUC_UNUSED)
+{
+	return -EOPNOTSUPP;
+}
+
+int addrtrace_session_watch_remaps(struct addrtrace_session *session G_GNUC_UNUSED,
+				   __u32 *event_id G_GNUC_UNUSED,
+				   struct addrtrace_error *error G_GNUC_UNUSED)
 {
 	return -EOPNOTSUPP;
 }

@@ -7,11 +7,11 @@
 
 #include <cmocka.h>
 
-#include "report/tally.h"
+#include "analysis/tally.h"
 
 static bool is_miss(enum addrtrace_level level, unsigned int rate)
 {
-	return rate_masks[level][ADDRTRACE_SAMPLE_LOAD][rate].part;
+	return rate_masks[level][ADDRTRACE_SAMPLE_LOAD].ratios[rate].part;
 }
 
 static void only_a_load_that_tried_a_cache_can_miss_it(G_GNUC_UNUSED void **state)

@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "control/events.h"
-#include "cpus.h"
+#include "cli/events.h"
+#include "base/cpus.h"
 
 #define SECOND 1000000000ULL
 

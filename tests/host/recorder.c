@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts of the recorder that need no module. */
 #include <errno.h>
+#include <poll.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -11,13 +12,13 @@
 
 #include <cmocka.h>
 
-#include "descriptors.h"
-#include "loader.h"
-#include "memory-map.h"
+#include "cli/descriptors.h"
+#include "lib/session/loader.h"
+#include "lib/host/memory-map.h"
 #include "record/child.h"
 #include "record/drain.h"
 #include "record/quota.h"
-#include "sideband/perf-ring.h"
+#include "record/sideband/perf-ring.h"
 
 #define SAMPLE(when)                                                \
 	{                                                           \
@@ -228,7 +229,9 @@ static void the_command_gets_the_inherited_descriptor_limit(void **state G_GNUC_
 	assert_true(limit.rlim_cur > low);
 	child_prepare(&child, command, &(struct account){}, false);
 	assert_int_equal(child_release(&child), 0);
-	assert_int_equal(child_wait(&child), low);
+	while (child.pid && poll(&(struct pollfd){ child.exits, POLLIN }, 1, -1) > 0)
+		child_reap(&child);
+	assert_int_equal(child.status, low);
 }
 
 int main(void)

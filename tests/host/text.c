@@ -8,9 +8,9 @@
 #include <cmocka.h>
 #include <linux/addrtrace.h>
 
-#include "json.h"
-#include "sink.h"
-#include "text.h"
+#include "output/json.h"
+#include "output/sink.h"
+#include "base/text.h"
 
 static void check(char *(*escape)(const char *), const char *text, const char *expected)
 {

@@ -12,10 +12,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "trace/chunk.h"
-#include "trace/index.h"
-#include "trace/pass.h"
-#include "writer.h"
+#include "lib/file/chunk.h"
+#include "lib/file/index.h"
+#include "lib/file/pass.h"
+#include "lib/file/writer.h"
 
 #define NR_THREADS 4
 /* write_cpus() puts a sideband entry at each multiple of this time, up to the end. */

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "books.h"
+#include "base/books.h"
 
 #define KERNEL_HALF 0xffff800000000000ULL
 

@@ -7,8 +7,8 @@
 #include <err.h>
 #include <stdio.h>
 
-#include "names.h"
-#include "trace.h"
+#include "lib/names.h"
+#include <addrtrace/trace.h>
 
 int main(int argc, const char **argv)
 {

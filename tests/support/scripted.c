@@ -16,8 +16,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "names.h"
-#include "writer.h"
+#include "lib/names.h"
+#include "lib/file/writer.h"
 
 #define START_TIME 1000000000ULL
 #define TICK	   1000

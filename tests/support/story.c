@@ -16,7 +16,7 @@
 #include <stdio.h>
 
 #include "audit.h"
-#include "trace.h"
+#include <addrtrace/trace.h>
 
 #define EXIT_COMPLAINT 2
 #define NS_PER_MS      1000000

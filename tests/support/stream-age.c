@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "machine.h"
+#include "lib/host/machine.h"
 
 static union addrtrace_record records[1 << 16];
 

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "synth/models.h"
-#include "writer.h"
+#include "lib/file/writer.h"
 
 #define START_TIME 1000000000000ULL
 #define PID	   4242

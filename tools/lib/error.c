@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "error.h"
+#include <addrtrace/error.h>
 
 int addrtrace_fail(struct addrtrace_error *error, int code, const char *format, ...)
 {

@@ -2,7 +2,7 @@
 #include <glib.h>
 #include <linux/addrtrace.h>
 
-#include "names.h"
+#include "lib/names.h"
 
 #define PICK(names, value) pick(names, G_N_ELEMENTS(names), value)
 

@@ -3,7 +3,7 @@
 #include <x86intrin.h>
 
 #include "clock.h"
-#include "machine.h"
+#include "lib/host/machine.h"
 
 #define ATTEMPTS 100
 

@@ -4,7 +4,7 @@
 #define MATCH_LOG_EXPECT_H
 
 #include "log.h"
-#include "trace.h"
+#include <addrtrace/trace.h>
 
 enum duty {
 	MUST_OMIT,

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "books.h"
+#include "base/books.h"
 #include "clock.h"
 #include "walk.h"
 

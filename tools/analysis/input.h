@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The trace that the command line names, filtered, with progress shown and damage reported:
+ *
+ *	input_open(&input, argc, argv);
+ *	input_start(&input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
+ *	while (input_next(&input, &batch))
+ *		...
+ *	return input_close(&input);
+ */
+#ifndef ADDRTRACE_INPUT_H
+#define ADDRTRACE_INPUT_H
+
+#include "base/cpus.h"
+#include "analysis/filter.h"
+#include "lib/file/pass.h"
+#include <addrtrace/weights.h>
+
+/* What the sum of some samples' weights is. */
+enum estimate {
+	ESTIMATE_ACCESSES,
+	ESTIMATE_LOWER_BOUND,
+	ESTIMATE_NONE, /* good for shares alone */
+	ESTIMATE_KINDS
+};
+
+/* What only the notes among the samples tell. */
+struct interruptions {
+	__u64 stalls; /* times that the hardware stood still, so that nobody counted the loss */
+	struct cpus unavailable; /* were without a sampling unit at some time */
+};
+
+/* Likewise, of one CPU. */
+struct history {
+	__u8 thinned; /* ADDRTRACE_WEIGHT_*: every cause that it has had */
+	__u8 lost; /* ADDRTRACE_LOST_*, likewise */
+	__u64 lost_to_unit; /* samples that never got as far as the ring */
+	__u64 halted_ns; /* by throttling */
+	__u64 halted_since; /* or 0 */
+};
+
+struct input {
+	struct addrtrace_trace *trace;
+	const struct addrtrace_summary *summary;
+	const char *name; /* of the first file */
+	bool streaming; /* set it if results go to stdout during the pass: no progress among them */
+	struct interruptions interruptions; /* of the latest pass, from input_note() */
+	struct history *histories; /* likewise, by CPU */
+	bool by_detail; /* a filter drops the loads that lack detail, so detail samples count */
+	/* The rest is input.c's. */
+	struct addrtrace_weigher *weighers; /* by CPU */
+	__u64 nr_read;
+	gint64 next_progress;
+	bool progress_shown;
+	bool any_sample;
+};
+
+/* Opens the files, or DEFAULT_TRACE if there are none. Dies on failure. */
+void input_open(struct input *input, int argc, char **argv);
+
+/* A stream that has the session's settings, or NULL if damage took them all. */
+const struct addrtrace_stream *input_settings(const struct input *input);
+/* The stream's own settings or, if damage took them, another's. With none left, the weight is 0. */
+const struct addrtrace_start *input_start_of(const struct input *input,
+					     const struct addrtrace_stream *stream);
+/*
+ * The CPUs of a hybrid may differ in what their weights add up to, and unlike sums must not be
+ * added. Returns the kind that has most of the samples, among the CPUs that pass the filter, and
+ * sets @unlike to those that have samples of another kind.
+ */
+enum estimate input_estimate(const struct input *input, struct cpus *unlike);
+/* ADDRTRACE_FIELD_*: what was recorded on any CPU. */
+__u32 input_fields(const struct input *input);
+/*
+ * Dies unless one of @fields was recorded, saying that @purpose ("--by level") needs it and how to
+ * record it.
+ */
+void input_require(const struct input *input, __u32 fields, const char *purpose);
+
+/* Begins a pass; there may be several. */
+void input_start(struct input *input, struct trace_pass pass);
+/* Gives records of every type that pass the filters, at least one, or returns false at the end. */
+bool input_next(struct input *input, struct addrtrace_batch *batch);
+/* Takes a record that is no sample. The caller meets those anyway, so no loop here looks. */
+void input_note(struct input *input, __u32 cpu, const union addrtrace_record *record);
+
+/* As in weights.h, once input_note() has had the notes before the sample. 0 if it is not known. */
+static inline __u64 input_detail_weight(const struct input *input, __u32 cpu,
+					const struct addrtrace_sample *sample)
+{
+	return addrtrace_detail_weight_of(&input->weighers[cpu], sample);
+}
+
+/* Likewise, for totals and shares. */
+static inline __u64 input_weight(const struct input *input, __u32 cpu,
+				 const struct addrtrace_sample *sample)
+{
+	if (input->by_detail)
+		return input_detail_weight(input, cpu, sample);
+	return addrtrace_weight_of(&input->weighers[cpu], sample);
+}
+
+/* How many samples the pass has met, before the filters. */
+__u64 input_samples(const struct input *input);
+/* The books of the CPUs that pass the filter, added up. For a cut stream, what the pass saw. */
+struct addrtrace_books input_books(const struct input *input);
+/* Likewise for one stream. */
+struct addrtrace_books stream_books(const struct addrtrace_stream *stream);
+
+/*
+ * Says on stderr what is wrong with the trace, and why the last pass gave no sample, if so.
+ * Returns EXIT_SUCCESS or EXIT_DAMAGED.
+ */
+int input_close(struct input *input);
+
+#endif

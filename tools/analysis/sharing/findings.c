@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/sharing/findings.h"
+
+#include <stdio.h>
+
+#include "analysis/views/code.h"
+#include "analysis/sharing/shared-memory.h"
+#include "base/text.h"
+
+#define MAX_TOUCHES_SHOWN 12
+/* Fewer conflicts than this come about by chance, when turns are a few samples long. */
+#define MIN_SURE_PROOFS 10
+
+static const struct column touch_columns[] = {
+	{ "Offset", "offset", FORMAT_ID },
+	{ "Size", "size", FORMAT_ID },
+	{ "Loads", "loads", FORMAT_COUNT },
+	{ "Stores", "stores", FORMAT_COUNT },
+	{ "HitM", "hitm", FORMAT_COUNT },
+	{ "TID", "tid", FORMAT_ID },
+	{ "Thread", "thread", FORMAT_TEXT },
+	{ "Variable", "variable", FORMAT_TEXT },
+	{ "Source", "source", FORMAT_PATH },
+	{ "Function", "function", FORMAT_TEXT },
+	{},
+};
+
+static __u64 score_line(const void *entry)
+{
+	return ((const struct line *)entry)->verdict.score;
+}
+
+static int compare_busiest_first(const void *left, const void *right)
+{
+	const struct touch *a = *(struct touch **)left, *b = *(struct touch **)right;
+	struct key a_code = code_key(a->code, 0), b_code = code_key(b->code, 0);
+
+	if (a->weight != b->weight)
+		return a->weight > b->weight ? -1 : 1;
+	if (a->hitm_weight != b->hitm_weight)
+		return a->hitm_weight > b->hitm_weight ? -1 : 1;
+	if (touch_offset(a) != touch_offset(b))
+		return touch_offset(a) < touch_offset(b) ? -1 : 1;
+	if (a->thread != b->thread)
+		return a->thread->id < b->thread->id ? -1 : 1;
+	return key_compare(&a_code, &b_code);
+}
+
+static void touch_merge(struct touch *sum, const struct touch *part)
+{
+	sum->samples += part->samples;
+	sum->loads += part->loads;
+	sum->writes += part->writes;
+	sum->hitm += part->hitm;
+	sum->weight += part->weight;
+	sum->write_weight += part->write_weight;
+	sum->hitm_weight += part->hitm_weight;
+	sum->knows_hitm |= part->knows_hitm;
+	sum->size = MAX(sum->size, part->size);
+}
+
+/* The load and the store of one statement make one row, which is named after the busier. */
+static void merge_statements(GPtrArray *touches)
+{
+	g_auto(Table) statements = {};
+	g_auto(Table) rows = {};
+	unsigned int kept = 0;
+
+	table_init(&statements, sizeof(struct key));
+	table_init(&rows, sizeof(struct key));
+	g_ptr_array_sort(touches, compare_busiest_first);
+	for (unsigned int i = 0; i < touches->len; i++) {
+		struct touch *touch = touches->pdata[i];
+		struct key key = touch->key;
+		__u32 row;
+
+		key.detail = table_index(&statements, line_key(touch->code));
+		row = table_index(&rows, key);
+		if (row == kept)
+			touches->pdata[kept++] = touch;
+		else
+			touch_merge(touches->pdata[row], touch);
+	}
+	g_ptr_array_set_size(touches, (gint)kept);
+}
+
+static json_t *touch_row(const struct touch *touch)
+{
+	json_t *row = json_object();
+
+	json_set_count(row, "offset", touch_offset(touch));
+	json_object_set_new(row, "size", touch->size ? json_integer(touch->size) : json_null());
+	json_set_count(row, "samples", touch->samples);
+	json_set_count(row, "loads", touch->loads);
+	json_set_count(row, "stores", touch->writes);
+	json_object_set_new(row, "hitm",
+			    touch->knows_hitm ? json_integer((json_int_t)touch->hitm) :
+						json_null());
+	json_object_set_new(row, "address", json_address(touch->vaddr));
+	json_set_count(row, "pid", touch->thread->process->pid);
+	describe_thread(row, touch->thread);
+	describe_memory(row, touch->mapping, (struct span){ touch->vaddr, touch->vaddr + 1 });
+	describe_source(row, touch->code);
+	describe_function(row, touch->code);
+	return row;
+}
+
+/* A line is named after what its busiest writer touches. */
+static const struct touch *leading_touch(const GPtrArray *touches)
+{
+	const struct touch *leader = touches->pdata[0];
+
+	for (unsigned int i = 1; i < touches->len; i++)
+		if (((struct touch *)touches->pdata[i])->write_weight > leader->write_weight)
+			leader = touches->pdata[i];
+	return leader;
+}
+
+static unsigned int count_processes(const GPtrArray *touches)
+{
+	g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
+
+	for (unsigned int i = 0; i < touches->len; i++)
+		g_hash_table_add(processes, ((struct touch *)touches->pdata[i])->thread->process);
+	return g_hash_table_size(processes);
+}
+
+static void describe_verdict(json_t *row, const struct line *line, const struct report *report)
+{
+	const struct verdict *verdict = &line->verdict;
+
+	json_set_count(row, "processes", count_processes(line->touches));
+	json_set_count(row, "threads", verdict->threads);
+	json_set_count(row, "samples", verdict->samples);
+	json_object_set_new(row, "contended", json_boolean(verdict->proofs));
+	json_object_set_new(row, "uncertain",
+			    json_boolean(verdict->proofs && verdict->proofs < MIN_SURE_PROOFS));
+	json_set_count(row, "conflicts", verdict->conflicts);
+	json_set_count(row, "handovers", line->turns.handovers);
+	json_object_set_new(row, "hitm",
+			    input_fields(&report->scan.input) & ADDRTRACE_FIELD_HITM ?
+				    json_integer((json_int_t)verdict->hitm) :
+				    json_null());
+}
+
+static json_t *line_row(const struct line *line, const struct report *report)
+{
+	unsigned int shown = report->json || !report->top ? G_MAXUINT : MAX_TOUCHES_SHOWN;
+	json_t *row = json_object(), *touches = json_array();
+	const struct touch *leader;
+	const struct symbol *variable;
+	g_autofree char *name = NULL;
+
+	merge_statements(line->touches);
+	g_ptr_array_sort(line->touches, compare_busiest_first);
+	leader = leading_touch(line->touches);
+	variable = variable_at(leader->mapping, leader->vaddr);
+	name = variable ? symbol_name(variable) : NULL;
+
+	json_set_text(row, "kind", line->verdict.same_bytes ? "true" : "false");
+	json_set_text(row, "variable", name);
+	describe_source(row, leader->code);
+	json_set_text(row, "mapping", binary_at(leader->mapping, leader->vaddr)->name);
+	json_object_set_new(row, "address", json_address(leader->vaddr & -CACHE_LINE_BYTES));
+	if (report->physical)
+		json_object_set_new(row, "paddr", json_address(line->key.value));
+	if (key_is_shared(&line->key))
+		json_set_count(row, "file_offset", line->key.value);
+	describe_process(row, tasks_owner(report->scan.tasks, leader->thread, leader->vaddr));
+	describe_verdict(row, line, report);
+	for (unsigned int i = 0; i < MIN(line->touches->len, shown); i++)
+		json_array_append_new(touches, touch_row(line->touches->pdata[i]));
+	json_object_set_new(row, "accesses", touches);
+	return row;
+}
+
+static const char *member(const json_t *row, const char *name)
+{
+	return json_string_value(json_object_get(row, name));
+}
+
+static void print_counts(const struct line *line, const json_t *row)
+{
+	json_int_t processes = json_integer_value(json_object_get(row, "processes"));
+	const struct verdict *verdict = &line->verdict;
+
+	printf("   %u threads", verdict->threads);
+	if (processes > 1)
+		printf(" in %lld processes", processes);
+	printf(", %s sample%s", count_words(verdict->samples).text, plural(verdict->samples));
+	if (verdict->proofs)
+		printf(", %s conflict%s", count_words(verdict->conflicts).text,
+		       plural(verdict->conflicts));
+	else
+		printf(", %s handover%s and no conflict", count_words(line->turns.handovers).text,
+		       plural(line->turns.handovers));
+	if (verdict->hitm)
+		printf(", %s HitM", count_words(verdict->hitm).text);
+	puts(json_is_true(json_object_get(row, "uncertain")) ? ": too few to be sure" : "");
+}
+
+static void print_line(const struct line *line, const json_t *row, unsigned int rank)
+{
+	g_autofree char *mapping = g_path_get_basename(member(row, "mapping"));
+	struct sheet sheet;
+	json_t *touch;
+	size_t index;
+
+	printf("\n%u. %s sharing of %s%s: line %s in %s, pid %lld\n", rank,
+	       line->verdict.same_bytes ? "True" : "False",
+	       member(row, "variable") ?: "unnamed memory",
+	       line->verdict.proofs ? "" : ", in turns only", member(row, "address"), mapping,
+	       json_integer_value(json_object_get(row, "pid")));
+	print_counts(line, row);
+
+	sheet_open_table(&sheet, touch_columns, "   ");
+	json_array_foreach(json_object_get(row, "accesses"), index, touch)
+		sheet_add(&sheet, json_incref(touch));
+	sheet_close(&sheet);
+	if (sheet.count < line->touches->len)
+		printf("   and %zu more; --top all shows them\n", line->touches->len - sheet.count);
+}
+
+void findings_print(const struct table *lines, struct report *report)
+{
+	g_autoptr(GPtrArray) best = table_best(lines, score_line, report->top);
+	struct sheet sheet;
+
+	if (report->json)
+		sheet_open_json(&sheet, "rows");
+	for (unsigned int i = 0; i < best->len; i++) {
+		json_auto_t *row = line_row(best->pdata[i], report);
+
+		if (report->json)
+			sheet_add(&sheet, json_incref(row));
+		else
+			print_line(best->pdata[i], row, i + 1);
+	}
+	if (report->json)
+		sheet_close(&sheet);
+}

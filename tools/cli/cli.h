@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * How a subcommand joins the tool. Its file ends with, for example:
+ *
+ *	static bool json;
+ *
+ *	static const struct cli_option options[] = {
+ *		{ "json", 0, NULL, parse_flag, &json, "Print JSON" },
+ *		{},
+ *	};
+ *
+ *	COMMAND(info) = {
+ *		.name = "info",
+ *		.rank = RANK_INFO,
+ *		.operands = "[FILE...]",
+ *		.summary = "Show a trace's machine, settings and books",
+ *		.example = "addrtrace info --json addrtrace.data",
+ *		.options = { options },
+ *		.run = run_info,
+ *	};
+ *
+ * Parsing, --help, the manual page and the bash completion all come from these tables.
+ */
+#ifndef ADDRTRACE_CLI_H
+#define ADDRTRACE_CLI_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include <addrtrace/error.h>
+#include "cli/parse.h"
+
+#define DEFAULT_TRACE "addrtrace.data"
+
+/* Beside EXIT_SUCCESS and EXIT_FAILURE. */
+#define EXIT_USAGE   2
+#define EXIT_DAMAGED 3 /* a trace was read, but part of it is damaged or missing */
+
+struct cli_option {
+	const char *name; /* long name, without the dashes; NULL ends a table */
+	char letter; /* or 0 */
+	const char *value; /* "FILE", "SIZE"; NULL for a flag */
+	value_parser *parse;
+	void *target; /* handed to parse */
+	const char *help; /* a phrase with a capital and no full stop */
+	choice_lister *choices; /* if set, help and completion list the values */
+};
+
+/* The order of subcommands in the help and the manual. */
+enum command_rank {
+	RANK_PROBE,
+	RANK_LIST,
+	RANK_SELFTEST,
+	RANK_RECORD,
+	RANK_START,
+	RANK_PAUSE,
+	RANK_RESUME,
+	RANK_STOP,
+	RANK_STATUS,
+	RANK_LAST_PRIVILEGED = RANK_STATUS, /* the rest give up root under sudo */
+	RANK_INFO,
+	RANK_DUMP,
+	RANK_REPORT,
+	RANK_HEATMAP,
+	RANK_EXPORT,
+	RANK_HELP,
+};
+
+#define MAX_OPTION_TABLES 3
+
+struct command {
+	const char *name;
+	enum command_rank rank;
+	const char *operands; /* as the usage line shows them; NULL if it takes none */
+	const char *summary; /* one line, no full stop */
+	const char *details; /* optional paragraphs, unwrapped, with "\n" between them */
+	const char *example; /* command lines, with "\n" between them */
+	const struct cli_option *options[MAX_OPTION_TABLES]; /* its own, and shared ones */
+	bool runs_command; /* the first operand ends the options */
+	/* Gets the operands alone. Returns the exit status; the caller then checks stdout. */
+	int (*run)(int argc, char **argv);
+};
+
+/* The linker gathers the dispatch table from each file's COMMAND(). */
+extern const struct command *const commands_begin[] __asm__("__start_commands");
+extern const struct command *const commands_end[] __asm__("__stop_commands");
+
+#define COMMAND(id)                                                            \
+	static const struct command id##_subcommand;                           \
+	static const struct command *const id##_entry                          \
+		__attribute__((used, section("commands"))) = &id##_subcommand; \
+	static const struct command id##_subcommand
+
+/* Each prints "addrtrace: ", the text with control characters escaped, and a newline to stderr. */
+void cli_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+G_GNUC_NORETURN void die(const char *format, ...) G_GNUC_PRINTF(1, 2);
+G_GNUC_NORETURN void die_error(const struct addrtrace_error *error);
+/* Also points to --help, and exits with EXIT_USAGE. */
+G_GNUC_NORETURN void die_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Dies if anything that was printed could not be written. */
+void flush_stdout(void);
+
+/* The subcommand that is running, or NULL. */
+extern const struct command *current_command;
+
+/* Subcommands in order of rank; NULL past the last. */
+const struct command *command_at(unsigned int index);
+/* Dies with a suggestion if there is none of that name. */
+const struct command *command_named(const char *name);
+/* The options of all of a subcommand's tables; NULL past the last. */
+const struct cli_option *option_at(const struct command *command, unsigned int index);
+/* Runs the options' parsers and returns the index of the first operand. */
+int options_parse(const struct command *command, int argc, char **argv);
+/* What was last typed for the option with this long name: "" for a flag, NULL if not given. */
+const char *option_given(const char *name);
+
+void help_overview(void);
+void help_command(const struct command *command);
+
+#endif

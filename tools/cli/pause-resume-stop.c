@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/* These act on the current session, whoever started it. */
+#include "cli/cli.h"
+#include "cli/connect.h"
+
+static int change(int (*call)(struct addrtrace_session *, struct addrtrace_error *))
+{
+	struct addrtrace_session *session = current_session();
+	struct addrtrace_error error;
+
+	if (call(session, &error))
+		die_error(&error);
+	addrtrace_session_close(session);
+	return EXIT_SUCCESS;
+}
+
+static int run_pause(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
+{
+	return change(addrtrace_session_pause);
+}
+
+static int run_resume(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
+{
+	return change(addrtrace_session_resume);
+}
+
+static int run_stop(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
+{
+	return change(addrtrace_session_stop);
+}
+
+COMMAND(pause) = {
+	.name = "pause",
+	.rank = RANK_PAUSE,
+	.summary = "Take no samples for now",
+	.details = "The streams stay open and show the pause. This works on a recording too.",
+	.example = "addrtrace pause",
+	.run = run_pause,
+};
+
+COMMAND(resume) = {
+	.name = "resume",
+	.rank = RANK_RESUME,
+	.summary = "Take samples again after a pause",
+	.example = "addrtrace resume",
+	.run = run_resume,
+};
+
+COMMAND(stop) = {
+	.name = "stop",
+	.rank = RANK_STOP,
+	.summary = "End the session",
+	.details = "Readers get what is left, the totals and then end of file. A recording "
+		   "completes its file.",
+	.example = "addrtrace stop",
+	.run = run_stop,
+};

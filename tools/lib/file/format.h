@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The trace file's layout, which docs/file-format.md explains. All of it is little-endian. */
+#ifndef ADDRTRACE_FORMAT_H
+#define ADDRTRACE_FORMAT_H
+
+#include <glib.h>
+
+#include <addrtrace/trace.h>
+
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+G_STATIC_ASSERT(sizeof(union addrtrace_record) == ADDRTRACE_RECORD_SIZE);
+
+#define FILE_MAGIC   0x0a45434152544189ULL /* "\x89ATRACE\n" */
+#define FILE_VERSION 2
+#define CHUNK_MAGIC  0x4b4e4843 /* "CHNK" */
+
+#define MAX_PAYLOAD	  (4 << 20)
+#define MAX_CHUNK_RECORDS 8192
+#define MAX_MEMORY_RANGES 65536
+#define MAX_STRING	  65535
+
+/* How many records, of all CPUs together, a reader keeps decoded while it merges them. */
+#define MERGE_RECORDS (1 << 20)
+
+struct file_header {
+	__u64 magic;
+	__u32 version;
+} __attribute__((packed));
+
+enum chunk_kind {
+	CHUNK_MACHINE = 1,
+	CHUNK_SIDEBAND,
+	CHUNK_RECORDS,
+	CHUNK_END,
+};
+
+enum chunk_compression {
+	CHUNK_PLAIN,
+	CHUNK_ZSTD,
+};
+
+struct chunk_header {
+	__u32 magic;
+	__u8 kind;
+	__u8 compression;
+	__u16 cpu; /* of CHUNK_RECORDS */
+	__u32 count; /* of records, or of sideband entries */
+	__u32 size; /* of the payload */
+	__u32 stored_size; /* of the payload as it follows this header */
+	__u32 header_sum; /* low half of the XXH3-64 of this header, with this field zero */
+	__u64 payload_sum; /* XXH3-64 of the stored payload */
+};
+
+#endif

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds and reads the chunks of a file that the recorder wrote. */
+#include <errno.h>
+#include <string.h>
+
+#include "lib/file/reader.h"
+
+bool recorded_recognise(const void *first, size_t size)
+{
+	return size >= sizeof(__u64) && !memcmp(first, &(__u64){ FILE_MAGIC }, sizeof(__u64));
+}
+
+static const struct source *file_of(const struct addrtrace_trace *trace)
+{
+	return trace->sources.list;
+}
+
+static bool read_header(struct addrtrace_trace *trace, __u64 offset, struct chunk_header *header)
+{
+	return source_read(&trace->sources, 0, offset, header, sizeof(*header)) &&
+	       chunk_header_valid(header);
+}
+
+static bool open_payload(struct addrtrace_trace *trace, __u64 offset, struct unpacked *payload)
+{
+	struct chunk_header header;
+
+	return read_header(trace, offset, &header) &&
+	       source_read(&trace->sources, 0, offset + sizeof(header),
+			   unpacker_input(trace->unpacker, &header), header.stored_size) &&
+	       chunk_open(trace->unpacker, &header, payload);
+}
+
+struct remainder recorded_payload(struct addrtrace_trace *trace, __u64 offset)
+{
+	struct unpacked payload;
+
+	if (!open_payload(trace, offset, &payload) || !chunk_unpack(&payload, payload.size))
+		return (struct remainder){};
+	return (struct remainder){ payload.data, payload.size };
+}
+
+static bool load_records(struct addrtrace_trace *trace, struct piece piece, __u32 skip,
+			 union addrtrace_record *records, size_t count)
+{
+	/* A window that is smaller than the chunk costs a decoding each time that it moves. */
+	union addrtrace_record *whole = count == piece.count ? records : trace->decoded;
+	struct unpacked payload;
+
+	if (!open_payload(trace, piece.offset, &payload) ||
+	    !codec_decode(trace->codec, &payload, trace->merge.pass.omit, whole, piece.count)) {
+		trace_complain(trace,
+			       "%s: the chunk at byte %llu is damaged: %u records are skipped",
+			       file_of(trace)->name, piece.offset, piece.count);
+		return false;
+	}
+	if (whole != records)
+		memcpy(records, whole + skip, count * sizeof(*records));
+	return true;
+}
+
+static bool index_facts(struct addrtrace_trace *trace, __u64 offset, enum chunk_kind kind)
+{
+	struct addrtrace_summary *summary = &trace->summary;
+	struct remainder payload = recorded_payload(trace, offset);
+
+	if (!payload.data)
+		return false;
+	if (kind == CHUNK_SIDEBAND)
+		return sideband_index(trace, offset, payload);
+	if (kind == CHUNK_MACHINE && !summary->machine) {
+		if (!machine_decode(payload, &trace->machine, trace->strings))
+			return false;
+		summary->machine = &trace->machine.machine;
+	} else if (kind == CHUNK_END) {
+		if (payload.size < sizeof(summary->end_clocks))
+			return false;
+		memcpy(&summary->end_clocks, payload.data, sizeof(summary->end_clocks));
+	}
+	return true;
+}
+
+static int index_chunk(struct addrtrace_trace *trace, __u64 offset,
+		       const struct chunk_header *header, struct addrtrace_error *error)
+{
+	static const char *const losses[G_MAXUINT8 + 1] = {
+		[CHUNK_MACHINE] = ": the description of the machine is skipped",
+		[CHUNK_SIDEBAND] = ": some names and mappings are skipped",
+	};
+	struct piece piece = { .offset = offset, .count = header->count };
+
+	if (header->kind == CHUNK_RECORDS)
+		return lane_add_piece(trace, header->cpu, piece, error);
+	if (!index_facts(trace, offset, header->kind))
+		trace_complain(trace, "%s: the chunk at byte %llu is damaged%s",
+			       file_of(trace)->name, offset, losses[header->kind] ?: "");
+	return 0;
+}
+
+/* The offset of the next intact header, or the file's size. */
+static __u64 find_header(struct addrtrace_trace *trace, __u64 from, struct chunk_header *header)
+{
+	for (;; from++) {
+		from = source_find(&trace->sources, 0, from, CHUNK_MAGIC);
+		if (from == file_of(trace)->size || read_header(trace, from, header))
+			return from;
+	}
+}
+
+static void report_cut(struct addrtrace_trace *trace, __u64 offset)
+{
+	trace_complain(trace,
+		       "%s is cut off, or still being written: it is read up to byte %llu of %llu",
+		       file_of(trace)->name, offset, file_of(trace)->size);
+	trace->cut_reported = true;
+}
+
+static int index_chunks(struct addrtrace_trace *trace, struct addrtrace_error *error)
+{
+	__u64 size = file_of(trace)->size, offset = sizeof(struct file_header), payload = offset;
+	struct chunk_header header;
+
+	for (;;) {
+		int err;
+
+		if (!read_header(trace, offset, &header)) {
+			/* Search the last payload too: it may be short, not this header wrong. */
+			__u64 found = find_header(trace, payload, &header);
+
+			if (found == size) {
+				report_cut(trace,
+					   offset > size ? payload - sizeof(header) : offset);
+				return 0;
+			}
+			if (found > offset)
+				trace_complain(trace,
+					       "%s: bytes %llu to %llu are damaged, and skipped",
+					       file_of(trace)->name, offset, found - 1);
+			offset = found;
+		}
+		payload = offset + sizeof(header);
+		if (payload + header.stored_size <= size) {
+			err = index_chunk(trace, offset, &header, error);
+			if (err)
+				return err;
+			if (header.kind == CHUNK_END)
+				break;
+		}
+		offset = payload + header.stored_size;
+	}
+	if (payload + header.stored_size < size)
+		trace_complain(trace,
+			       "%s: the recording ends at byte %llu, and what follows is skipped",
+			       file_of(trace)->name, payload + header.stored_size);
+	return 0;
+}
+
+int recorded_open(struct addrtrace_trace *trace, struct addrtrace_error *error)
+{
+	const char *name = file_of(trace)->name;
+	struct file_header header;
+
+	if (!source_read(&trace->sources, 0, 0, &header, sizeof(header)))
+		return addrtrace_fail(error, ENODATA, "%s is cut off within its header", name);
+	if (!header.version || header.version > FILE_VERSION)
+		return addrtrace_fail(
+			error, EPROTONOSUPPORT,
+			"%s is in format version %u, and this program reads up to version %d: %s",
+			name, header.version, FILE_VERSION,
+			header.version ? "use a newer addrtrace" : "its header is damaged");
+	trace->summary.version = header.version;
+	trace->load = load_records;
+	trace->unpacker = unpacker_new();
+	trace->codec = codec_new();
+	return index_chunks(trace, error);
+}

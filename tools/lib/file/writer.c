@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "lib/file/codec.h"
+#include "lib/file/facts.h"
+#include "lib/file/writer.h"
+
+#define SIDEBAND_CHUNK_SIZE (256 << 10)
+#define MIN_CHUNK_RECORDS   1024
+
+G_STATIC_ASSERT(WRITER_CHUNK_RECORDS == MAX_CHUNK_RECORDS);
+
+struct writer {
+	int fd;
+	char *name;
+	bool compress;
+	size_t chunk_records;
+
+	GMutex file_lock; /* keeps each chunk in one piece; guards the next two */
+	__u64 size;
+	int failure;
+
+	GMutex facts_lock; /* taken before file_lock; guards the rest */
+	struct packer *packer;
+	GByteArray *facts;
+	__u32 nr_facts;
+};
+
+/* The start of a chunk that is not yet worth writing. */
+struct held {
+	size_t count;
+	union addrtrace_record records[];
+};
+
+struct encoder {
+	struct writer *writer;
+	struct codec *codec;
+	struct packer *packer;
+	struct causes causes;
+	size_t nr_held;
+	struct held *held[ADDRTRACE_MAX_CPUS];
+};
+
+static int write_all(struct writer *writer, struct iovec *parts, int nr_parts)
+{
+	while (nr_parts) {
+		ssize_t done = TEMP_FAILURE_RETRY(writev(writer->fd, parts, nr_parts));
+
+		if (done < 0)
+			return errno;
+		writer->size += done;
+		for (; nr_parts && (size_t)done >= parts->iov_len; parts++, nr_parts--)
+			done -= parts->iov_len;
+		if (nr_parts)
+			*parts = (struct iovec){ parts->iov_base + done, parts->iov_len - done };
+	}
+	return 0;
+}
+
+static int append(struct writer *writer, struct iovec *parts, int nr_parts,
+		  struct addrtrace_error *error)
+{
+	g_autoptr(GMutexLocker) lock G_GNUC_UNUSED = g_mutex_locker_new(&writer->file_lock);
+
+	if (!writer->failure)
+		writer->failure = write_all(writer, parts, nr_parts);
+	if (writer->failure)
+		return addrtrace_fail(error, writer->failure, "cannot write to %s: %m",
+				      writer->name);
+	return 0;
+}
+
+static int write_chunk(struct writer *writer, struct packer *packer, struct chunk_header header,
+		       const struct payload *payload, struct addrtrace_error *error)
+{
+	const void *stored = chunk_pack(packer, &header, payload);
+	struct iovec parts[] = { { &header, sizeof(header) },
+				 { (void *)stored, header.stored_size } };
+
+	return append(writer, parts, G_N_ELEMENTS(parts), error);
+}
+
+static int write_facts(struct writer *writer, enum chunk_kind kind, struct addrtrace_error *error)
+{
+	struct chunk_header header = { .kind = kind, .count = writer->nr_facts };
+	struct payload payload = { .data = writer->facts->data, .size = writer->facts->len };
+	int err = payload.size ? write_chunk(writer, writer->packer, header, &payload, error) : 0;
+
+	g_byte_array_set_size(writer->facts, 0);
+	writer->nr_facts = 0;
+	return err;
+}
+
+static void writer_free(struct writer *writer)
+{
+	g_mutex_clear(&writer->file_lock);
+	g_mutex_clear(&writer->facts_lock);
+	g_byte_array_unref(writer->facts);
+	packer_free(writer->packer);
+	g_free(writer->name);
+	g_free(writer);
+}
+
+int writer_open(struct writer **result, int fd, const char *name,
+		const struct addrtrace_machine *machine, bool compress,
+		struct addrtrace_error *error)
+{
+	struct file_header header = { FILE_MAGIC, FILE_VERSION };
+	struct writer *writer;
+	int err;
+
+	if (machine->nr_cpus > ADDRTRACE_MAX_CPUS || machine->nr_memory > MAX_MEMORY_RANGES)
+		return addrtrace_fail(error, E2BIG,
+				      "a trace holds at most %d CPUs and %d ranges of memory",
+				      ADDRTRACE_MAX_CPUS, MAX_MEMORY_RANGES);
+	writer = g_new0(struct writer, 1);
+	writer->fd = fd;
+	writer->name = g_strdup(name);
+	writer->compress = compress;
+	/* A reader is fastest when it has room for one whole chunk of every CPU. */
+	writer->chunk_records = CLAMP(MERGE_RECORDS / MAX(machine->nr_cpus, 1), MIN_CHUNK_RECORDS,
+				      MAX_CHUNK_RECORDS);
+	g_mutex_init(&writer->file_lock);
+	g_mutex_init(&writer->facts_lock);
+	writer->packer = packer_new(compress);
+	writer->facts = g_byte_array_new();
+
+	machine_encode(writer->facts, machine);
+	err = append(writer, &(struct iovec){ &header, sizeof(header) }, 1, error);
+	if (!err)
+		err = write_facts(writer, CHUNK_MACHINE, error);
+	if (err)
+		writer_free(writer);
+	else
+		*result = writer;
+	return err;
+}
+
+int writer_add_sideband(struct writer *writer, const struct addrtrace_sideband *entry,
+			struct addrtrace_error *error)
+{
+	g_autoptr(GMutexLocker) lock G_GNUC_UNUSED = g_mutex_locker_new(&writer->facts_lock);
+
+	sideband_encode(writer->facts, entry);
+	writer->nr_facts++;
+	if (writer->facts->len < SIDEBAND_CHUNK_SIZE)
+		return 0;
+	return write_facts(writer, CHUNK_SIDEBAND, error);
+}
+
+int writer_flush(struct writer *writer, struct addrtrace_error *error)
+{
+	g_autoptr(GMutexLocker) lock G_GNUC_UNUSED = g_mutex_locker_new(&writer->facts_lock);
+
+	return write_facts(writer, CHUNK_SIDEBAND, error);
+}
+
+__u64 writer_size(struct writer *writer)
+{
+	g_autoptr(GMutexLocker) lock G_GNUC_UNUSED = g_mutex_locker_new(&writer->file_lock);
+
+	return writer->size;
+}
+
+int writer_close(struct writer *writer, const struct addrtrace_clocks *end,
+		 struct addrtrace_error *error)
+{
+	int err = writer_flush(writer, error);
+
+	if (!err) {
+		g_byte_array_append(writer->facts, (const guint8 *)end, sizeof(*end));
+		err = write_facts(writer, CHUNK_END, error);
+	}
+	writer_free(writer);
+	return err;
+}
+
+struct encoder *encoder_new(struct writer *writer)
+{
+	struct encoder *encoder = g_new0(struct encoder, 1);
+
+	encoder->writer = writer;
+	encoder->codec = codec_new();
+	encoder->packer = packer_new(writer->compress);
+	return encoder;
+}
+
+void encoder_free(struct encoder *encoder)
+{
+	if (!encoder)
+		return;
+	for (size_t cpu = 0; cpu < encoder->nr_held; cpu++)
+		g_free(encoder->held[cpu]);
+	packer_free(encoder->packer);
+	g_free(encoder->codec);
+	g_free(encoder);
+}
+
+/* In chunks of equal length, so that none is left too short to compress. */
+static int write_records(struct encoder *encoder, __u32 cpu, const union addrtrace_record *records,
+			 size_t count, struct addrtrace_error *error)
+{
+	size_t most = encoder->writer->chunk_records;
+	int err = 0;
+
+	for (size_t left = (count + most - 1) / most; left && !err; left--) {
+		struct chunk_header header = { .kind = CHUNK_RECORDS,
+					       .cpu = cpu,
+					       .count = count / left };
+		struct payload payload;
+
+		codec_encode(encoder->codec, records, header.count, &payload);
+		codec_add_causes(encoder->codec, &encoder->causes);
+		err = write_chunk(encoder->writer, encoder->packer, header, &payload, error);
+		records += header.count;
+		count -= header.count;
+	}
+	return err;
+}
+
+static int write_held(struct encoder *encoder, __u32 cpu, struct addrtrace_error *error)
+{
+	struct held *held = encoder->held[cpu];
+	int err;
+
+	if (!held)
+		return 0;
+	err = write_records(encoder, cpu, held->records, held->count, error);
+	held->count = 0;
+	return err;
+}
+
+static struct held *held_of(struct encoder *encoder, __u32 cpu)
+{
+	size_t room = encoder->writer->chunk_records * sizeof(union addrtrace_record);
+
+	if (!encoder->held[cpu]) {
+		encoder->held[cpu] = g_malloc(sizeof(struct held) + room);
+		encoder->held[cpu]->count = 0;
+		encoder->nr_held = MAX(encoder->nr_held, cpu + 1);
+	}
+	return encoder->held[cpu];
+}
+
+int encoder_add(struct encoder *encoder, __u32 cpu, const union addrtrace_record *records,
+		size_t count, struct addrtrace_error *error)
+{
+	size_t most = encoder->writer->chunk_records, short_span = most / 4;
+	struct held *held;
+
+	if (cpu >= ADDRTRACE_MAX_CPUS)
+		return addrtrace_fail(error, EINVAL, "CPU numbers end at %d",
+				      ADDRTRACE_MAX_CPUS - 1);
+	if (count >= short_span)
+		return write_held(encoder, cpu, error) ?:
+			       write_records(encoder, cpu, records, count, error);
+	held = held_of(encoder, cpu);
+	for (size_t i = 0; i < count; i++)
+		held->records[held->count++] = records[i];
+	return held->count + short_span > most ? write_held(encoder, cpu, error) : 0;
+}
+
+int encoder_flush(struct encoder *encoder, struct addrtrace_error *error)
+{
+	int err = 0;
+
+	for (size_t cpu = 0; cpu < encoder->nr_held && !err; cpu++)
+		err = write_held(encoder, cpu, error);
+	return err;
+}
+
+void encoder_add_causes(const struct encoder *encoder, struct causes *causes)
+{
+	causes->lost |= encoder->causes.lost;
+	causes->halted |= encoder->causes.halted;
+	causes->thinned |= encoder->causes.thinned;
+}

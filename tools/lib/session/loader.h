@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Loading the kernel module, and saying why not. */
+#ifndef ADDRTRACE_LOADER_H
+#define ADDRTRACE_LOADER_H
+
+#include <stdbool.h>
+
+#include <addrtrace/error.h>
+
+bool module_is_loaded(void);
+/* Leaves the kernel alone if CPUID already shows that this processor cannot sample. */
+int module_load(struct addrtrace_error *error);
+/* Turns modprobe's complaint, in the C locale, into a cause and a remedy. */
+int module_explain(const char *complaint, struct addrtrace_error *error);
+
+#endif

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a mapping and an address in it to the variable, function or source line there. */
+#ifndef ADDRTRACE_LOCATE_H
+#define ADDRTRACE_LOCATE_H
+
+#include "names/image.h"
+#include "names/space.h"
+
+/* An instruction, the same in every process that runs it. */
+struct code {
+	struct binary *binary;
+	__u64 offset; /* into the file; the address itself if it is in none */
+};
+
+static inline struct code code_at(const struct mapping *mapping, __u64 ip)
+{
+	bool in_file = mapping->binary->kind == BINARY_FILE;
+
+	return (struct code){ mapping->binary,
+			      in_file ? ip - mapping->span.from + mapping->offset : ip };
+}
+
+const struct symbol *code_function(struct code code);
+struct source_line code_line(struct code code);
+
+/* For program_at(). */
+void mapping_place(struct mapping *mapping);
+
+/* The executable or library whose image, .bss included, holds @address; or NULL. */
+static inline struct binary *program_at(struct mapping *mapping, __u64 address)
+{
+	if (!mapping->placed)
+		mapping_place(mapping);
+	return span_holds(&mapping->loaded, address - mapping->bias) ? mapping->program : NULL;
+}
+
+/* Whether the mapping may hold variables of a program whose file is not at hand. */
+static inline bool lacks_program(const struct mapping *mapping)
+{
+	return (mapping->follows ?: mapping)->binary->missing;
+}
+
+/* What to call the memory at @address: its program, or else what the mapping maps. */
+static inline struct binary *binary_at(struct mapping *mapping, __u64 address)
+{
+	return program_at(mapping, address) ?: mapping->binary;
+}
+
+static inline const struct symbol *variable_at(struct mapping *mapping, __u64 address)
+{
+	struct binary *program = program_at(mapping, address);
+
+	if (!program)
+		return NULL;
+	return image_symbol_at(program->image, SYMBOL_VARIABLE, address - mapping->bias);
+}
+
+#endif

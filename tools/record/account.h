@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A user other than the one that the tool runs as. */
+#ifndef ADDRTRACE_ACCOUNT_H
+#define ADDRTRACE_ACCOUNT_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "cli/parse.h"
+
+struct account {
+	char *name; /* NULL for no change of user */
+	char *home;
+	uid_t uid;
+	gid_t gid;
+};
+
+value_parser parse_account; /* struct account: a name or a number */
+/* Leaves @account alone unless this is root, by way of someone else's sudo. */
+void account_of_sudo_caller(struct account *account);
+/* For good, with groups and environment. Returns false with errno set. */
+bool account_become(const struct account *account);
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The command that a recording runs. These functions die if they fail. */
+#ifndef ADDRTRACE_CHILD_H
+#define ADDRTRACE_CHILD_H
+
+#include <glib.h>
+
+#include "record/account.h"
+
+struct child {
+	const char *name;
+	pid_t pid; /* 0 once it has ended */
+	int status; /* then its exit status, or 128 plus the signal that ended it */
+	int channel;
+	int exits; /* readable when child_reap() has work to do */
+	GHashTable *inherited; /* children that this process had before, from a shell's exec */
+};
+
+/*
+ * Forks a process that waits, with this one's signal handling and limits as they are now. If
+ * this one ends first, the command never runs. Call it before any thread is made.
+ */
+void child_prepare(struct child *child, char **argv, const struct account *user,
+		   bool stdout_is_taken);
+/* Returns 0 once the command is running, or warns and returns the status that a shell would. */
+int child_release(struct child *child);
+/* Collects the command and its orphans, as far as they have ended. It does not wait. */
+void child_reap(struct child *child);
+/* Once the command has ended: names what it left running, or is NULL. Free it with g_free(). */
+char *child_orphans(const struct child *child);
+
+#endif

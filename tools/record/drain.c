@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <poll.h>
+#include <stdatomic.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/books.h"
+#include "base/clocks.h"
+#include "record/drain.h"
+#include "record/quota.h"
+
+/* What is held back goes to the file this often, so that a kill costs under a second. */
+#define FLUSH_INTERVAL (500 * NS_PER_MS)
+
+/* A reader encodes many times what this many CPUs can sample within the default budget. */
+#define CPUS_PER_READER 16
+#define CLOSING_RECORDS 2
+
+struct reader {
+	struct drain *drain;
+	struct cpus home; /* where it runs; empty for anywhere */
+	struct addrtrace_streams *streams;
+	GThread *thread;
+	struct encoder *encoder;
+	struct addrtrace_error write_error;
+	struct addrtrace_error read_error;
+};
+
+struct drain {
+	struct writer *writer;
+	atomic_ullong bytes; /* in the file, when a reader last looked */
+	__u64 max_bytes;
+	struct quota *quota; /* or NULL */
+	int alert;
+	GMutex lock; /* of outcome */
+	struct drain_outcome outcome;
+	unsigned int count;
+	struct reader readers[];
+};
+
+static void note_closing(struct drain *drain, unsigned int cpu,
+			 const union addrtrace_record *record)
+{
+	struct drain_outcome *outcome = &drain->outcome;
+
+	g_mutex_lock(&drain->lock);
+	if (record->type == ADDRTRACE_RECORD_TOTALS) {
+		books_add(&outcome->books, &record->totals.books);
+	} else if (record->state.halted & ADDRTRACE_HALTED_ENDED) {
+		outcome->end = record->state.end;
+		outcome->throttled_ns = MAX(outcome->throttled_ns, record->state.throttled_ns);
+	}
+	/* Such a CPU takes no samples, so this ends its span unless it has come online again. */
+	if (record->type == ADDRTRACE_RECORD_STATE &&
+	    record->state.halted & ADDRTRACE_HALTED_UNAVAILABLE)
+		cpus_add(&outcome->unavailable, cpu);
+	g_mutex_unlock(&drain->lock);
+}
+
+/* Looks at the end of a span alone: only the encoder spends anything on each sample. */
+static int encode(void *context, unsigned int cpu, const union addrtrace_record *records,
+		  size_t count)
+{
+	struct reader *reader = context;
+
+	for (size_t i = count - MIN(count, CLOSING_RECORDS); i < count; i++) {
+		if (records[i].type == ADDRTRACE_RECORD_STATE ||
+		    records[i].type == ADDRTRACE_RECORD_TOTALS)
+			note_closing(reader->drain, cpu, &records[i]);
+	}
+	return encoder_add(reader->encoder, cpu, records, count, &reader->write_error);
+}
+
+/* Returns as addrtrace_streams_read() does. */
+static int read_streams(struct reader *reader, int timeout_ms)
+{
+	struct pollfd due = { addrtrace_streams_fd(reader->streams), POLLIN };
+	struct quota *quota = reader->drain->quota;
+	int unfinished;
+
+	if (!quota)
+		return addrtrace_streams_read(reader->streams, timeout_ms, encode, reader,
+					      &reader->read_error);
+	poll(&due, 1, timeout_ms);
+	unfinished = addrtrace_streams_read(reader->streams, 0, quota_hold, quota,
+					    &reader->read_error);
+	return quota_release(quota, encode, reader) ?: unfinished;
+}
+
+static bool limit_is_reached(const struct drain *drain)
+{
+	return (drain->quota && quota_is_spent(drain->quota)) ||
+	       (drain->max_bytes && drain->bytes >= drain->max_bytes);
+}
+
+static void *run_reader(void *context)
+{
+	struct reader *reader = context;
+	__u64 flush_at = 0;
+	int unfinished;
+
+	/* Before the encoder is made, so that its memory is near too. */
+	if (cpus_count(&reader->home))
+		cpus_run_on(&reader->home);
+	reader->encoder = encoder_new(reader->drain->writer);
+	do {
+		unfinished = read_streams(reader, ms_until(flush_at));
+		if (unfinished <= 0 || !ms_until(flush_at)) {
+			if (encoder_flush(reader->encoder, &reader->write_error))
+				break;
+			flush_at = clock_ns(CLOCK_MONOTONIC) + FLUSH_INTERVAL;
+		}
+		reader->drain->bytes = writer_size(reader->drain->writer);
+		if (limit_is_reached(reader->drain))
+			eventfd_write(reader->drain->alert, 1);
+	} while (unfinished > 0);
+	eventfd_write(reader->drain->alert, 1);
+	return NULL;
+}
+
+static int node_of(const struct addrtrace_machine *machine, int cpu)
+{
+	return (size_t)cpu < machine->nr_cpus ? MAX(machine->cpu_nodes[cpu], 0) : 0;
+}
+
+GArray *drain_plan(const struct cpus *cpus, const struct addrtrace_machine *machine)
+{
+	GArray *shares = g_array_new(FALSE, TRUE, sizeof(struct cpus));
+	struct {
+		unsigned int share;
+		unsigned int cpus;
+	} nodes[ADDRTRACE_MAX_NODES] = {};
+
+	for_each_cpu(cpu, cpus) {
+		int node = node_of(machine, cpu) % ADDRTRACE_MAX_NODES;
+
+		if (nodes[node].cpus++ % CPUS_PER_READER == 0) {
+			nodes[node].share = shares->len;
+			g_array_set_size(shares, shares->len + 1);
+		}
+		cpus_add(&g_array_index(shares, struct cpus, nodes[node].share), cpu);
+	}
+	return shares;
+}
+
+/* Someone who confines the recorder to certain CPUs outranks the wish to be near. */
+static void find_home(struct reader *reader, const struct addrtrace_machine *machine, int node)
+{
+	struct cpus allowed;
+
+	cpus_allowed(&allowed);
+	for_each_cpu(cpu, &allowed) {
+		if (node_of(machine, cpu) == node)
+			cpus_add(&reader->home, cpu);
+	}
+}
+
+static void drain_free(struct drain *drain)
+{
+	for (unsigned int i = 0; i < drain->count; i++)
+		addrtrace_streams_close(drain->readers[i].streams);
+	if (drain->quota)
+		quota_free(drain->quota);
+	close(drain->alert);
+	g_mutex_clear(&drain->lock);
+	g_free(drain);
+}
+
+static int add_reader(struct drain *drain, const struct cpus *share,
+		      const struct addrtrace_machine *machine, struct addrtrace_error *error)
+{
+	struct reader *reader = &drain->readers[drain->count++];
+
+	reader->drain = drain;
+	if (machine)
+		find_home(reader, machine, node_of(machine, cpus_next(share, 0)));
+	return addrtrace_streams_open(&reader->streams, share->bits, error);
+}
+
+int drain_start(struct drain **result, const struct cpus *cpus,
+		const struct addrtrace_machine *machine, struct writer *writer,
+		struct drain_limits limits, struct addrtrace_error *error)
+{
+	g_autoptr(GArray) shares = drain_plan(cpus, machine);
+	struct drain *drain = g_malloc0(sizeof(*drain) + (shares->len + 1) * sizeof(struct reader));
+	int err = 0;
+
+	g_mutex_init(&drain->lock);
+	drain->writer = writer;
+	drain->max_bytes = limits.bytes;
+	drain->quota = limits.samples ? quota_new(limits.samples) : NULL;
+	drain->alert = eventfd(0, EFD_CLOEXEC);
+	if (drain->alert < 0) {
+		err = addrtrace_fail(error, errno, "cannot start reading: %m");
+	} else if (drain->quota || shares->len < 2) {
+		/* A quota must see every CPU's samples together. */
+		err = add_reader(drain, cpus, NULL, error);
+	} else {
+		for (guint i = 0; i < shares->len && !err; i++)
+			err = add_reader(drain, &g_array_index(shares, struct cpus, i), machine,
+					 error);
+	}
+	if (err) {
+		drain_free(drain);
+		return err;
+	}
+	for (unsigned int i = 0; i < drain->count; i++)
+		drain->readers[i].thread = g_thread_new("reader", run_reader, &drain->readers[i]);
+	*result = drain;
+	return 0;
+}
+
+int drain_fd(const struct drain *drain)
+{
+	return drain->alert;
+}
+
+__u64 drain_bytes(const struct drain *drain)
+{
+	return drain->bytes;
+}
+
+int drain_finish(struct drain *drain, struct drain_outcome *outcome, struct addrtrace_error *error)
+{
+	struct causes causes = {};
+	int err = 0;
+
+	for (unsigned int i = 0; i < drain->count; i++) {
+		const struct reader *reader = &drain->readers[i];
+		const struct addrtrace_error *failure;
+
+		g_thread_join(reader->thread);
+		encoder_add_causes(reader->encoder, &causes);
+		encoder_free(reader->encoder);
+		failure = reader->write_error.code ? &reader->write_error : &reader->read_error;
+		if (failure->code)
+			err = addrtrace_fail(error, failure->code, "%s", failure->message);
+	}
+	*outcome = drain->outcome;
+	outcome->causes = causes;
+	drain_free(drain);
+	return err;
+}

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdbool.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "record/sideband/proc.h"
+#include "base/sysfs.h"
+
+/* The values on the line that begins with @key, or NULL. */
+static char **values_of(const char *text, const char *key)
+{
+	const char *line = strstr(text, key);
+	g_autofree char *values = NULL;
+
+	if (!line)
+		return NULL;
+	line += strlen(key);
+	values = g_strndup(line, strcspn(line, "\n"));
+	return g_strsplit(values, "\t", 0);
+}
+
+/* A task's ids, from /proc's namespace inwards. */
+static char **ids_of(const char *directory)
+{
+	g_autofree char *status = file_text("%s/status", directory);
+
+	return values_of(status, "\nNSpid:\t");
+}
+
+/* How far this namespace lies inside that of /proc. A kernel without them lists no ids. */
+static unsigned int own_depth(void)
+{
+	static gsize count;
+
+	if (g_once_init_enter(&count)) {
+		g_auto(GStrv) ids = ids_of("/proc/self");
+
+		g_once_init_leave(&count, ids ? g_strv_length(ids) : 1);
+	}
+	return count - 1;
+}
+
+/* The /proc of an inner or an unrelated namespace does not even show this process. */
+static bool is_foreign(void)
+{
+	return access("/proc/self", F_OK);
+}
+
+__u32 proc_number(__u32 pid)
+{
+	g_autofree char *info = NULL;
+	g_auto(GStrv) number = NULL;
+	int fd;
+
+	if (!own_depth())
+		return is_foreign() ? 0 : pid;
+	fd = syscall(SYS_pidfd_open, pid, 0);
+	if (fd < 0)
+		return 0;
+	info = file_text("/proc/self/fdinfo/%d", fd);
+	close(fd);
+	number = values_of(info, "\nPid:\t");
+	return number ? MAX(g_ascii_strtoll(*number, NULL, 10), 0) : 0;
+}
+
+static __u32 id_of(const char *directory, const char *name)
+{
+	g_autofree char *path = NULL;
+	g_auto(GStrv) ids = NULL;
+
+	if (!own_depth())
+		return g_ascii_strtoull(name, NULL, 10);
+	path = g_build_filename(directory, name, NULL);
+	ids = ids_of(path);
+	if (!ids || g_strv_length(ids) <= own_depth())
+		return 0;
+	return g_ascii_strtoull(ids[own_depth()], NULL, 10);
+}
+
+static GArray *list_tasks(const char *path, bool are_processes)
+{
+	GArray *tasks = g_array_new(FALSE, FALSE, sizeof(struct proc_task));
+	g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+	const char *name;
+
+	while (directory && (name = g_dir_read_name(directory))) {
+		struct proc_task task = { g_ascii_strtoull(name, NULL, 10) };
+
+		task.id = task.number ? id_of(path, name) : 0;
+		/* The id may be from another namespace of the same depth. */
+		if (task.id && (!are_processes || proc_number(task.id) == task.number))
+			g_array_append_val(tasks, task);
+	}
+	return tasks;
+}
+
+GArray *proc_processes(void)
+{
+	return list_tasks("/proc", true);
+}
+
+GArray *proc_threads(__u32 number)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%u/task", number);
+
+	return list_tasks(path, false);
+}
