@@ -20,7 +20,7 @@
 #include <cmocka.h>
 
 #include "base/clocks.h"
-#include "cli/settings.h"
+#include "cli/control/settings.h"
 #include "cli/descriptors.h"
 #include "record/recording.h"
 #include "base/sysfs.h"

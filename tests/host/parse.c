@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "cli/events.h"
+#include "cli/control/events.h"
 #include "base/cpus.h"
 
 #define SECOND 1000000000ULL

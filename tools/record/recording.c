@@ -9,9 +9,9 @@
 
 #include "record/child.h"
 #include "base/clocks.h"
-#include "cli/connect.h"
-#include "cli/settings.h"
-#include "cli/feedback.h"
+#include "cli/control/connect.h"
+#include "cli/control/settings.h"
+#include "cli/control/feedback.h"
 #include "lib/host/machine.h"
 #include "record/output.h"
 #include "record/recording.h"

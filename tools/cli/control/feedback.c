@@ -7,7 +7,7 @@
 #include "cli/cli.h"
 #include "base/clocks.h"
 #include "analysis/coverage.h"
-#include "cli/feedback.h"
+#include "cli/control/feedback.h"
 
 #define ERASE_REST "\033[K"
 

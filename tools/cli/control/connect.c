@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "cli/cli.h"
-#include "cli/connect.h"
+#include "cli/control/connect.h"
 
 struct addrtrace_session *session_open_or_die(unsigned int flags)
 {

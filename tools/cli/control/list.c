@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
-#include "cli/connect.h"
+#include "cli/control/connect.h"
 #include "output/json.h"
 #include "lib/names.h"
 #include "lib/host/processor.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/connect.h"
-#include "cli/settings.h"
+#include "cli/control/connect.h"
+#include "cli/control/settings.h"
 
 static int run_start(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* These act on the current session, whoever started it. */
 #include "cli/cli.h"
-#include "cli/connect.h"
+#include "cli/control/connect.h"
 
 static int change(int (*call)(struct addrtrace_session *, struct addrtrace_error *))
 {

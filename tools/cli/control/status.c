@@ -4,7 +4,7 @@
 #include "base/books.h"
 #include "cli/cli.h"
 #include "base/clocks.h"
-#include "cli/connect.h"
+#include "cli/control/connect.h"
 #include "output/json.h"
 #include "lib/session/loader.h"
 #include "lib/names.h"

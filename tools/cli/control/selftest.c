@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
-#include "cli/connect.h"
+#include "cli/control/connect.h"
 #include "lib/names.h"
 #include "lib/host/processor.h"
 #include "base/sysfs.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "cli/events.h"
+#include "cli/control/events.h"
 #include "lib/names.h"
 
 #define INTEL_LOAD "mem-load-(uops-)?retired-"

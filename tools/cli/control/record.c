@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "cli/settings.h"
+#include "cli/control/settings.h"
 #include "record/recording.h"
 
 static struct request request = { .path = DEFAULT_TRACE };

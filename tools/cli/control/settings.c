@@ -6,8 +6,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "cli/events.h"
-#include "cli/settings.h"
+#include "cli/control/events.h"
+#include "cli/control/settings.h"
 #include "record/sideband/pids.h"
 
 static struct addrtrace_config config = { .event = EVENT_NOT_CHOSEN };
