@@ -50,7 +50,7 @@ struct coverage coverage_of(const struct input *input)
 	for (size_t i = 0; i < summary->nr_streams; i++) {
 		const struct addrtrace_stream *stream = &summary->streams[i];
 
-		if (!filter_keeps_cpu(stream->start.cpu))
+		if (!filter_keeps_cpu(&input->filter, stream->start.cpu))
 			continue;
 		cover_stream(&coverage, input, stream);
 		/* Time without a unit is booked with the pauses, and is none. */

@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <signal.h>
-#include <stdio.h>
+#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/books.h"
 #include "analysis/input.h"
+#include "base/books.h"
 #include "lib/names.h"
 
-#define PROGRESS_DELAY	  (500 * G_TIME_SPAN_MILLISECOND)
-#define PROGRESS_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
-#define CLEAR_LINE	  "\r\033[K"
-#define SEE_LIST	  ", or see what each event fills in 'addrtrace list'"
-#define RECORD_LOADS	  "record with the default event" SEE_LIST
+#define SEE_LIST     ", or see what each event fills in 'addrtrace list'"
+#define RECORD_LOADS "record with the default event" SEE_LIST
+
+struct kept_records {
+	union addrtrace_record records[ADDRTRACE_MAX_BATCH];
+	__u32 cpus[ADDRTRACE_MAX_BATCH];
+};
 
 static const struct {
 	__u32 fields;
@@ -29,30 +28,6 @@ static const struct {
 	{ ADDRTRACE_FIELD_OP, "loads told from stores", RECORD_LOADS, "--op" },
 };
 
-static void note_interrupt(int signal G_GNUC_UNUSED)
-{
-}
-
-/*
- * In "addrtrace record -o - | addrtrace dump -", Ctrl-C reaches both. It is meant for the recorder,
- * and everything recorded would go with us; so only a second one ends the wait.
- */
-static void open_patiently(struct input *input, const char *const *paths, size_t count)
-{
-	struct sigaction once = { .sa_handler = note_interrupt,
-				  .sa_flags = SA_RESETHAND | SA_RESTART };
-	struct addrtrace_error error;
-	struct sigaction before;
-	struct stat status;
-	bool piped = !strcmp(*paths, "-") && !fstat(STDIN_FILENO, &status) &&
-		     S_ISFIFO(status.st_mode);
-
-	sigaction(SIGINT, piped ? &once : NULL, &before);
-	if (addrtrace_trace_open(&input->trace, paths, count, &error))
-		die_error(&error);
-	sigaction(SIGINT, &before, NULL);
-}
-
 static __u32 stream_fields(const struct addrtrace_stream *stream)
 {
 	const struct addrtrace_start *start = &stream->start;
@@ -61,16 +36,16 @@ static __u32 stream_fields(const struct addrtrace_stream *stream)
 }
 
 /* Of a stream that is cut off, all that is known before a pass is that it may have some. */
-static __u64 expected_samples(const struct addrtrace_stream *stream)
+static __u64 expected_samples(const struct input *input, const struct addrtrace_stream *stream)
 {
-	if (!filter_keeps_cpu(stream->start.cpu))
+	if (!filter_keeps_cpu(&input->filter, stream->start.cpu))
 		return 0;
 	return stream->has_totals ? stream->books.written : 1;
 }
 
 /* A hybrid's cores differ in what they fill, and a filter would drop all of one kind's samples. */
-static void require_of_each_cpu(const struct input *input, __u32 field, const char *what,
-				const char *option)
+static int require_of_each_cpu(const struct input *input, __u32 field, const char *what,
+			       const char *option, struct addrtrace_error *error)
 {
 	g_autofree char *list = NULL;
 	struct cpus lacking = {};
@@ -78,43 +53,62 @@ static void require_of_each_cpu(const struct input *input, __u32 field, const ch
 	for (size_t i = 0; i < input->summary->nr_streams; i++) {
 		const struct addrtrace_stream *stream = &input->summary->streams[i];
 
-		if (stream->start.weight && expected_samples(stream) &&
+		if (stream->start.weight && expected_samples(input, stream) &&
 		    !(stream_fields(stream) & field))
 			cpus_add(&lacking, stream->start.cpu);
 	}
 	list = cpus_format(&lacking);
-	if (*list)
-		die("%s needs %s, and %s has none from CPU %s: choose the others with --cpu",
-		    option, what, input->name, list);
+	if (!*list)
+		return 0;
+	return addrtrace_fail(
+		error, ENODATA,
+		"%s needs %s, and %s has none from CPU %s: choose the others with --cpu", option,
+		what, input->name, list);
 }
 
-static void check_filters(const struct input *input)
+static int check_filter(const struct input *input, struct addrtrace_error *error)
 {
 	const struct addrtrace_stream *stream = input_settings(input);
-	__u32 fields = filter_fields(stream && stream->start.event == ADDRTRACE_EVENT_STORES);
+	__u32 fields = filter_fields(&input->filter,
+				     stream && stream->start.event == ADDRTRACE_EVENT_STORES);
+	int err = 0;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
-		if (!(fields & needs[i].fields))
-			continue;
-		input_require(input, needs[i].fields, needs[i].option);
-		require_of_each_cpu(input, needs[i].fields, needs[i].what, needs[i].option);
+	for (size_t i = 0; i < G_N_ELEMENTS(needs) && !err; i++) {
+		if (fields & needs[i].fields)
+			err = input_require(input, needs[i].fields, needs[i].option, error) ?:
+				      require_of_each_cpu(input, needs[i].fields, needs[i].what,
+							  needs[i].option, error);
 	}
+	return err;
 }
 
-void input_open(struct input *input, int argc, char **argv)
+int input_open(struct input *input, const char *const *paths, size_t nr_paths,
+	       const struct filter *filter, struct addrtrace_error *error)
 {
-	static const char *const fallback[] = { DEFAULT_TRACE };
-	const char *const *paths = argc ? (const char *const *)argv : fallback;
+	int err;
 
-	*input = (struct input){ .name = strcmp(*paths, "-") ? *paths : "standard input" };
-	if (!argc && access(DEFAULT_TRACE, F_OK))
-		die("there is no " DEFAULT_TRACE " here: name a trace, or - for standard input");
-	open_patiently(input, paths, MAX(argc, 1));
+	*input = (struct input){ .name = strcmp(*paths, "-") ? *paths : "standard input",
+				 .filter = *filter,
+				 .by_detail = filter_needs_detail(filter) };
+	err = addrtrace_trace_open(&input->trace, paths, nr_paths, error);
+	if (err)
+		return err;
 	input->summary = addrtrace_trace_summary(input->trace);
-	check_filters(input);
 	input->weighers = g_new0(struct addrtrace_weigher, ADDRTRACE_MAX_CPUS);
 	input->histories = g_new0(struct history, ADDRTRACE_MAX_CPUS);
-	input->by_detail = filter_needs_detail();
+	input->kept = g_new(struct kept_records, 1);
+	err = check_filter(input, error);
+	if (err)
+		input_close(input);
+	return err;
+}
+
+void input_close(struct input *input)
+{
+	g_free(input->kept);
+	g_free(input->weighers);
+	g_free(input->histories);
+	addrtrace_trace_close(input->trace);
 }
 
 __u32 input_fields(const struct input *input)
@@ -168,13 +162,13 @@ enum estimate input_estimate(const struct input *input, struct cpus *unlike)
 	for (size_t i = 0; i < count; i++) {
 		enum estimate kind = estimate_of(input, &streams[i]);
 
-		samples[kind] += expected_samples(&streams[i]);
+		samples[kind] += expected_samples(input, &streams[i]);
 		if (samples[kind] > samples[most])
 			most = kind;
 	}
 	*unlike = (struct cpus){};
 	for (size_t i = 0; i < count; i++) {
-		if (expected_samples(&streams[i]) && estimate_of(input, &streams[i]) != most)
+		if (expected_samples(input, &streams[i]) && estimate_of(input, &streams[i]) != most)
 			cpus_add(unlike, streams[i].start.cpu);
 	}
 	return most;
@@ -193,71 +187,80 @@ static void rewind_cpus(struct input *input)
 	}
 }
 
-void input_require(const struct input *input, __u32 fields, const char *purpose)
+int input_require(const struct input *input, __u32 fields, const char *purpose,
+		  struct addrtrace_error *error)
 {
 	const char *what = name_of(field_name, __builtin_ctz(fields)), *remedy = RECORD_LOADS;
 
 	if (input_fields(input) & fields || !input_settings(input))
-		return;
+		return 0;
 	for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
 		if (fields & needs[i].fields) {
 			what = needs[i].what;
 			remedy = needs[i].remedy;
 		}
 	}
-	die("%s needs %s, and %s has none: %s", purpose, what, input->name, remedy);
+	return addrtrace_fail(error, ENODATA, "%s needs %s, and %s has none: %s", purpose, what,
+			      input->name, remedy);
 }
 
 void input_start(struct input *input, struct trace_pass pass)
 {
-	bool watched = isatty(STDERR_FILENO);
-	struct stat status;
-
-	/* What goes down a pipe may come out on the same terminal, from a pager. */
-	if (input->streaming &&
-	    (fstat(STDOUT_FILENO, &status) || S_ISFIFO(status.st_mode) || isatty(STDOUT_FILENO)))
-		watched = false;
 	input->interruptions = (struct interruptions){};
 	rewind_cpus(input);
-	filter_take_undecided();
+	input->undecided = 0;
 	input->nr_read = 0;
 	input->any_sample = false;
-	input->next_progress = watched ? g_get_monotonic_time() + PROGRESS_DELAY : 0;
-	if (filter_has_range())
+	if (input->filter.vaddr.given)
 		pass.omit = MIN(pass.omit, OMIT_PADDR);
 	trace_start_pass(input->trace, pass);
 }
 
-static void show_progress(struct input *input)
+static bool keeps(struct input *input, __u32 cpu, const union addrtrace_record *record)
 {
-	gint64 now = g_get_monotonic_time();
+	__u64 start_time = input->summary->start_time;
 
-	if (now < input->next_progress)
-		return;
-	fprintf(stderr, CLEAR_LINE "Reading the trace: %.0f%%",
-		100.0 * input->nr_read / input->summary->nr_records);
-	input->progress_shown = true;
-	input->next_progress = now + PROGRESS_INTERVAL;
+	if (!filter_keeps_cpu(&input->filter, cpu))
+		return false;
+	if (record->type == ADDRTRACE_RECORD_SAMPLE)
+		input->kept_sample = filter_keeps_sample(&input->filter, start_time,
+							 &input->weighers[cpu], &record->sample,
+							 &input->undecided);
+	else if (record->type != ADDRTRACE_RECORD_RAW)
+		return filter_keeps_note(&input->filter, start_time, record);
+	return input->kept_sample;
 }
 
-static void hide_progress(struct input *input)
+static void filter_batch(struct input *input, struct addrtrace_batch *batch)
 {
-	if (input->progress_shown)
-		fputs(CLEAR_LINE, stderr);
-	input->progress_shown = false;
+	struct kept_records *kept = input->kept;
+	size_t count = 0;
+
+	for (size_t i = 0; i < batch->count; i++) {
+		if (keeps(input, batch->cpus[i], &batch->records[i])) {
+			kept->records[count] = batch->records[i];
+			kept->cpus[count++] = batch->cpus[i];
+		}
+	}
+	batch->records = kept->records;
+	batch->cpus = kept->cpus;
+	batch->count = count;
 }
 
 bool input_next(struct input *input, struct addrtrace_batch *batch)
 {
+	__u64 total = input->summary->nr_records;
+
 	do {
-		if (!addrtrace_trace_next(input->trace, batch)) {
-			hide_progress(input);
+		bool more = addrtrace_trace_next(input->trace, batch);
+
+		input->nr_read = more ? input->nr_read + batch->count : total;
+		if (input->progress)
+			input->progress(input->nr_read, total);
+		if (!more)
 			return false;
-		}
-		input->nr_read += batch->count;
-		if (input->next_progress)
-			show_progress(input);
-		filter_batch(input->summary, input->weighers, batch);
+		if (filter_active(&input->filter))
+			filter_batch(input, batch);
 	} while (!batch->count);
 	for (size_t i = 0; i < batch->count && !input->any_sample; i++)
 		input->any_sample = batch->records[i].type == ADDRTRACE_RECORD_SAMPLE;
@@ -314,7 +317,7 @@ struct addrtrace_books input_books(const struct input *input)
 		const struct addrtrace_stream *stream = &input->summary->streams[i];
 		struct addrtrace_books books = stream_books(stream);
 
-		if (filter_keeps_cpu(stream->start.cpu))
+		if (filter_keeps_cpu(&input->filter, stream->start.cpu))
 			books_add(&sum, &books);
 	}
 	return sum;
@@ -327,40 +330,4 @@ __u64 input_samples(const struct input *input)
 	for (size_t i = 0; i < input->summary->nr_streams; i++)
 		samples += input->summary->streams[i].seen.samples;
 	return samples;
-}
-
-static void explain_silence(const struct input *input, bool damaged)
-{
-	if (input_samples(input))
-		cli_warn("none of the %llu samples in %s passes the filters", input_samples(input),
-			 input->name);
-	else if (damaged)
-		cli_warn("%s holds no samples that can be read", input->name);
-	else
-		cli_warn(
-			"%s holds no samples: record for longer, with a shorter period (-c), or with a commoner event (-e)",
-			input->name);
-}
-
-int input_close(struct input *input)
-{
-	__u64 undecided = filter_take_undecided();
-	const char *problem;
-	size_t count;
-
-	hide_progress(input);
-	/* So that these come last where both go to one place. A failure stays for main() to see. */
-	fflush(stdout);
-	for (count = 0; (problem = addrtrace_trace_problem(input->trace, count)); count++)
-		cli_warn("%s", problem);
-	if (undecided)
-		cli_warn(
-			"%llu samples were left out because the hardware said too little of them for --op or --level; 'addrtrace report --by level' shows what it said",
-			undecided);
-	if (!input->any_sample)
-		explain_silence(input, count);
-	g_free(input->weighers);
-	g_free(input->histories);
-	addrtrace_trace_close(input->trace);
-	return count ? EXIT_DAMAGED : EXIT_SUCCESS;
 }

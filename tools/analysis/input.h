@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The trace that the command line names, filtered, with progress shown and damage reported:
+ * A trace and a filter. To read what passes, one record after another:
  *
- *	input_open(&input, argc, argv);
  *	input_start(&input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
  *	while (input_next(&input, &batch))
  *		...
- *	return input_close(&input);
  */
 #ifndef ADDRTRACE_INPUT_H
 #define ADDRTRACE_INPUT_H
@@ -43,20 +41,25 @@ struct input {
 	struct addrtrace_trace *trace;
 	const struct addrtrace_summary *summary;
 	const char *name; /* of the first file */
-	bool streaming; /* set it if results go to stdout during the pass: no progress among them */
+	struct filter filter;
+	/* If set, is told how far a pass has come, and at its end that all is done. */
+	void (*progress)(__u64 done, __u64 total);
+	__u64 undecided; /* samples that the latest pass dropped because op or level was too vague */
+	bool any_sample; /* passed the filter in the latest pass */
 	struct interruptions interruptions; /* of the latest pass, from input_note() */
 	struct history *histories; /* likewise, by CPU */
 	bool by_detail; /* a filter drops the loads that lack detail, so detail samples count */
 	/* The rest is input.c's. */
 	struct addrtrace_weigher *weighers; /* by CPU */
 	__u64 nr_read;
-	gint64 next_progress;
-	bool progress_shown;
-	bool any_sample;
+	struct kept_records *kept;
+	bool kept_sample;
 };
 
-/* Opens the files, or DEFAULT_TRACE if there are none. Dies on failure. */
-void input_open(struct input *input, int argc, char **argv);
+/* Also fails if the filter looks at something that was not recorded. */
+int input_open(struct input *input, const char *const *paths, size_t nr_paths,
+	       const struct filter *filter, struct addrtrace_error *error);
+void input_close(struct input *input);
 
 /* A stream that has the session's settings, or NULL if damage took them all. */
 const struct addrtrace_stream *input_settings(const struct input *input);
@@ -72,10 +75,11 @@ enum estimate input_estimate(const struct input *input, struct cpus *unlike);
 /* ADDRTRACE_FIELD_*: what was recorded on any CPU. */
 __u32 input_fields(const struct input *input);
 /*
- * Dies unless one of @fields was recorded, saying that @purpose ("--by level") needs it and how to
+ * Fails unless one of @fields was recorded, saying that @purpose ("--by level") needs it and how to
  * record it.
  */
-void input_require(const struct input *input, __u32 fields, const char *purpose);
+int input_require(const struct input *input, __u32 fields, const char *purpose,
+		  struct addrtrace_error *error);
 
 /* Begins a pass; there may be several. */
 void input_start(struct input *input, struct trace_pass pass);
@@ -106,11 +110,5 @@ __u64 input_samples(const struct input *input);
 struct addrtrace_books input_books(const struct input *input);
 /* Likewise for one stream. */
 struct addrtrace_books stream_books(const struct addrtrace_stream *stream);
-
-/*
- * Says on stderr what is wrong with the trace, and why the last pass gave no sample, if so.
- * Returns EXIT_SUCCESS or EXIT_DAMAGED.
- */
-int input_close(struct input *input);
 
 #endif

@@ -25,16 +25,16 @@ const struct addrtrace_start *scan_settings(const struct scan *scan)
 void scan_open(struct scan *scan, int argc, char **argv)
 {
 	*scan = (struct scan){};
-	input_open(&scan->input, argc, argv);
+	open_input(&scan->input, argc, argv);
 	scan->unweighted = !input_settings(&scan->input);
 	scan->estimate = input_estimate(&scan->input, &scan->left_out);
-	filter_leave_out(&scan->left_out);
+	filter_leave_out(&scan->input.filter, &scan->left_out);
 }
 
 int scan_close(struct scan *scan)
 {
 	g_clear_pointer(&scan->tasks, tasks_free);
-	return input_close(&scan->input);
+	return close_input(&scan->input);
 }
 
 static struct trace_pass cheapest_pass(enum scan_needs needs)

@@ -15,7 +15,7 @@
 #ifndef ADDRTRACE_SCAN_H
 #define ADDRTRACE_SCAN_H
 
-#include "analysis/input.h"
+#include "cli/traces.h"
 #include "names/locate.h"
 #include "names/tasks.h"
 #include "analysis/table.h"

@@ -2,7 +2,7 @@
 /* addrtrace dump: every record as a line of text. */
 #include <sys/mman.h>
 
-#include "analysis/input.h"
+#include "cli/traces.h"
 #include "lib/host/machine.h"
 #include "output/sink.h"
 #include "base/text.h"
@@ -248,7 +248,7 @@ static void print_sideband_until(const struct dump *dump, struct input *input, _
 	const struct addrtrace_sideband *entry;
 
 	while (with_sideband && (entry = addrtrace_trace_next_sideband(input->trace, time))) {
-		if (entry->type == ADDRTRACE_SIDEBAND_LOST || filter_keeps_pid(entry->pid))
+		if (entry->type == ADDRTRACE_SIDEBAND_LOST || filter_keeps_pid(&input->filter, entry->pid))
 			print_sideband(dump, entry);
 	}
 }
@@ -276,8 +276,8 @@ static int run_dump(int argc, char **argv)
 	struct addrtrace_batch batch;
 	struct input input;
 
-	input_open(&input, argc, argv);
-	input.streaming = true;
+	open_input(&input, argc, argv);
+	stream_to_stdout(&input);
 	dump = dump_begin(&input);
 	input_start(&input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
 	while (input_next(&input, &batch)) {
@@ -294,7 +294,7 @@ static int run_dump(int argc, char **argv)
 	}
 	print_sideband_until(dump, &input, G_MAXUINT64);
 	sink_close(dump->sink);
-	return input_close(&input);
+	return close_input(&input);
 }
 
 static const struct cli_option options[] = {

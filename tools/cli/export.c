@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/coverage.h"
+#include "cli/traces.h"
 #include "output/export/export.h"
 
 struct format {
@@ -109,20 +110,21 @@ static int run_export(int argc, char **argv)
 	check_options();
 	for (int i = 0; i < MAX(argc, 1); i++)
 		protect_trace(argc ? argv[i] : DEFAULT_TRACE);
-	input_open(&export.input, argc, argv);
+	open_input(&export.input, argc, argv);
 	if (physical)
-		input_require(&export.input, ADDRTRACE_FIELD_PADDR, "--phys");
+		require_fields(&export.input, ADDRTRACE_FIELD_PADDR, "--phys");
 	export.physical = physical;
 	export.put_reference = format->put_reference;
 	export.sink = sink_open(output);
-	export.input.streaming = export.sink->fd == STDOUT_FILENO;
+	if (export.sink->fd == STDOUT_FILENO)
+		stream_to_stdout(&export.input);
 	format->write(&export);
 	sink_close(export.sink);
 	if (!format->holds_gaps) {
 		mention_gaps(&export.input);
 		mention_weights(&export.input);
 	}
-	return input_close(&export.input);
+	return close_input(&export.input);
 }
 
 static const struct cli_option options[] = {

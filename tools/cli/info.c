@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "analysis/coverage.h"
+#include "cli/traces.h"
 #include "output/json.h"
 #include "lib/host/machine.h"
 #include "base/text.h"
@@ -341,7 +342,7 @@ static int run_info(int argc, char **argv)
 	struct addrtrace_batch batch;
 	struct input input;
 
-	input_open(&input, argc, argv);
+	open_input(&input, argc, argv);
 	input_start(&input, (struct trace_pass){ ADDRTRACE_ORDER_CPU });
 	while (input_next(&input, &batch)) {
 		for (size_t i = 0; i < batch.count; i++)
@@ -351,7 +352,7 @@ static int run_info(int argc, char **argv)
 		print_json(&input);
 	else
 		print_text(&input);
-	return input_close(&input);
+	return close_input(&input);
 }
 
 static const struct cli_option options[] = {

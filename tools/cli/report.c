@@ -77,7 +77,7 @@ static int run_report(int argc, char **argv)
 	tally_setup();
 	scan_open(&report.scan, argc, argv);
 	if (report.physical)
-		input_require(&report.scan.input, ADDRTRACE_FIELD_PADDR, "--phys");
+		require_fields(&report.scan.input, ADDRTRACE_FIELD_PADDR, "--phys");
 	view->run(&report);
 	report_end(&report);
 	json_decref(report.notes);

@@ -17,7 +17,7 @@ static char *describe_estimate(const struct scan *scan, const struct coverage *c
 			       scan->estimate == ESTIMATE_LOWER_BOUND ? "at least" : "about",
 			       rounded_words(scan->weight).text,
 			       event_words(scan_settings(scan)).text,
-			       filter_active() ? " that pass the filters" : "",
+			       filter_active(&scan->input.filter) ? " that pass the filters" : "",
 			       gaps ? ", not counting the gaps below" : "");
 }
 

@@ -98,7 +98,7 @@ void map_survey(struct map *map)
 	}
 	map->tasks = g_steal_pointer(&scan->tasks);
 
-	filter_window(scan->input.summary, &from, &to);
+	filter_window(&scan->input.filter, scan->input.summary, &from, &to);
 	map->first_time = MAX(map->first_time, from);
 	map->last_time = MAX(MIN(map->last_time, to), map->first_time);
 }

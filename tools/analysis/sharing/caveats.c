@@ -116,7 +116,7 @@ static void check_filters(struct caveats *caveats)
 	const struct input *input = &caveats->report->scan.input;
 	const struct addrtrace_stream *stream = input_settings(input);
 
-	if (filter_active())
+	if (filter_active(&input->filter))
 		add(caveats, "filtered",
 		    "The filters may leave out one side of a shared line, or its stores; report without them.");
 	if (stream && (stream->range.from || stream->range.to))

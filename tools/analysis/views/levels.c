@@ -193,7 +193,7 @@ void report_level(struct report *report)
 {
 	static struct levels levels;
 
-	input_require(&report->scan.input, LEVEL_FIELDS, "--by level");
+	require_fields(&report->scan.input, LEVEL_FIELDS, "--by level");
 	scan_start(&report->scan, 0);
 	while (scan_next(&report->scan))
 		levels_add(&levels, &report->scan);

@@ -81,7 +81,7 @@ void report_node(struct report *report)
 	static struct node nodes[NO_NODE + 1];
 	struct sheet sheet;
 
-	input_require(&report->scan.input, ADDRTRACE_FIELD_PADDR, "--by node");
+	require_fields(&report->scan.input, ADDRTRACE_FIELD_PADDR, "--by node");
 	if (!machine)
 		die("--by node needs the machine's memory map, which this trace lacks; "
 		    "'addrtrace record --phys' records it");

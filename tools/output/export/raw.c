@@ -87,7 +87,7 @@ void export_raw(struct exporter *export)
 				kept.samples++;
 			else if (record.type == ADDRTRACE_RECORD_LOST)
 				kept.lost += record.lost.count;
-			else if (record.type == ADDRTRACE_RECORD_TOTALS && filter_active())
+			else if (record.type == ADDRTRACE_RECORD_TOTALS && filter_active(&export->input.filter))
 				amend_books(&record.totals.books, &kept);
 			if (record.type != ADDRTRACE_RECORD_SAMPLE)
 				input_note(&export->input, *batch.cpus, &record);

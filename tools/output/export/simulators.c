@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The address traces that cache and memory simulators read. */
+#include "cli/cli.h"
 #include "output/export/export.h"
 
 struct reference {
