@@ -79,18 +79,19 @@ static void numbers_are_those_of_printf(void **state G_GNUC_UNUSED)
 
 static void the_names_match_the_uapi(void **state G_GNUC_UNUSED)
 {
-	assert_string_equal(event_name(ADDRTRACE_EVENT_RAW), "raw");
-	assert_null(event_name(ADDRTRACE_EVENT_COUNT));
-	assert_string_equal(level_name(ADDRTRACE_LEVEL_DRAM), "dram");
-	assert_string_equal(level_name(ADDRTRACE_LEVEL_L3_MISS), "l3-miss");
-	assert_null(level_name(ADDRTRACE_LEVEL_COUNT));
-	assert_string_equal(op_name(ADDRTRACE_SAMPLE_STORE), "store");
-	assert_string_equal(unit_name(ADDRTRACE_UNIT_CYCLES), "cycles");
-	assert_string_equal(target_name(ADDRTRACE_TARGET_CGROUP), "cgroup");
-	assert_string_equal(end_name(ADDRTRACE_END_SHUTDOWN), "shutdown");
-	assert_string_equal(field_name(__builtin_ctz(ADDRTRACE_FIELD_EXACT_IP)), "exact-ip");
-	assert_string_equal(halted_name(__builtin_ctz(ADDRTRACE_HALTED_ENDED)), "ended");
-	assert_string_equal(name_of(level_name, 200), "unknown");
+	assert_string_equal(addrtrace_event_name(ADDRTRACE_EVENT_RAW), "raw");
+	assert_null(addrtrace_event_name(ADDRTRACE_EVENT_COUNT));
+	assert_string_equal(addrtrace_level_name(ADDRTRACE_LEVEL_DRAM), "dram");
+	assert_string_equal(addrtrace_level_name(ADDRTRACE_LEVEL_L3_MISS), "l3-miss");
+	assert_null(addrtrace_level_name(ADDRTRACE_LEVEL_COUNT));
+	assert_string_equal(addrtrace_op_name(ADDRTRACE_SAMPLE_STORE), "store");
+	assert_string_equal(addrtrace_unit_name(ADDRTRACE_UNIT_CYCLES), "cycles");
+	assert_string_equal(addrtrace_target_name(ADDRTRACE_TARGET_CGROUP), "cgroup");
+	assert_string_equal(addrtrace_end_name(ADDRTRACE_END_SHUTDOWN), "shutdown");
+	assert_string_equal(addrtrace_field_name(__builtin_ctz(ADDRTRACE_FIELD_EXACT_IP)),
+			    "exact-ip");
+	assert_string_equal(addrtrace_halted_name(__builtin_ctz(ADDRTRACE_HALTED_ENDED)), "ended");
+	assert_string_equal(name_of(addrtrace_level_name, 200), "unknown");
 }
 
 static void settings_have_one_form_in_json(void **state G_GNUC_UNUSED)

@@ -15,7 +15,7 @@
 #include "lib/file/chunk.h"
 #include "lib/file/index.h"
 #include "lib/file/pass.h"
-#include "lib/file/writer.h"
+#include <addrtrace/writer.h>
 
 #define NR_THREADS 4
 /* write_cpus() puts a sideband entry at each multiple of this time, up to the end. */
@@ -27,7 +27,7 @@ typedef void record_maker(GRand *random, union addrtrace_record *record, size_t 
 struct file {
 	int fd;
 	char path[32];
-	struct writer *writer;
+	struct addrtrace_writer *writer;
 	struct addrtrace_trace *trace;
 };
 
@@ -36,8 +36,9 @@ static void begin(struct file *file, const struct addrtrace_machine *machine, bo
 	file->fd = memfd_create("trace", 0);
 	file->trace = NULL;
 	g_snprintf(file->path, sizeof(file->path), "/proc/self/fd/%d", file->fd);
-	assert_int_equal(writer_open(&file->writer, file->fd, "test",
-				     machine ?: &(struct addrtrace_machine){}, compress, NULL),
+	assert_int_equal(addrtrace_writer_open(&file->writer, file->fd, "test",
+					       machine ?: &(struct addrtrace_machine){}, compress,
+					       NULL),
 			 0);
 }
 
@@ -48,7 +49,8 @@ static int open_path(struct addrtrace_trace **trace, const char *path)
 
 static void finish_and_open(struct file *file)
 {
-	assert_int_equal(writer_close(file->writer, &(struct addrtrace_clocks){ 7, 8, 9 }, NULL),
+	assert_int_equal(addrtrace_writer_close(file->writer, &(struct addrtrace_clocks){ 7, 8, 9 },
+						NULL),
 			 0);
 	assert_int_equal(open_path(&file->trace, file->path), 0);
 }
@@ -128,11 +130,11 @@ static void round_trip(record_maker *make, bool compress)
 	};
 	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(union addrtrace_record));
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
-	struct encoder *encoder;
+	struct addrtrace_encoder *encoder;
 	struct file file;
 
 	begin(&file, NULL, compress);
-	encoder = encoder_new(file.writer);
+	encoder = addrtrace_encoder_new(file.writer);
 	for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
 		size_t first = all->len;
 		union addrtrace_record *records;
@@ -141,10 +143,10 @@ static void round_trip(record_maker *make, bool compress)
 		records = &g_array_index(all, union addrtrace_record, first);
 		for (size_t n = 0; n < lengths[i]; n++)
 			make(random, &records[n], first + n);
-		assert_int_equal(encoder_add(encoder, 5, records, lengths[i], NULL), 0);
-		assert_int_equal(encoder_flush(encoder, NULL), 0);
+		assert_int_equal(addrtrace_encoder_add(encoder, 5, records, lengths[i], NULL), 0);
+		assert_int_equal(addrtrace_encoder_flush(encoder, NULL), 0);
 	}
-	encoder_free(encoder);
+	addrtrace_encoder_free(encoder);
 	finish_and_open(&file);
 	check_pass(file.trace, OMIT_PADDR_AND_VADDR, all);
 	check_pass(file.trace, OMIT_PADDR, all);
@@ -162,7 +164,7 @@ static void any_records_come_back_bit_for_bit(void **state G_GNUC_UNUSED)
 }
 
 struct feed {
-	struct writer *writer;
+	struct addrtrace_writer *writer;
 	__u32 first_cpu;
 	__u32 nr_cpus;
 	__u32 nr_samples;
@@ -170,7 +172,7 @@ struct feed {
 };
 
 /* Sample n of a CPU has ip n, and is followed by a RAW record. Times collide across CPUs. */
-static void feed_cpu(struct feed *feed, struct encoder *encoder, __u32 cpu)
+static void feed_cpu(struct feed *feed, struct addrtrace_encoder *encoder, __u32 cpu)
 {
 	g_autofree union addrtrace_record *records = g_new0(union addrtrace_record,
 							    2 * feed->nr_samples + 2);
@@ -192,19 +194,19 @@ static void feed_cpu(struct feed *feed, struct encoder *encoder, __u32 cpu)
 	for (size_t done = 0; done < count; done += span) {
 		span = g_rand_int_range(random, 1, g_rand_boolean(random) ? 900 : 20000);
 		span = MIN(span, count - done);
-		feed->err |= encoder_add(encoder, cpu, records + done, span, NULL);
+		feed->err |= addrtrace_encoder_add(encoder, cpu, records + done, span, NULL);
 	}
 }
 
 static void *feed_cpus(void *data)
 {
 	struct feed *feed = data;
-	struct encoder *encoder = encoder_new(feed->writer);
+	struct addrtrace_encoder *encoder = addrtrace_encoder_new(feed->writer);
 
 	for (__u32 cpu = feed->first_cpu; cpu < feed->nr_cpus; cpu += NR_THREADS)
 		feed_cpu(feed, encoder, cpu);
-	feed->err |= encoder_flush(encoder, NULL);
-	encoder_free(encoder);
+	feed->err |= addrtrace_encoder_flush(encoder, NULL);
+	addrtrace_encoder_free(encoder);
 	return NULL;
 }
 
@@ -217,7 +219,7 @@ static void write_cpus(struct file *file, __u32 nr_cpus, __u32 nr_samples)
 	for (__u64 epoch = 1; epoch <= LAST_EPOCH; epoch++) {
 		struct addrtrace_sideband entry = { .time = epoch * EPOCH };
 
-		assert_int_equal(writer_add_sideband(file->writer, &entry, NULL), 0);
+		assert_int_equal(addrtrace_writer_add_sideband(file->writer, &entry, NULL), 0);
 	}
 	for (__u32 i = 0; i < NR_THREADS; i++) {
 		feeds[i] = (struct feed){ file->writer, i, nr_cpus, nr_samples };
@@ -396,7 +398,7 @@ static void sideband_is_sorted_and_ties_keep_their_order(void **state G_GNUC_UNU
 		/* As for a process that is found late to have been there all along. */
 		if (i == count - 1)
 			in.time = 0;
-		assert_int_equal(writer_add_sideband(file.writer, &in, NULL), 0);
+		assert_int_equal(addrtrace_writer_add_sideband(file.writer, &in, NULL), 0);
 	}
 	finish_and_open(&file);
 	assert_int_equal(addrtrace_trace_sideband(file.trace, &entries), count);
@@ -416,23 +418,24 @@ static void a_failed_write_is_final(void **state G_GNUC_UNUSED)
 {
 	union addrtrace_record lost = { .lost = { ADDRTRACE_RECORD_LOST, ADDRTRACE_LOST_TO_PERF } };
 	int full = open("/dev/full", O_WRONLY), good;
-	struct causes causes = {};
+	struct addrtrace_causes causes = {};
 	struct addrtrace_error error;
-	struct encoder *encoder;
+	struct addrtrace_encoder *encoder;
 	struct file file;
 
 	begin(&file, NULL, true);
 	good = dup(file.fd);
-	encoder = encoder_new(file.writer);
-	assert_int_equal(encoder_add(encoder, 0, &lost, 1, &error), 0);
+	encoder = addrtrace_encoder_new(file.writer);
+	assert_int_equal(addrtrace_encoder_add(encoder, 0, &lost, 1, &error), 0);
 	dup2(full, file.fd);
-	assert_int_equal(encoder_flush(encoder, &error), -ENOSPC);
+	assert_int_equal(addrtrace_encoder_flush(encoder, &error), -ENOSPC);
 	assert_non_null(strstr(error.message, "No space left"));
-	encoder_add_causes(encoder, &causes);
+	addrtrace_encoder_add_causes(encoder, &causes);
 	assert_int_equal(causes.lost, ADDRTRACE_LOST_TO_PERF);
 	dup2(good, file.fd);
-	encoder_free(encoder);
-	assert_int_equal(writer_close(file.writer, &(struct addrtrace_clocks){}, NULL), -ENOSPC);
+	addrtrace_encoder_free(encoder);
+	assert_int_equal(addrtrace_writer_close(file.writer, &(struct addrtrace_clocks){}, NULL),
+			 -ENOSPC);
 	close(full);
 	close(good);
 	discard(&file);

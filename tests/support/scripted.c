@@ -16,8 +16,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "lib/names.h"
-#include "lib/file/writer.h"
+#include "base/enums.h"
+#include <addrtrace/writer.h>
 
 #define START_TIME 1000000000ULL
 #define TICK	   1000
@@ -31,8 +31,8 @@ static const char *const defaults =
 
 static GHashTable *settings;
 static struct addrtrace_error error;
-static struct writer *writer;
-static struct encoder *encoder;
+static struct addrtrace_writer *writer;
+static struct addrtrace_encoder *encoder;
 static __u64 now = START_TIME;
 
 static struct addrtrace_machine machine = { "host", "kernel", "cpu", "scripted", "scripted" };
@@ -80,7 +80,7 @@ static void must(int result)
 
 static void emit(__u32 cpu, union addrtrace_record record)
 {
-	must(encoder_add(encoder, cpu, &record, 1, &error));
+	must(addrtrace_encoder_add(encoder, cpu, &record, 1, &error));
 }
 
 static void begin(void)
@@ -90,8 +90,8 @@ static void begin(void)
 	machine.cpu_nodes = nodes;
 	machine.memory = banks;
 	machine.clocks.raw = START_TIME;
-	must(writer_open(&writer, STDOUT_FILENO, "stdout", &machine, true, &error));
-	encoder = encoder_new(writer);
+	must(addrtrace_writer_open(&writer, STDOUT_FILENO, "stdout", &machine, true, &error));
+	encoder = addrtrace_encoder_new(writer);
 	for (__u32 cpu = 0; cpu < machine.nr_cpus; cpu++)
 		emit(cpu, (union addrtrace_record){ .start = streams[cpu].start });
 }
@@ -107,7 +107,7 @@ static void do_stream(void)
 		.type = ADDRTRACE_RECORD_START,
 		.version = ADDRTRACE_ABI_VERSION,
 		.record_size = ADDRTRACE_RECORD_SIZE,
-		.backend = choice("backend", backend_name),
+		.backend = choice("backend", addrtrace_backend_name),
 		.magic = ADDRTRACE_MAGIC,
 		.time = START_TIME,
 		.cpu = cpu,
@@ -115,9 +115,9 @@ static void do_stream(void)
 		.weight = number("weight"),
 		.fields = number("fields"),
 		.flags = number("fields") & ADDRTRACE_FIELD_PADDR ? ADDRTRACE_FLAG_PHYS : 0,
-		.event = choice("event", event_name),
+		.event = choice("event", addrtrace_event_name),
 		.target = ADDRTRACE_TARGET_ALL,
-		.unit = choice("unit", unit_name),
+		.unit = choice("unit", addrtrace_unit_name),
 	};
 }
 
@@ -135,7 +135,7 @@ static void add_sideband(struct addrtrace_sideband entry)
 	entry.pid = number("pid");
 	entry.tid = number_or("tid", entry.pid);
 	entry.name = name;
-	must(writer_add_sideband(writer, &entry, &error));
+	must(addrtrace_writer_add_sideband(writer, &entry, &error));
 }
 
 static void do_exec(void)
@@ -215,9 +215,9 @@ static struct addrtrace_sample first_sample(void)
 {
 	return (struct addrtrace_sample){
 		.type = ADDRTRACE_RECORD_SAMPLE,
-		.level = choice("level", level_name),
+		.level = choice("level", addrtrace_level_name),
 		.size = number("size"),
-		.flags = choice("op", op_name) | number("flags") |
+		.flags = choice("op", addrtrace_op_name) | number("flags") |
 			 (number_or("paddr", 0) ? ADDRTRACE_SAMPLE_HAS_PADDR : 0) |
 			 (number_or("latency", 0) ? ADDRTRACE_SAMPLE_HAS_LATENCY : 0),
 		.latency = number_or("latency", 0),
@@ -322,9 +322,9 @@ static void finish(void)
 		totals.books.taken = totals.books.written + totals.books.lost;
 		emit(cpu, (union addrtrace_record){ .totals = totals });
 	}
-	must(encoder_flush(encoder, &error));
-	encoder_free(encoder);
-	must(writer_close(writer, &(struct addrtrace_clocks){ .raw = now }, &error));
+	must(addrtrace_encoder_flush(encoder, &error));
+	addrtrace_encoder_free(encoder);
+	must(addrtrace_writer_close(writer, &(struct addrtrace_clocks){ .raw = now }, &error));
 }
 
 static const struct {

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/host/machine.h"
+#include "base/clocks.h"
 
 static union addrtrace_record records[1 << 16];
 

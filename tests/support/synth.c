@@ -12,16 +12,16 @@
 #include <unistd.h>
 
 #include "synth/models.h"
-#include "lib/file/writer.h"
+#include <addrtrace/writer.h>
 
 #define START_TIME 1000000000000ULL
 #define PID	   4242
 
 static gint64 nr_samples = 1000;
-static int nr_cpus = 2, seed = 1, span = WRITER_CHUNK_RECORDS, nr_tasks;
+static int nr_cpus = 2, seed = 1, span = ADDRTRACE_MAX_BATCH, nr_tasks;
 static char *model_name = "program", *output, *cat_prefix, *comm = "synth";
 static gboolean plain, with_raw, with_loss, timed;
-static struct encoder *encoder;
+static struct addrtrace_encoder *encoder;
 static double encoding_seconds;
 
 static G_GNUC_NORETURN void fail(const char *message)
@@ -43,7 +43,7 @@ static void emit(int cpu, const union addrtrace_record *records, size_t count)
 	double began = cpu_seconds();
 	struct addrtrace_error error;
 
-	if (encoder && encoder_add(encoder, cpu, records, count, &error))
+	if (encoder && addrtrace_encoder_add(encoder, cpu, records, count, &error))
 		fail(error.message);
 	encoding_seconds += cpu_seconds() - began;
 	if (cat_prefix) {
@@ -157,18 +157,18 @@ static __u64 emit_streams(const struct model *model)
 	return end;
 }
 
-static void add(struct writer *writer, struct addrtrace_sideband entry)
+static void add(struct addrtrace_writer *writer, struct addrtrace_sideband entry)
 {
 	struct addrtrace_error error;
 
 	entry.time = entry.time ?: START_TIME;
 	entry.pid = entry.pid ?: PID;
 	entry.tid = entry.tid ?: entry.pid;
-	if (writer_add_sideband(writer, &entry, &error))
+	if (addrtrace_writer_add_sideband(writer, &entry, &error))
 		fail(error.message);
 }
 
-static void add_mapping(struct writer *writer, __u64 start, __u64 length, int prot,
+static void add_mapping(struct addrtrace_writer *writer, __u64 start, __u64 length, int prot,
 			const char *name)
 {
 	add(writer, (struct addrtrace_sideband){ .type = ADDRTRACE_SIDEBAND_MMAP,
@@ -179,7 +179,7 @@ static void add_mapping(struct writer *writer, __u64 start, __u64 length, int pr
 						 .name = name });
 }
 
-static void add_sideband(struct writer *writer)
+static void add_sideband(struct addrtrace_writer *writer)
 {
 	struct addrtrace_sideband child = { .type = ADDRTRACE_SIDEBAND_FORK,
 					    .parent_pid = PID,
@@ -222,20 +222,21 @@ static void record(const struct model *model)
 	int fd = strcmp(output, "-") ? creat(output, 0600) : STDOUT_FILENO;
 	struct addrtrace_clocks end = machine.clocks;
 	struct addrtrace_error error;
-	struct writer *writer;
+	struct addrtrace_writer *writer;
 
-	if (writer_open(&writer, fd, output, &machine, !plain, &error))
+	if (addrtrace_writer_open(&writer, fd, output, &machine, !plain, &error))
 		fail(error.message);
 	add_sideband(writer);
-	if (writer_flush(writer, &error))
+	if (addrtrace_writer_flush(writer, &error))
 		fail(error.message);
-	encoder = encoder_new(writer);
+	encoder = addrtrace_encoder_new(writer);
 	end.raw = emit_streams(model);
 	end.monotonic = end.raw;
 	end.realtime += end.raw - START_TIME;
-	if (encoder_flush(encoder, &error) || writer_close(writer, &end, &error))
+	if (addrtrace_encoder_flush(encoder, &error) ||
+	    addrtrace_writer_close(writer, &end, &error))
 		fail(error.message);
-	encoder_free(encoder);
+	addrtrace_encoder_free(encoder);
 	if (timed)
 		printf("%.1f million samples/s\n", nr_samples / encoding_seconds / 1e6);
 }

@@ -8,7 +8,7 @@
 #include "analysis/margin.h"
 #include "analysis/scan.h"
 #include "analysis/table.h"
-#include "lib/names.h"
+#include "base/enums.h"
 #include "output/sheet.h"
 
 /* A rate among the samples that tell; both are sums of weights. */

@@ -5,13 +5,6 @@
 #include <linux/addrtrace.h>
 #include <stdbool.h>
 
-/* Every reason that some records give for samples that are not there. */
-struct causes {
-	__u8 lost; /* ADDRTRACE_LOST_* */
-	__u8 halted; /* ADDRTRACE_HALTED_* */
-	__u8 thinned; /* ADDRTRACE_WEIGHT_* */
-};
-
 static inline void books_add(struct addrtrace_books *sum, const struct addrtrace_books *books)
 {
 	sum->taken += books->taken;

@@ -10,6 +10,12 @@ struct cpus {
 	__u64 bits[ADDRTRACE_MAX_CPUS / 64];
 };
 
+/* For the bitmaps in public structs. */
+static inline const struct cpus *cpus_of(const __u64 *bits)
+{
+	return (const struct cpus *)bits;
+}
+
 static inline bool cpus_has(const struct cpus *cpus, unsigned int cpu)
 {
 	return cpu < ADDRTRACE_MAX_CPUS && (cpus->bits[cpu / 64] >> (cpu % 64) & 1);

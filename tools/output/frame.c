@@ -47,7 +47,8 @@ static void print_samples(const struct scan *scan, const struct coverage *covera
 	const struct addrtrace_start *settings = scan_settings(scan);
 
 	printf("Samples:  %s of event %s (%s), in a run of %s", count_words(scan->samples).text,
-	       name_of(event_name, settings->event), name_of(backend_name, settings->backend),
+	       name_of(addrtrace_event_name, settings->event),
+	       name_of(addrtrace_backend_name, settings->backend),
 	       time_words(coverage->duration).text);
 	if (scan->detail_samples)
 		printf("; the levels of loads are from %s of them",
@@ -71,7 +72,7 @@ static json_t *head_members(const struct report *report, const struct coverage *
 	json_t *head = json_object();
 
 	json_set_text(head, "by", report->key);
-	json_set_text(head, "event", name_of(event_name, scan_settings(scan)->event));
+	json_set_text(head, "event", name_of(addrtrace_event_name, scan_settings(scan)->event));
 	json_set_count(head, "samples", scan->samples);
 	json_set_count(head, "detail_samples", scan->detail_samples);
 	json_object_set_new(head, "estimate", json_estimate(scan, scan->weight));

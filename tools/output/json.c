@@ -24,10 +24,10 @@ json_t *json_with_books(json_t *object, const struct addrtrace_books *books)
 
 json_t *json_with_settings(json_t *object, const struct addrtrace_config *config)
 {
-	json_set_text(object, "event", name_of(event_name, config->event));
+	json_set_text(object, "event", name_of(addrtrace_event_name, config->event));
 	json_set_count(object, "raw_event", config->raw_event);
-	json_set_text(object, "target", name_of(target_name, config->target));
-	json_object_set_new(object, "flags", json_bit_names(flag_name, config->flags));
+	json_set_text(object, "target", name_of(addrtrace_target_name, config->target));
+	json_object_set_new(object, "flags", json_bit_names(addrtrace_flag_name, config->flags));
 	json_set_count(object, "min_latency", config->min_latency);
 	json_set_count(object, "max_overhead", config->max_overhead);
 	return object;

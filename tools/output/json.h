@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <linux/addrtrace.h>
 
-#include "lib/names.h"
+#include "base/enums.h"
 #include <addrtrace/trace.h>
 
 /* The text is made printable; NULL becomes null. */

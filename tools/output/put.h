@@ -10,7 +10,7 @@
 #include <linux/types.h>
 #include <string.h>
 
-#include "lib/names.h"
+#include "base/enums.h"
 
 #define WORD_SIZE 16
 

@@ -22,13 +22,13 @@ struct reader {
 	struct cpus home; /* where it runs; empty for anywhere */
 	struct addrtrace_streams *streams;
 	GThread *thread;
-	struct encoder *encoder;
+	struct addrtrace_encoder *encoder;
 	struct addrtrace_error write_error;
 	struct addrtrace_error read_error;
 };
 
 struct drain {
-	struct writer *writer;
+	struct addrtrace_writer *writer;
 	atomic_ullong bytes; /* in the file, when a reader last looked */
 	__u64 max_bytes;
 	struct quota *quota; /* or NULL */
@@ -69,7 +69,7 @@ static int encode(void *context, unsigned int cpu, const union addrtrace_record 
 		    records[i].type == ADDRTRACE_RECORD_TOTALS)
 			note_closing(reader->drain, cpu, &records[i]);
 	}
-	return encoder_add(reader->encoder, cpu, records, count, &reader->write_error);
+	return addrtrace_encoder_add(reader->encoder, cpu, records, count, &reader->write_error);
 }
 
 /* Returns as addrtrace_streams_read() does. */
@@ -103,15 +103,15 @@ static void *run_reader(void *context)
 	/* Before the encoder is made, so that its memory is near too. */
 	if (cpus_count(&reader->home))
 		cpus_run_on(&reader->home);
-	reader->encoder = encoder_new(reader->drain->writer);
+	reader->encoder = addrtrace_encoder_new(reader->drain->writer);
 	do {
 		unfinished = read_streams(reader, ms_until(flush_at));
 		if (unfinished <= 0 || !ms_until(flush_at)) {
-			if (encoder_flush(reader->encoder, &reader->write_error))
+			if (addrtrace_encoder_flush(reader->encoder, &reader->write_error))
 				break;
 			flush_at = clock_ns(CLOCK_MONOTONIC) + FLUSH_INTERVAL;
 		}
-		reader->drain->bytes = writer_size(reader->drain->writer);
+		reader->drain->bytes = addrtrace_writer_size(reader->drain->writer);
 		if (limit_is_reached(reader->drain))
 			eventfd_write(reader->drain->alert, 1);
 	} while (unfinished > 0);
@@ -179,7 +179,7 @@ static int add_reader(struct drain *drain, const struct cpus *share,
 }
 
 int drain_start(struct drain **result, const struct cpus *cpus,
-		const struct addrtrace_machine *machine, struct writer *writer,
+		const struct addrtrace_machine *machine, struct addrtrace_writer *writer,
 		struct drain_limits limits, struct addrtrace_error *error)
 {
 	g_autoptr(GArray) shares = drain_plan(cpus, machine);
@@ -223,7 +223,7 @@ __u64 drain_bytes(const struct drain *drain)
 
 int drain_finish(struct drain *drain, struct drain_outcome *outcome, struct addrtrace_error *error)
 {
-	struct causes causes = {};
+	struct addrtrace_causes causes = {};
 	int err = 0;
 
 	for (unsigned int i = 0; i < drain->count; i++) {
@@ -231,8 +231,8 @@ int drain_finish(struct drain *drain, struct drain_outcome *outcome, struct addr
 		const struct addrtrace_error *failure;
 
 		g_thread_join(reader->thread);
-		encoder_add_causes(reader->encoder, &causes);
-		encoder_free(reader->encoder);
+		addrtrace_encoder_add_causes(reader->encoder, &causes);
+		addrtrace_encoder_free(reader->encoder);
 		failure = reader->write_error.code ? &reader->write_error : &reader->read_error;
 		if (failure->code)
 			err = addrtrace_fail(error, failure->code, "%s", failure->message);

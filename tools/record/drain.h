@@ -6,7 +6,8 @@
 #include <glib.h>
 
 #include "base/cpus.h"
-#include "lib/file/writer.h"
+#include "base/books.h"
+#include <addrtrace/writer.h>
 
 struct drain_limits {
 	__u64 samples; /* 0 for none */
@@ -17,7 +18,7 @@ struct drain_limits {
 struct drain_outcome {
 	struct addrtrace_books books;
 	__u64 throttled_ns; /* of the CPU that had most */
-	struct causes causes;
+	struct addrtrace_causes causes;
 	enum addrtrace_end end;
 	struct cpus unavailable;
 };
@@ -29,7 +30,7 @@ GArray *drain_plan(const struct cpus *cpus, const struct addrtrace_machine *mach
 
 /* The calling thread's blocked signals stay blocked in the readers. */
 int drain_start(struct drain **drain, const struct cpus *cpus,
-		const struct addrtrace_machine *machine, struct writer *writer,
+		const struct addrtrace_machine *machine, struct addrtrace_writer *writer,
 		struct drain_limits limits, struct addrtrace_error *error);
 /* Readable once the session has ended or should: a limit is reached, or writing has failed. */
 int drain_fd(const struct drain *drain);

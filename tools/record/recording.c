@@ -9,10 +9,10 @@
 
 #include "record/child.h"
 #include "base/clocks.h"
+#include <addrtrace/host.h>
 #include "cli/control/connect.h"
 #include "cli/control/settings.h"
 #include "cli/control/feedback.h"
-#include "lib/host/machine.h"
 #include "record/output.h"
 #include "record/recording.h"
 #include "record/sideband/sideband.h"
@@ -39,7 +39,7 @@ struct recording {
 	struct output output;
 	struct child child;
 	char *orphans; /* in words: those that were running when the command ended */
-	struct writer *writer;
+	struct addrtrace_writer *writer;
 	struct drain *drain;
 	struct sideband *sideband;
 	struct pollfd sources[SOURCES];
@@ -102,18 +102,17 @@ static void start_writing(struct recording *recording)
 {
 	const struct addrtrace_config *config = &recording->status.config;
 	const struct request *request = recording->request;
-	struct addrtrace_machine machine;
+	struct addrtrace_machine *machine = addrtrace_machine_new(config);
 	struct addrtrace_error error;
 	struct cpus cpus;
 
 	memcpy(cpus.bits, config->cpus, sizeof(cpus.bits));
-	machine_read(&machine, config);
-	if (writer_open(&recording->writer, recording->output.fd, recording->output.name, &machine,
-			!request->no_compress, &error) ||
-	    drain_start(&recording->drain, &cpus, &machine, recording->writer, request->limits,
+	if (addrtrace_writer_open(&recording->writer, recording->output.fd, recording->output.name,
+				  machine, !request->no_compress, &error) ||
+	    drain_start(&recording->drain, &cpus, machine, recording->writer, request->limits,
 			&error))
 		die_error(&error);
-	machine_release(&machine);
+	addrtrace_machine_free(machine);
 	if (sideband_open(&recording->sideband, recording->session, settings_config(),
 			  recording->status.start_time, recording->writer, &error))
 		cli_warn("%s", error.message);
@@ -245,8 +244,8 @@ static void *close_trace(void *context)
 
 	tally->sideband_lost = sideband_close(recording->sideband);
 	err = drain_finish(recording->drain, &tally->drained, failure);
-	tally->bytes = writer_size(recording->writer);
-	writer_close(recording->writer, &recording->end, err ? NULL : failure);
+	tally->bytes = addrtrace_writer_size(recording->writer);
+	addrtrace_writer_close(recording->writer, &recording->end, err ? NULL : failure);
 	eventfd_write(recording->closed, 1);
 	return NULL;
 }

@@ -60,7 +60,7 @@ static void take_weights(struct cpu_intake *own, const union addrtrace_record *r
 /* The ring holds many laps and is emptied after each, so no loss is the reader's fault. */
 static void take_loss(struct trial *trial, int cpu, const struct addrtrace_lost *lost)
 {
-	g_autofree char *causes = names_of_bits(lost_name, lost->causes, ", ");
+	g_autofree char *causes = names_of_bits(addrtrace_lost_name, lost->causes, ", ");
 
 	judge(trial->scores, CHECK_LOSS, false, "CPU %d lost samples for %llu ns: %s", cpu,
 	      lost->until - lost->time, causes);

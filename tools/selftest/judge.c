@@ -43,7 +43,8 @@ static void judge_op(struct trial *trial, enum pattern pattern, int cpu,
 
 	if (given || !selected)
 		judge(trial->scores, CHECK_OP, selected && given == op,
-		      "CPU %d sampled a %s as '%s'", cpu, op_name(op), op_name(given));
+		      "CPU %d sampled a %s as '%s'", cpu, addrtrace_op_name(op),
+		      addrtrace_op_name(given));
 }
 
 /* The levels that each pattern should not have. A set of levels has a bit for each. */
@@ -72,7 +73,7 @@ static void judge_level(struct trial *trial, enum pattern pattern, int cpu,
 		judge(trial->scores, check,
 		      sample->level < ADDRTRACE_LEVEL_COUNT && !(unlikely >> sample->level & 1),
 		      "CPU %d served one of the %s from %s", cpu, pattern_name(pattern),
-		      name_of(level_name, sample->level));
+		      name_of(addrtrace_level_name, sample->level));
 }
 
 /* Only a load that leaves its core can find a line in another. */

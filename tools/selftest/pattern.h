@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "lib/names.h"
+#include "base/enums.h"
 
 #define PATTERN_PAGE 4096
 #define SPLIT_LOADS  4

@@ -7,7 +7,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
-#include "lib/names.h"
+#include "base/enums.h"
 
 enum check {
 	CHECK_COVERAGE,

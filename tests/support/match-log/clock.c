@@ -3,7 +3,7 @@
 #include <x86intrin.h>
 
 #include "clock.h"
-#include "lib/host/machine.h"
+#include "base/clocks.h"
 
 #define ATTEMPTS 100
 

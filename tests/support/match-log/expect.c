@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "expect.h"
-#include "lib/names.h"
+#include "base/enums.h"
 
 #define SAMPLE(name) ADDRTRACE_SAMPLE_##name
 #define LEVEL(name)  (1U << ADDRTRACE_LEVEL_##name)

@@ -164,7 +164,7 @@ static json_t *level_row(const struct levels *levels, unsigned int level, struct
 	/* The two kinds of sample are drawn independently. */
 	margin = json_object_get(row, "percent" MARGIN_SUFFIX);
 	json_real_set(margin, fmin(hypot(json_real_value(margin), detail_margin), 100));
-	json_set_text(row, "level", level_name(level));
+	json_set_text(row, "level", addrtrace_level_name(level));
 	json_set_rate(row, "remote_percent", sum.remote);
 	json_set_rate(row, "hitm_percent", sum.hitm);
 	return row;

@@ -5,7 +5,7 @@
 
 #include "cli/cli.h"
 #include "cli/control/events.h"
-#include "lib/names.h"
+#include "base/enums.h"
 
 #define INTEL_LOAD "mem-load-(uops-)?retired-"
 #define INTEL_ANY  "mem-(inst|uops)-retired-"
@@ -41,7 +41,9 @@ static const enum addrtrace_event portable_events[] = {
 
 const char *portable_event_name(unsigned int index)
 {
-	return index < G_N_ELEMENTS(portable_events) ? event_name(portable_events[index]) : NULL;
+	return index < G_N_ELEMENTS(portable_events) ?
+		       addrtrace_event_name(portable_events[index]) :
+		       NULL;
 }
 
 /* Returns the groups, counting from 1, if @pattern matches all of @text. */
@@ -64,7 +66,7 @@ static bool take_spelling(const char *name, struct addrtrace_config *config)
 		config->event = spellings[i].event;
 		if (spellings[i].difference)
 			cli_warn("taking %s as %s, which samples %s", name,
-				 event_name(config->event), spellings[i].difference);
+				 addrtrace_event_name(config->event), spellings[i].difference);
 		return true;
 	}
 	return false;

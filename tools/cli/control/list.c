@@ -5,8 +5,9 @@
 #include "cli/cli.h"
 #include "cli/control/connect.h"
 #include "output/json.h"
-#include "lib/names.h"
-#include "lib/host/processor.h"
+#include "base/enums.h"
+#include <addrtrace/host.h>
+#include "base/cpus.h"
 
 static const char *const unit_phrases[] = {
 	[ADDRTRACE_UNIT_OPS] = "ops of any kind",
@@ -20,9 +21,9 @@ static bool as_json;
 
 static void print_event(const struct addrtrace_description *event, const char *refusal)
 {
-	g_autofree char *fields = names_of_bits(field_name, event->fields, " ");
+	g_autofree char *fields = names_of_bits(addrtrace_field_name, event->fields, " ");
 
-	printf("  %-9s ", event_name(event->event));
+	printf("  %-9s ", addrtrace_event_name(event->event));
 	if (refusal) {
 		printf("not available: %s\n", refusal);
 		return;
@@ -37,13 +38,14 @@ static void print_event(const struct addrtrace_description *event, const char *r
 static json_t *json_event(const struct addrtrace_description *event, const char *refusal)
 {
 	if (refusal)
-		return json_pack("{sssbss}", "name", event_name(event->event), "available", false,
-				 "reason", refusal);
-	return json_pack("{sssbsssssIsIsIso}", "name", event_name(event->event), "available", true,
-			 "method", event->method, "unit", name_of(unit_name, event->unit),
-			 "default_period", (json_int_t)event->default_period, "min_period",
+		return json_pack("{sssbss}", "name", addrtrace_event_name(event->event),
+				 "available", false, "reason", refusal);
+	return json_pack("{sssbsssssIsIsIso}", "name", addrtrace_event_name(event->event),
+			 "available", true, "method", event->method, "unit",
+			 name_of(addrtrace_unit_name, event->unit), "default_period",
+			 (json_int_t)event->default_period, "min_period",
 			 (json_int_t)event->min_period, "max_period", (json_int_t)event->max_period,
-			 "fields", json_bit_names(field_name, event->fields));
+			 "fields", json_bit_names(addrtrace_field_name, event->fields));
 }
 
 /* Prints the events, or appends them to @events. Returns how many are available. */
@@ -71,21 +73,21 @@ static int list_events(struct addrtrace_session *session, int cpu, json_t *event
 static int run_list(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
 {
 	struct addrtrace_session *session = session_open_or_die(0);
-	g_autoptr(GArray) types = processor_core_types();
+	struct addrtrace_core_type *types = addrtrace_core_types();
 	json_t *cores = json_array();
 	int available = 0;
 
-	for (guint i = 0; i < types->len; i++) {
-		const struct core_type *type = &g_array_index(types, struct core_type, i);
-		g_autofree char *cpus = cpus_format(&type->cpus);
+	for (const struct addrtrace_core_type *type = types; type; type = type->next) {
+		g_autofree char *cpus = cpus_format(cpus_of(type->cpus));
 		json_t *events = json_array();
 
 		if (!as_json)
-			printf("%s on CPU %s\n", type->identity.core, cpus);
-		available += list_events(session, cpus_next(&type->cpus, 0), events);
-		json_array_append_new(cores, json_pack("{ssssso}", "core", type->identity.core,
-						       "cpus", cpus, "events", events));
+			printf("%s on CPU %s\n", type->core, cpus);
+		available += list_events(session, cpus_next(cpus_of(type->cpus), 0), events);
+		json_array_append_new(cores, json_pack("{ssssso}", "core", type->core, "cpus", cpus,
+						       "events", events));
 	}
+	addrtrace_core_types_free(types);
 	addrtrace_session_close(session);
 	if (as_json) {
 		json_print(json_pack("{so}", "cores", cores));

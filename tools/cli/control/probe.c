@@ -4,9 +4,9 @@
 
 #include "cli/cli.h"
 #include "output/json.h"
-#include "lib/session/loader.h"
-#include "lib/names.h"
-#include "lib/host/processor.h"
+#include "base/enums.h"
+#include <addrtrace/host.h>
+#include "base/cpus.h"
 #include <addrtrace/session.h>
 #include "base/sysfs.h"
 #include "base/text.h"
@@ -14,18 +14,13 @@
 static bool as_json;
 
 struct findings {
-	char brand[BRAND_SIZE];
-	GArray *types;
+	char brand[ADDRTRACE_BRAND_SIZE];
+	struct addrtrace_core_type *types;
 	const char *module; /* one word */
 	struct addrtrace_error trouble; /* with the module, if code is set */
-	const struct explanation *verdict; /* the first that is not ok, if there is one */
+	enum addrtrace_verdict verdict; /* the first that is not ok, if there is one */
 	bool can_sample;
 };
-
-static struct core_type *type_at(const struct findings *findings, guint index)
-{
-	return &g_array_index(findings->types, struct core_type, index);
-}
 
 /* The module can read the registers that CPUID says nothing about. */
 static void ask_module(struct findings *findings)
@@ -33,14 +28,13 @@ static void ask_module(struct findings *findings)
 	struct addrtrace_session *session = NULL;
 	int err = addrtrace_session_open(&session, ADDRTRACE_OPEN_NO_LOAD, &findings->trouble);
 
-	for (guint i = 0; i < findings->types->len && !err; i++) {
-		struct core_type *type = type_at(findings, i);
-		struct addrtrace_probe probe = { .cpu = cpus_next(&type->cpus, 0) };
+	for (struct addrtrace_core_type *type = findings->types; type && !err; type = type->next) {
+		struct addrtrace_probe probe = { .cpu = cpus_next(cpus_of(type->cpus), 0) };
 
 		err = addrtrace_session_probe(session, &probe, &findings->trouble);
 		if (!err && probe.verdict < ADDRTRACE_VERDICT_COUNT) {
-			type->identity.verdict = probe.verdict;
-			type->identity.capabilities = probe.capabilities;
+			type->verdict = probe.verdict;
+			type->capabilities = probe.capabilities;
 		}
 	}
 	addrtrace_session_close(session);
@@ -49,83 +43,79 @@ static void ask_module(struct findings *findings)
 
 static void examine(struct findings *findings)
 {
-	enum addrtrace_verdict verdict = ADDRTRACE_VERDICT_OK;
-
-	processor_read_brand(findings->brand);
-	findings->types = processor_core_types();
-	if (!findings->types->len)
+	addrtrace_processor_brand(findings->brand);
+	findings->types = addrtrace_core_types();
+	if (!findings->types)
 		die("cannot move to any CPU to ask it");
 	findings->module = "not-loaded";
-	if (module_is_loaded())
+	if (addrtrace_module_is_loaded())
 		ask_module(findings);
-	for (guint i = 0; i < findings->types->len && !verdict; i++)
-		verdict = type_at(findings, i)->identity.verdict;
-	findings->verdict = identify_explain(verdict);
-	findings->can_sample = !verdict && findings->trouble.code != EPROTO;
+	for (const struct addrtrace_core_type *type = findings->types; type; type = type->next)
+		findings->verdict = findings->verdict ?: type->verdict;
+	findings->can_sample = !findings->verdict && findings->trouble.code != EPROTO;
 }
 
-static json_t *json_core(const struct core_type *type)
+static json_t *json_core(const struct addrtrace_core_type *type)
 {
-	g_autofree char *cpus = cpus_format(&type->cpus);
+	g_autofree char *cpus = cpus_format(cpus_of(type->cpus));
 
-	return json_pack("{sssssssssosb}", "cpus", cpus, "core", type->identity.core, "backend",
-			 backend_name(type->identity.backend), "verdict",
-			 identify_explain(type->identity.verdict)->name, "capabilities",
-			 json_address(type->identity.capabilities), "raw_only",
-			 type->identity.raw_only);
+	return json_pack("{sssssssssosb}", "cpus", cpus, "core", type->core, "backend",
+			 addrtrace_backend_name(type->backend), "verdict",
+			 addrtrace_verdict_name(type->verdict), "capabilities",
+			 json_address(type->capabilities), "raw_only", type->raw_only);
 }
 
 /* Empty if the machine can sample. */
 static GStrv cause_and_remedy(const struct findings *findings)
 {
-	return g_strsplit(findings->verdict->message, "; ", 2);
+	return g_strsplit(addrtrace_verdict_message(findings->verdict), "; ", 2);
 }
 
 static void print_json(const struct findings *findings)
 {
-	const struct core_type *first = type_at(findings, 0);
+	const struct addrtrace_core_type *first = findings->types;
 	g_auto(GStrv) words = cause_and_remedy(findings);
 	json_t *cores = json_array();
 
-	for (guint i = 0; i < findings->types->len; i++)
-		json_array_append_new(cores, json_core(type_at(findings, i)));
+	for (const struct addrtrace_core_type *type = findings->types; type; type = type->next)
+		json_array_append_new(cores, json_core(type));
 	json_print(json_pack("{sbsssssssssososisisisssoso}", "can_sample", findings->can_sample,
-			     "verdict", findings->verdict->name, "cause", words[0] ?: "", "remedy",
-			     words[0] ? words[1] : "", "backend",
-			     backend_name(first->identity.backend), "processor",
-			     text_json(findings->brand), "vendor", text_json(first->facts.vendor),
-			     "family", first->facts.family, "model", first->facts.model, "stepping",
-			     first->facts.stepping, "module", findings->module, "module_error",
+			     "verdict", addrtrace_verdict_name(findings->verdict), "cause",
+			     words[0] ?: "", "remedy", words[0] ? words[1] : "", "backend",
+			     addrtrace_backend_name(first->backend), "processor",
+			     text_json(findings->brand), "vendor", text_json(first->vendor),
+			     "family", first->family, "model", first->model, "stepping",
+			     first->stepping, "module", findings->module, "module_error",
 			     text_json(findings->trouble.message), "cores", cores));
 }
 
-static void print_type(const struct core_type *type)
+static void print_type(const struct addrtrace_core_type *type)
 {
-	g_autofree char *unit = g_ascii_strup(backend_name(type->identity.backend), -1);
-	g_autofree char *cpus = cpus_format(&type->cpus);
+	g_autofree char *unit = g_ascii_strup(addrtrace_backend_name(type->backend), -1);
+	g_autofree char *cpus = cpus_format(cpus_of(type->cpus));
 
-	printf("Cores:     %s on CPU %s: ", type->identity.core, cpus);
-	if (type->identity.verdict)
-		printf("cannot sample (%s)\n", identify_explain(type->identity.verdict)->name);
+	printf("Cores:     %s on CPU %s: ", type->core, cpus);
+	if (type->verdict)
+		printf("cannot sample (%s)\n", addrtrace_verdict_name(type->verdict));
 	else
-		printf("%s%s\n", unit, type->identity.raw_only ? ", with -e raw:0xUUEE only" : "");
+		printf("%s%s\n", unit, type->raw_only ? ", with -e raw:0xUUEE only" : "");
 }
 
 static void print_text(const struct findings *findings)
 {
-	const struct cpu_facts *facts = &type_at(findings, 0)->facts;
+	const struct addrtrace_core_type *first = findings->types;
 	g_autofree char *brand = text_printable(findings->brand);
 	g_autofree char *clock = file_text(SYSFS_CLOCKSOURCE);
 	g_auto(GStrv) words = cause_and_remedy(findings);
 
-	printf("Processor: %s (family %#x, model %#x, stepping %u)\n", brand, facts->family,
-	       facts->model, facts->stepping);
-	for (guint i = 0; i < findings->types->len; i++)
-		print_type(type_at(findings, i));
+	printf("Processor: %s (family %#x, model %#x, stepping %u)\n", brand, first->family,
+	       first->model, first->stepping);
+	for (const struct addrtrace_core_type *type = findings->types; type; type = type->next)
+		print_type(type);
 	if (findings->trouble.code)
 		printf("Module:    loaded, but this goes by CPUID alone: %s\n",
 		       findings->trouble.message);
-	else if (module_is_loaded())
+	else if (addrtrace_module_is_loaded())
 		puts("Module:    loaded");
 	else
 		puts("Module:    not loaded, so this goes by CPUID alone");
@@ -146,7 +136,7 @@ static int run_probe(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
 		print_json(&findings);
 	else
 		print_text(&findings);
-	g_array_unref(findings.types);
+	addrtrace_core_types_free(findings.types);
 	return findings.can_sample ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -3,8 +3,9 @@
 
 #include "cli/cli.h"
 #include "cli/control/connect.h"
-#include "lib/names.h"
-#include "lib/host/processor.h"
+#include "base/enums.h"
+#include <addrtrace/host.h>
+#include "base/cpus.h"
 #include "base/sysfs.h"
 #include "selftest/totals.h"
 
@@ -31,9 +32,9 @@ struct verdict {
 
 static void print_machine(void)
 {
-	char brand[BRAND_SIZE];
+	char brand[ADDRTRACE_BRAND_SIZE];
 
-	processor_read_brand(brand);
+	addrtrace_processor_brand(brand);
 	printf("%-13s%s\n%-13s%s\n", "addrtrace", PACKAGE_VERSION, "processor", brand);
 	for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
 		g_autofree char *text = file_text("%s", facts[i].path);
@@ -45,7 +46,7 @@ static void print_machine(void)
 
 static void print_title(const struct trial_plan *plan)
 {
-	printf("  %s", event_name(plan->event));
+	printf("  %s", addrtrace_event_name(plan->event));
 	if (plan->min_latency)
 		printf(" of at least %u cycles", plan->min_latency);
 	fputs(plan->without_yields ? " without yields: " : ": ", stdout);
@@ -120,11 +121,11 @@ static void run_trial(struct trial *trial, struct addrtrace_session *session, st
 	fflush(stdout);
 }
 
-static void test_type(struct addrtrace_session *session, const struct core_type *type,
+static void test_type(struct addrtrace_session *session, const struct addrtrace_core_type *type,
 		      struct verdict *verdict)
 {
-	struct addrtrace_probe probe = { .cpu = cpus_next(&type->cpus, 0) };
-	g_autofree char *cpus = cpus_format(&type->cpus);
+	struct addrtrace_probe probe = { .cpu = cpus_next(cpus_of(type->cpus), 0) };
+	g_autofree char *cpus = cpus_format(cpus_of(type->cpus));
 	const struct trial_plan *plan = NULL;
 	struct addrtrace_error error;
 	struct crew crew;
@@ -132,11 +133,11 @@ static void test_type(struct addrtrace_session *session, const struct core_type 
 	if (addrtrace_session_probe(session, &probe, &error))
 		die_error(&error);
 	printf("\n%s on CPU %s: family %#x, model %#x, stepping %u, %s %#llx\n", probe.core, cpus,
-	       type->facts.family, type->facts.model, type->facts.stepping,
-	       name_of(backend_name, probe.backend), probe.capabilities);
+	       type->family, type->model, type->stepping,
+	       name_of(addrtrace_backend_name, probe.backend), probe.capabilities);
 	if (probe.backend == ADDRTRACE_BACKEND_IBS)
 		verdict->tried |= PEBS_ONLY_CHECKS;
-	crew_start(&crew, &type->cpus);
+	crew_start(&crew, cpus_of(type->cpus));
 	while ((plan = plan_next(plan, &probe)))
 		run_trial(&(struct trial){ plan, &probe }, session, &crew, verdict);
 	crew_stop(&crew);
@@ -184,14 +185,15 @@ static int conclude(const struct verdict *verdict)
 static int run_selftest(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
 {
 	struct addrtrace_session *session = session_open_or_die(0);
-	g_autoptr(GArray) types = processor_core_types();
+	struct addrtrace_core_type *types = addrtrace_core_types();
 	struct verdict verdict = {};
 
 	puts("---- addrtrace selftest: paste from here into a bug report ----");
 	print_machine();
-	for (guint i = 0; i < types->len; i++)
-		test_type(session, &g_array_index(types, struct core_type, i), &verdict);
+	for (const struct addrtrace_core_type *type = types; type; type = type->next)
+		test_type(session, type, &verdict);
 	puts("---- to here ----\n");
+	addrtrace_core_types_free(types);
 	addrtrace_session_close(session);
 	return conclude(&verdict);
 }

@@ -6,8 +6,8 @@
 #include "base/clocks.h"
 #include "cli/control/connect.h"
 #include "output/json.h"
-#include "lib/session/loader.h"
-#include "lib/names.h"
+#include <addrtrace/host.h>
+#include "base/enums.h"
 
 static const char *const state_names[] = { "none", "running", "paused", "ended" };
 
@@ -49,9 +49,9 @@ static bool target_is_process(const struct addrtrace_config *config)
 static json_t *json_cpu(const struct addrtrace_cpu_status *cpu)
 {
 	return json_with_books(json_pack("{sisosIsIsI}", "cpu", cpu->cpu, "halted",
-					 json_bit_names(halted_name, cpu->halted), "period",
-					 (json_int_t)cpu->period, "throttled_ns", cpu->throttled_ns,
-					 "unread", cpu->unread),
+					 json_bit_names(addrtrace_halted_name, cpu->halted),
+					 "period", (json_int_t)cpu->period, "throttled_ns",
+					 cpu->throttled_ns, "unread", cpu->unread),
 			       &cpu->books);
 }
 
@@ -64,7 +64,7 @@ static json_t *json_session(const struct view *view)
 	for (size_t i = 0; i < view->count; i++)
 		json_array_append_new(cpus, json_cpu(&view->cpus[i]));
 	root = json_pack("{sssssI}", "state", state_name(view), "end",
-			 name_of(end_name, view->status.end), "start_time",
+			 name_of(addrtrace_end_name, view->status.end), "start_time",
 			 view->status.start_time);
 	json_with_settings(root, config);
 	json_set_count(root, "buffer_size", config->buffer_size);
@@ -78,14 +78,14 @@ static json_t *json_session(const struct view *view)
 
 static void print_settings(const struct addrtrace_config *config)
 {
-	g_autofree char *flags = names_of_bits(flag_name, config->flags, ", ");
+	g_autofree char *flags = names_of_bits(addrtrace_flag_name, config->flags, ", ");
 
-	printf("Event:    %s", name_of(event_name, config->event));
+	printf("Event:    %s", name_of(addrtrace_event_name, config->event));
 	if (config->event == ADDRTRACE_EVENT_RAW)
 		printf(":%#x", config->raw_event);
 	if (config->min_latency)
 		printf(", at least %u cycles", config->min_latency);
-	printf("\nTarget:   %s", name_of(target_name, config->target));
+	printf("\nTarget:   %s", name_of(addrtrace_target_name, config->target));
 	if (target_is_process(config))
 		printf(" %u", config->target_id);
 	if (config->range_from || config->range_to)
@@ -102,14 +102,14 @@ static void print_session(const struct view *view)
 {
 	printf("Session:  %s", state_name(view));
 	if (view->status.end)
-		printf(" (%s)", name_of(end_name, view->status.end));
+		printf(" (%s)", name_of(addrtrace_end_name, view->status.end));
 	putchar('\n');
 	print_settings(&view->status.config);
 	printf("\n%4s %8s %11s %11s %11s %8s %8s %7s %9s  %s\n", "CPU", "period", "taken",
 	       "written", "filtered", "invalid", "lost", "unread", "throttled", "state");
 	for (size_t i = 0; i < view->count; i++) {
 		const struct addrtrace_cpu_status *cpu = &view->cpus[i];
-		g_autofree char *halted = names_of_bits(halted_name, cpu->halted, ",");
+		g_autofree char *halted = names_of_bits(addrtrace_halted_name, cpu->halted, ",");
 
 		printf("%4u %8u %11llu %11llu %11llu %8llu %8llu %7llu %8.2fs  %s\n", cpu->cpu,
 		       cpu->period, cpu->books.taken, cpu->books.written, cpu->books.filtered,
@@ -120,7 +120,7 @@ static void print_session(const struct view *view)
 
 static int run_status(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
 {
-	bool loaded = module_is_loaded();
+	bool loaded = addrtrace_module_is_loaded();
 	struct view view = {};
 
 	if (loaded)

@@ -5,9 +5,13 @@
 
 #include <linux/addrtrace.h>
 
+#include "enums.h"
 #include "error.h"
+#include "host.h"
+#include "records.h"
 #include "session.h"
 #include "trace.h"
 #include "weights.h"
+#include "writer.h"
 
 #endif

@@ -22,6 +22,7 @@
 #include <stddef.h>
 
 #include "error.h"
+#include "records.h"
 
 #define ADDRTRACE_MAX_NODES	1024
 #define ADDRTRACE_MAX_BATCH	8192
@@ -137,9 +138,30 @@ struct addrtrace_batch {
 };
 
 enum addrtrace_order {
-	ADDRTRACE_ORDER_TIME, /* CPUs merged; a RAW record still follows its sample */
+	ADDRTRACE_ORDER_TIME, /* CPUs merged; an attachment still follows its sample */
 	ADDRTRACE_ORDER_CPU, /* each CPU's stream whole, one after another: faster */
 };
+
+/* Addresses that a pass does not look at. They are not decoded, and may be zero in its samples. */
+enum addrtrace_omission {
+	ADDRTRACE_OMIT_NOTHING,
+	ADDRTRACE_OMIT_PADDR,
+	ADDRTRACE_OMIT_ADDRESSES, /* paddr and vaddr */
+};
+
+/* How to read the records. Zero is the default for all but @size. */
+struct addrtrace_pass {
+	size_t size; /* of this struct */
+	__u32 order; /* enum addrtrace_order, for addrtrace_trace_next() */
+	__u32 omit; /* enum addrtrace_omission */
+	/* Is called for each note before that is delivered, and never on two threads at once. */
+	addrtrace_note_handler *note;
+	void *context;
+};
+
+/* As in addrtrace_trace_start_pass(trace, ADDRTRACE_PASS(.order = ADDRTRACE_ORDER_CPU), NULL). */
+#define ADDRTRACE_PASS(...) \
+	(&(struct addrtrace_pass){ .size = sizeof(struct addrtrace_pass), __VA_ARGS__ })
 
 #ifdef __cplusplus
 extern "C" {
@@ -171,6 +193,10 @@ size_t addrtrace_trace_sideband(struct addrtrace_trace *trace,
 
 /* Goes back to the first record and the first sideband entry. */
 void addrtrace_trace_rewind(struct addrtrace_trace *trace, enum addrtrace_order order);
+
+/* Likewise, with more choices. Fails only if @pass asks for what this version does not know. */
+int addrtrace_trace_start_pass(struct addrtrace_trace *trace, const struct addrtrace_pass *pass,
+			       struct addrtrace_error *error);
 
 /* Gives the next records, of every type, or returns false at the end. Damage is skipped. */
 bool addrtrace_trace_next(struct addrtrace_trace *trace, struct addrtrace_batch *batch);

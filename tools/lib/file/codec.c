@@ -246,7 +246,18 @@ void codec_encode(struct codec *codec, const union addrtrace_record *records, si
 	memcpy(codec->data, &preamble, sizeof(preamble));
 }
 
-void codec_add_causes(const struct codec *codec, struct causes *causes)
+bool codec_has_notes(const struct codec *codec)
+{
+	for (size_t n = 1; n <= codec->nr_sites; n++) {
+		union addrtrace_record record = { .type = codec->sites[n].value[SITE_KIND] };
+
+		if (addrtrace_is_note(&record))
+			return true;
+	}
+	return false;
+}
+
+void codec_add_causes(const struct codec *codec, struct addrtrace_causes *causes)
 {
 	for (size_t n = 1; n <= codec->nr_sites; n++) {
 		union addrtrace_record record;
@@ -335,19 +346,19 @@ static bool has_only_samples(const struct codec *codec, size_t nr_sites)
 }
 
 /* Makes the addresses come out as zero, without a second form of put_together(). */
-static void omit_addresses(struct codec *codec, struct preamble *preamble, enum omission omit)
+static void omit_addresses(struct codec *codec, struct preamble *preamble, unsigned int omit)
 {
 	preamble->masks[FRAME_COLUMN] = 0;
 	for (size_t n = 1; n <= preamble->nr_sites; n++) {
 		codec->sites[n].page_shift = 0;
-		if (omit == OMIT_PADDR_AND_VADDR)
+		if (omit == ADDRTRACE_OMIT_ADDRESSES)
 			codec->sites[n].value[SITE_VADDR] = 0;
 	}
-	if (omit == OMIT_PADDR_AND_VADDR)
+	if (omit == ADDRTRACE_OMIT_ADDRESSES)
 		preamble->masks[VADDR_COLUMN] = 0;
 }
 
-bool codec_decode(struct codec *codec, struct unpacked *payload, enum omission omit,
+bool codec_decode(struct codec *codec, struct unpacked *payload, unsigned int omit,
 		  union addrtrace_record *records, size_t count)
 {
 	struct column columns[NR_COLUMNS];

@@ -3,7 +3,8 @@
 #ifndef ADDRTRACE_CODEC_H
 #define ADDRTRACE_CODEC_H
 
-#include "base/books.h"
+#include <addrtrace/writer.h>
+
 #include "lib/file/chunk.h"
 #include "lib/file/pass.h"
 
@@ -15,13 +16,15 @@ struct codec *codec_new(void);
 /* @count is 1 to MAX_CHUNK_RECORDS. @payload lasts until the next call. */
 void codec_encode(struct codec *codec, const union addrtrace_record *records, size_t count,
 		  struct payload *payload);
+/* Of the run last encoded, without another look at every record. */
+bool codec_has_notes(const struct codec *codec);
 /* Adds those of the run last encoded, without another look at every record. */
-void codec_add_causes(const struct codec *codec, struct causes *causes);
+void codec_add_causes(const struct codec *codec, struct addrtrace_causes *causes);
 /*
  * Returns false if @payload is malformed. Its data must have PLANES_BLOCK readable bytes past the
  * end. What may be omitted is neither decompressed nor decoded.
  */
-bool codec_decode(struct codec *codec, struct unpacked *payload, enum omission omit,
+bool codec_decode(struct codec *codec, struct unpacked *payload, unsigned int omit,
 		  union addrtrace_record *records, size_t count);
 
 #endif

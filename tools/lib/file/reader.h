@@ -8,6 +8,7 @@
 #define ADDRTRACE_READER_H
 
 #include "lib/file/codec.h"
+#include "lib/file/pass.h"
 #include "lib/file/facts.h"
 #include "lib/file/index.h"
 #include "lib/file/sources.h"

@@ -6,14 +6,12 @@
 
 #include "lib/file/codec.h"
 #include "lib/file/facts.h"
-#include "lib/file/writer.h"
+#include <addrtrace/writer.h>
 
 #define SIDEBAND_CHUNK_SIZE (256 << 10)
 #define MIN_CHUNK_RECORDS   1024
 
-G_STATIC_ASSERT(WRITER_CHUNK_RECORDS == MAX_CHUNK_RECORDS);
-
-struct writer {
+struct addrtrace_writer {
 	int fd;
 	char *name;
 	bool compress;
@@ -35,16 +33,18 @@ struct held {
 	union addrtrace_record records[];
 };
 
-struct encoder {
-	struct writer *writer;
+struct addrtrace_encoder {
+	struct addrtrace_writer *writer;
 	struct codec *codec;
 	struct packer *packer;
-	struct causes causes;
+	struct addrtrace_causes causes;
+	addrtrace_note_handler *note;
+	void *context;
 	size_t nr_held;
 	struct held *held[ADDRTRACE_MAX_CPUS];
 };
 
-static int write_all(struct writer *writer, struct iovec *parts, int nr_parts)
+static int write_all(struct addrtrace_writer *writer, struct iovec *parts, int nr_parts)
 {
 	while (nr_parts) {
 		ssize_t done = TEMP_FAILURE_RETRY(writev(writer->fd, parts, nr_parts));
@@ -60,7 +60,7 @@ static int write_all(struct writer *writer, struct iovec *parts, int nr_parts)
 	return 0;
 }
 
-static int append(struct writer *writer, struct iovec *parts, int nr_parts,
+static int append(struct addrtrace_writer *writer, struct iovec *parts, int nr_parts,
 		  struct addrtrace_error *error)
 {
 	g_autoptr(GMutexLocker) lock G_GNUC_UNUSED = g_mutex_locker_new(&writer->file_lock);
@@ -73,8 +73,9 @@ static int append(struct writer *writer, struct iovec *parts, int nr_parts,
 	return 0;
 }
 
-static int write_chunk(struct writer *writer, struct packer *packer, struct chunk_header header,
-		       const struct payload *payload, struct addrtrace_error *error)
+static int write_chunk(struct addrtrace_writer *writer, struct packer *packer,
+		       struct chunk_header header, const struct payload *payload,
+		       struct addrtrace_error *error)
 {
 	const void *stored = chunk_pack(packer, &header, payload);
 	struct iovec parts[] = { { &header, sizeof(header) },
@@ -83,7 +84,8 @@ static int write_chunk(struct writer *writer, struct packer *packer, struct chun
 	return append(writer, parts, G_N_ELEMENTS(parts), error);
 }
 
-static int write_facts(struct writer *writer, enum chunk_kind kind, struct addrtrace_error *error)
+static int write_facts(struct addrtrace_writer *writer, enum chunk_kind kind,
+		       struct addrtrace_error *error)
 {
 	struct chunk_header header = { .kind = kind, .count = writer->nr_facts };
 	struct payload payload = { .data = writer->facts->data, .size = writer->facts->len };
@@ -94,7 +96,7 @@ static int write_facts(struct writer *writer, enum chunk_kind kind, struct addrt
 	return err;
 }
 
-static void writer_free(struct writer *writer)
+static void writer_free(struct addrtrace_writer *writer)
 {
 	g_mutex_clear(&writer->file_lock);
 	g_mutex_clear(&writer->facts_lock);
@@ -104,19 +106,19 @@ static void writer_free(struct writer *writer)
 	g_free(writer);
 }
 
-int writer_open(struct writer **result, int fd, const char *name,
-		const struct addrtrace_machine *machine, bool compress,
-		struct addrtrace_error *error)
+int addrtrace_writer_open(struct addrtrace_writer **result, int fd, const char *name,
+			  const struct addrtrace_machine *machine, bool compress,
+			  struct addrtrace_error *error)
 {
 	struct file_header header = { FILE_MAGIC, FILE_VERSION };
-	struct writer *writer;
+	struct addrtrace_writer *writer;
 	int err;
 
 	if (machine->nr_cpus > ADDRTRACE_MAX_CPUS || machine->nr_memory > MAX_MEMORY_RANGES)
 		return addrtrace_fail(error, E2BIG,
 				      "a trace holds at most %d CPUs and %d ranges of memory",
 				      ADDRTRACE_MAX_CPUS, MAX_MEMORY_RANGES);
-	writer = g_new0(struct writer, 1);
+	writer = g_new0(struct addrtrace_writer, 1);
 	writer->fd = fd;
 	writer->name = g_strdup(name);
 	writer->compress = compress;
@@ -139,8 +141,9 @@ int writer_open(struct writer **result, int fd, const char *name,
 	return err;
 }
 
-int writer_add_sideband(struct writer *writer, const struct addrtrace_sideband *entry,
-			struct addrtrace_error *error)
+int addrtrace_writer_add_sideband(struct addrtrace_writer *writer,
+				  const struct addrtrace_sideband *entry,
+				  struct addrtrace_error *error)
 {
 	g_autoptr(GMutexLocker) lock G_GNUC_UNUSED = g_mutex_locker_new(&writer->facts_lock);
 
@@ -151,24 +154,24 @@ int writer_add_sideband(struct writer *writer, const struct addrtrace_sideband *
 	return write_facts(writer, CHUNK_SIDEBAND, error);
 }
 
-int writer_flush(struct writer *writer, struct addrtrace_error *error)
+int addrtrace_writer_flush(struct addrtrace_writer *writer, struct addrtrace_error *error)
 {
 	g_autoptr(GMutexLocker) lock G_GNUC_UNUSED = g_mutex_locker_new(&writer->facts_lock);
 
 	return write_facts(writer, CHUNK_SIDEBAND, error);
 }
 
-__u64 writer_size(struct writer *writer)
+__u64 addrtrace_writer_size(struct addrtrace_writer *writer)
 {
 	g_autoptr(GMutexLocker) lock G_GNUC_UNUSED = g_mutex_locker_new(&writer->file_lock);
 
 	return writer->size;
 }
 
-int writer_close(struct writer *writer, const struct addrtrace_clocks *end,
-		 struct addrtrace_error *error)
+int addrtrace_writer_close(struct addrtrace_writer *writer, const struct addrtrace_clocks *end,
+			   struct addrtrace_error *error)
 {
-	int err = writer_flush(writer, error);
+	int err = addrtrace_writer_flush(writer, error);
 
 	if (!err) {
 		g_byte_array_append(writer->facts, (const guint8 *)end, sizeof(*end));
@@ -178,9 +181,9 @@ int writer_close(struct writer *writer, const struct addrtrace_clocks *end,
 	return err;
 }
 
-struct encoder *encoder_new(struct writer *writer)
+struct addrtrace_encoder *addrtrace_encoder_new(struct addrtrace_writer *writer)
 {
-	struct encoder *encoder = g_new0(struct encoder, 1);
+	struct addrtrace_encoder *encoder = g_new0(struct addrtrace_encoder, 1);
 
 	encoder->writer = writer;
 	encoder->codec = codec_new();
@@ -188,7 +191,7 @@ struct encoder *encoder_new(struct writer *writer)
 	return encoder;
 }
 
-void encoder_free(struct encoder *encoder)
+void addrtrace_encoder_free(struct addrtrace_encoder *encoder)
 {
 	if (!encoder)
 		return;
@@ -199,9 +202,28 @@ void encoder_free(struct encoder *encoder)
 	g_free(encoder);
 }
 
+void addrtrace_encoder_watch_notes(struct addrtrace_encoder *encoder, addrtrace_note_handler *note,
+				   void *context)
+{
+	encoder->note = note;
+	encoder->context = context;
+}
+
+static void report_notes(const struct addrtrace_encoder *encoder, __u32 cpu,
+			 const union addrtrace_record *records, size_t count)
+{
+	if (!encoder->note || !codec_has_notes(encoder->codec))
+		return;
+	for (size_t i = 0; i < count; i++) {
+		if (addrtrace_is_note(&records[i]))
+			encoder->note(encoder->context, cpu, &records[i]);
+	}
+}
+
 /* In chunks of equal length, so that none is left too short to compress. */
-static int write_records(struct encoder *encoder, __u32 cpu, const union addrtrace_record *records,
-			 size_t count, struct addrtrace_error *error)
+static int write_records(struct addrtrace_encoder *encoder, __u32 cpu,
+			 const union addrtrace_record *records, size_t count,
+			 struct addrtrace_error *error)
 {
 	size_t most = encoder->writer->chunk_records;
 	int err = 0;
@@ -213,6 +235,7 @@ static int write_records(struct encoder *encoder, __u32 cpu, const union addrtra
 		struct payload payload;
 
 		codec_encode(encoder->codec, records, header.count, &payload);
+		report_notes(encoder, cpu, records, header.count);
 		codec_add_causes(encoder->codec, &encoder->causes);
 		err = write_chunk(encoder->writer, encoder->packer, header, &payload, error);
 		records += header.count;
@@ -221,7 +244,7 @@ static int write_records(struct encoder *encoder, __u32 cpu, const union addrtra
 	return err;
 }
 
-static int write_held(struct encoder *encoder, __u32 cpu, struct addrtrace_error *error)
+static int write_held(struct addrtrace_encoder *encoder, __u32 cpu, struct addrtrace_error *error)
 {
 	struct held *held = encoder->held[cpu];
 	int err;
@@ -233,7 +256,7 @@ static int write_held(struct encoder *encoder, __u32 cpu, struct addrtrace_error
 	return err;
 }
 
-static struct held *held_of(struct encoder *encoder, __u32 cpu)
+static struct held *held_of(struct addrtrace_encoder *encoder, __u32 cpu)
 {
 	size_t room = encoder->writer->chunk_records * sizeof(union addrtrace_record);
 
@@ -245,8 +268,9 @@ static struct held *held_of(struct encoder *encoder, __u32 cpu)
 	return encoder->held[cpu];
 }
 
-int encoder_add(struct encoder *encoder, __u32 cpu, const union addrtrace_record *records,
-		size_t count, struct addrtrace_error *error)
+int addrtrace_encoder_add(struct addrtrace_encoder *encoder, __u32 cpu,
+			  const union addrtrace_record *records, size_t count,
+			  struct addrtrace_error *error)
 {
 	size_t most = encoder->writer->chunk_records, short_span = most / 4;
 	struct held *held;
@@ -263,7 +287,7 @@ int encoder_add(struct encoder *encoder, __u32 cpu, const union addrtrace_record
 	return held->count + short_span > most ? write_held(encoder, cpu, error) : 0;
 }
 
-int encoder_flush(struct encoder *encoder, struct addrtrace_error *error)
+int addrtrace_encoder_flush(struct addrtrace_encoder *encoder, struct addrtrace_error *error)
 {
 	int err = 0;
 
@@ -272,7 +296,8 @@ int encoder_flush(struct encoder *encoder, struct addrtrace_error *error)
 	return err;
 }
 
-void encoder_add_causes(const struct encoder *encoder, struct causes *causes)
+void addrtrace_encoder_add_causes(const struct addrtrace_encoder *encoder,
+				  struct addrtrace_causes *causes)
 {
 	causes->lost |= encoder->causes.lost;
 	causes->halted |= encoder->causes.halted;

@@ -4,7 +4,6 @@
 #include <sys/utsname.h>
 
 #include "base/clocks.h"
-#include "lib/host/machine.h"
 #include "lib/host/memory-map.h"
 #include "lib/host/processor.h"
 #include "base/sysfs.h"
@@ -82,14 +81,15 @@ static void read_cpu_nodes(struct addrtrace_machine *machine, const struct cpus 
 	machine->cpu_nodes = cpu_nodes;
 }
 
-void machine_read(struct addrtrace_machine *machine, const struct addrtrace_config *config)
+struct addrtrace_machine *addrtrace_machine_new(const struct addrtrace_config *config)
 {
-	char brand[BRAND_SIZE];
+	struct addrtrace_machine *machine = g_new(struct addrtrace_machine, 1);
+	char brand[ADDRTRACE_BRAND_SIZE];
 	struct utsname system;
 	struct cpus nodes;
 
 	uname(&system);
-	processor_read_brand(brand);
+	addrtrace_processor_brand(brand);
 	*machine = (struct addrtrace_machine){
 		.host = g_strdup(system.nodename),
 		.kernel = g_strdup(system.release),
@@ -104,14 +104,18 @@ void machine_read(struct addrtrace_machine *machine, const struct addrtrace_conf
 	read_cpu_nodes(machine, &nodes);
 	if (config->flags & ADDRTRACE_FLAG_PHYS)
 		read_memory(machine, &nodes);
+	return machine;
 }
 
-void machine_release(struct addrtrace_machine *machine)
+void addrtrace_machine_free(struct addrtrace_machine *machine)
 {
+	if (!machine)
+		return;
 	g_free((void *)machine->host);
 	g_free((void *)machine->kernel);
 	g_free((void *)machine->cpu_model);
 	g_free((void *)machine->command);
 	g_free((void *)machine->cpu_nodes);
 	g_free((void *)machine->memory);
+	g_free(machine);
 }

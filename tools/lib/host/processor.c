@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <cpuid.h>
+#include <glib.h>
 
+#include "base/cpus.h"
+#include "identify.h"
 #include "lib/host/processor.h"
 
 #define LEAF_EXTENDED 0x80000000
@@ -12,12 +15,20 @@ static void read_cpuid(__u32 leaf, __u32 regs[4])
 	__cpuid_count(leaf, 0, regs[0], regs[1], regs[2], regs[3]);
 }
 
-void processor_read_facts(struct cpu_facts *facts)
+static struct identity identify_this_cpu(struct cpu_facts *facts)
 {
 	identify_read_cpuid(facts, read_cpuid);
+	return identify(facts);
 }
 
-void processor_read_brand(char brand[BRAND_SIZE])
+enum addrtrace_verdict processor_verdict(void)
+{
+	struct cpu_facts facts;
+
+	return identify_this_cpu(&facts).verdict;
+}
+
+void addrtrace_processor_brand(char brand[ADDRTRACE_BRAND_SIZE])
 {
 	__u32 words[BRAND_LEAVES][4] = {};
 	bool present = (__u32)__get_cpuid_max(LEAF_EXTENDED, NULL) >= LEAF_BRAND + BRAND_LEAVES - 1;
@@ -29,26 +40,49 @@ void processor_read_brand(char brand[BRAND_SIZE])
 	g_strstrip(brand);
 }
 
-static struct core_type *type_of_this_cpu(GArray *types)
+/* A core type with what tells it from the others, which callers have no use for. */
+struct core_type {
+	struct addrtrace_core_type public;
+	__u32 core_id;
+};
+
+static struct addrtrace_core_type *core_type_new(const struct cpu_facts *facts,
+						 const struct identity *identity)
 {
-	struct core_type new = {};
+	struct core_type *type = g_new(struct core_type, 1);
 
-	processor_read_facts(&new.facts);
-	new.identity = identify(&new.facts);
-	for (guint i = 0; i < types->len; i++) {
-		struct core_type *type = &g_array_index(types, struct core_type, i);
-
-		if (type->facts.core_id == new.facts.core_id &&
-		    type->identity.verdict == new.identity.verdict)
-			return type;
-	}
-	g_array_append_val(types, new);
-	return &g_array_index(types, struct core_type, types->len - 1);
+	type->core_id = facts->core_id;
+	type->public = (struct addrtrace_core_type){
+		.core = identity->core,
+		.family = facts->family,
+		.model = facts->model,
+		.stepping = facts->stepping,
+		.verdict = identity->verdict,
+		.backend = identity->backend,
+		.raw_only = identity->raw_only,
+		.capabilities = identity->capabilities,
+	};
+	g_strlcpy(type->public.vendor, facts->vendor, sizeof(type->public.vendor));
+	return &type->public;
 }
 
-GArray *processor_core_types(void)
+static struct addrtrace_core_type *type_of_this_cpu(struct addrtrace_core_type **list)
 {
-	GArray *types = g_array_new(FALSE, FALSE, sizeof(struct core_type));
+	struct cpu_facts facts;
+	struct identity identity = identify_this_cpu(&facts);
+
+	for (; *list; list = &(*list)->next) {
+		if (((struct core_type *)*list)->core_id == facts.core_id &&
+		    (*list)->verdict == identity.verdict)
+			return *list;
+	}
+	*list = core_type_new(&facts, &identity);
+	return *list;
+}
+
+struct addrtrace_core_type *addrtrace_core_types(void)
+{
+	struct addrtrace_core_type *types = NULL;
 	struct cpus online, home;
 
 	cpus_allowed(&home);
@@ -57,8 +91,28 @@ GArray *processor_core_types(void)
 		online = home;
 	for_each_cpu(cpu, &online) {
 		if (!cpus_run_on_one(cpu))
-			cpus_add(&type_of_this_cpu(types)->cpus, cpu);
+			cpus_add((struct cpus *)type_of_this_cpu(&types)->cpus, cpu);
 	}
 	cpus_run_on(&home);
 	return types;
+}
+
+void addrtrace_core_types_free(struct addrtrace_core_type *types)
+{
+	while (types) {
+		struct addrtrace_core_type *next = types->next;
+
+		g_free(types);
+		types = next;
+	}
+}
+
+const char *addrtrace_verdict_name(unsigned int verdict)
+{
+	return verdict < ADDRTRACE_VERDICT_COUNT ? identify_explain(verdict)->name : NULL;
+}
+
+const char *addrtrace_verdict_message(unsigned int verdict)
+{
+	return verdict < ADDRTRACE_VERDICT_COUNT ? identify_explain(verdict)->message : NULL;
 }

@@ -32,7 +32,7 @@ static const struct {
 	  "container load it from the host" },
 };
 
-bool module_is_loaded(void)
+bool addrtrace_module_is_loaded(void)
 {
 	return !access(SYSFS_MODULE "/initstate", F_OK);
 }
@@ -67,18 +67,15 @@ static int run_modprobe(struct addrtrace_error *error)
 			"cannot load the module: %s; install kmod, and in a container "
 			"load it from the host",
 			failure->message);
-	return module_is_loaded() ? 0 : module_explain(g_strstrip(complaint), error);
+	return addrtrace_module_is_loaded() ? 0 : module_explain(g_strstrip(complaint), error);
 }
 
 int module_load(struct addrtrace_error *error)
 {
-	struct cpu_facts facts;
-	enum addrtrace_verdict verdict;
+	enum addrtrace_verdict verdict = processor_verdict();
 
-	processor_read_facts(&facts);
-	verdict = identify(&facts).verdict;
 	if (verdict != ADDRTRACE_VERDICT_OK)
-		return addrtrace_fail(error, EOPNOTSUPP, "%s", identify_explain(verdict)->message);
+		return addrtrace_fail(error, EOPNOTSUPP, "%s", addrtrace_verdict_message(verdict));
 	if (geteuid())
 		return addrtrace_fail(error, EPERM,
 				      "the module is not loaded, and only root can load it: "

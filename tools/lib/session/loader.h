@@ -3,11 +3,8 @@
 #ifndef ADDRTRACE_LOADER_H
 #define ADDRTRACE_LOADER_H
 
-#include <stdbool.h>
+#include <addrtrace/host.h>
 
-#include <addrtrace/error.h>
-
-bool module_is_loaded(void);
 /* Leaves the kernel alone if CPUID already shows that this processor cannot sample. */
 int module_load(struct addrtrace_error *error);
 /* Turns modprobe's complaint, in the C locale, into a cause and a remedy. */

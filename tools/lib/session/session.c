@@ -32,7 +32,7 @@ int addrtrace_session_open(struct addrtrace_session **result, unsigned int flags
 	struct addrtrace_session *session;
 	int err;
 
-	if (!module_is_loaded()) {
+	if (!addrtrace_module_is_loaded()) {
 		if (flags & ADDRTRACE_OPEN_NO_LOAD)
 			return addrtrace_fail(error, ENODEV,
 					      "there is no session: the module is not loaded");

@@ -72,7 +72,8 @@ static unsigned int last_id(const struct input *input)
 
 static const char *name_of_id(const struct input *input, unsigned int id)
 {
-	return id == PERF_DETAIL_ID ? "load-detail" : name_of(event_name, settings_of(input).event);
+	return id == PERF_DETAIL_ID ? "load-detail" :
+				      name_of(addrtrace_event_name, settings_of(input).event);
 }
 
 static void describe_event(const struct input *input, __u8 out[ATTR_SIZE])

@@ -132,8 +132,8 @@ static inline SPECIALISED void export_table(struct exporter *export, enum syntax
 	struct addrtrace_batch batch;
 	struct lexicon lexicon = { .input = &export->input };
 
-	words_init(lexicon.ops, op_name, "");
-	words_init(lexicon.levels, level_name, "");
+	words_init(lexicon.ops, addrtrace_op_name, "");
+	words_init(lexicon.levels, addrtrace_level_name, "");
 	lexicon.comms = comms_new(export->input.trace, syntax == CSV ? text_csv : quote_json);
 	if (syntax == CSV)
 		sink_commit(sink, put_line(sink_reserve(sink), CSV_HEADER, &lexicon, 0,

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "lib/host/machine.h"
+#include "base/clocks.h"
 #include "analysis/heatmap/map.h"
 
 const char *const gap_names[GAP_KINDS] = {

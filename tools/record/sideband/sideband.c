@@ -24,7 +24,7 @@
 #define MAX_WAKEUPS 64
 
 struct sideband {
-	struct writer *writer;
+	struct addrtrace_writer *writer;
 	enum addrtrace_target target;
 	int cgroup; /* or -1 */
 	int scope; /* the cgroup that the events are confined to, or -1 */
@@ -168,7 +168,7 @@ static void take_entries(struct sideband *sideband)
 			sideband->stale = true;
 		}
 		if (is_wanted(sideband, entry))
-			writer_add_sideband(sideband->writer, entry, NULL);
+			addrtrace_writer_add_sideband(sideband->writer, entry, NULL);
 		g_free((void *)entry->name);
 	}
 }
@@ -187,7 +187,7 @@ static void note_no_remaps(struct sideband *sideband, int err)
 	if (!err || sideband->remaps_error)
 		return;
 	sideband->remaps_error = err;
-	writer_add_sideband(sideband->writer, &entry, NULL);
+	addrtrace_writer_add_sideband(sideband->writer, &entry, NULL);
 }
 
 /* A ring that is replaced must be read out in between, while both are open. */
@@ -282,7 +282,7 @@ static void *run_sideband(void *context)
 		follow_hotplug(sideband);
 		take_entries(sideband);
 		search_if_due(sideband, closing);
-		writer_flush(sideband->writer, NULL);
+		addrtrace_writer_flush(sideband->writer, NULL);
 	} while (!closing);
 	return NULL;
 }
@@ -307,8 +307,8 @@ static int fail_no_remaps(struct addrtrace_error *error, int code)
 }
 
 int sideband_open(struct sideband **result, struct addrtrace_session *session,
-		  const struct addrtrace_config *config, __u64 start_time, struct writer *writer,
-		  struct addrtrace_error *error)
+		  const struct addrtrace_config *config, __u64 start_time,
+		  struct addrtrace_writer *writer, struct addrtrace_error *error)
 {
 	struct sideband *sideband = g_new0(struct sideband, 1);
 	int err;

@@ -7,7 +7,7 @@
 #define ADDRTRACE_SIDEBAND_H
 
 #include <addrtrace/session.h>
-#include "lib/file/writer.h"
+#include <addrtrace/writer.h>
 
 struct sideband;
 
@@ -16,8 +16,8 @@ struct sideband;
  * says why and still gives a sideband, which then has only /proc to go by.
  */
 int sideband_open(struct sideband **sideband, struct addrtrace_session *session,
-		  const struct addrtrace_config *config, __u64 start_time, struct writer *writer,
-		  struct addrtrace_error *error);
+		  const struct addrtrace_config *config, __u64 start_time,
+		  struct addrtrace_writer *writer, struct addrtrace_error *error);
 /* Writes what is left. Returns the number of entries that the kernel dropped. */
 __u64 sideband_close(struct sideband *sideband);
 

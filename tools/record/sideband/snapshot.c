@@ -110,7 +110,7 @@ static void add_mapping(struct snapshot *snapshot, __u32 pid, const char *line)
 		map.file = parse_file(columns);
 	/* [vsyscall] lies among the kernel's addresses. */
 	if ((__s64)map.start >= 0)
-		writer_add_sideband(snapshot->writer, &map, NULL);
+		addrtrace_writer_add_sideband(snapshot->writer, &map, NULL);
 }
 
 /* Returns false if the thread shows none, as a leader does that has exited before the rest. */
@@ -147,13 +147,13 @@ void snapshot_process(struct snapshot *snapshot, __u32 pid)
 		};
 
 		if (*name)
-			writer_add_sideband(snapshot->writer, &comm, NULL);
+			addrtrace_writer_add_sideband(snapshot->writer, &comm, NULL);
 		snapshot->thread = thread.number;
 		mapped = mapped || add_mappings(snapshot, pid);
 	}
 }
 
-void snapshot_begin(struct snapshot *snapshot, struct writer *writer, __u64 time)
+void snapshot_begin(struct snapshot *snapshot, struct addrtrace_writer *writer, __u64 time)
 {
 	elf_version(EV_CURRENT);
 	snapshot->writer = writer;

@@ -2,7 +2,7 @@
 #include <glib.h>
 #include <linux/addrtrace.h>
 
-#include "lib/names.h"
+#include <addrtrace/enums.h>
 
 #define PICK(names, value) pick(names, G_N_ELEMENTS(names), value)
 
@@ -12,7 +12,7 @@ static const char *pick(const char *const *names, size_t count, unsigned int val
 	return value < count ? names[value] : NULL;
 }
 
-const char *event_name(unsigned int value)
+const char *addrtrace_event_name(unsigned int value)
 {
 	static const char *const names[] = { "mem",	"loads",   "stores",   "l1-miss", "l2-hit",
 					     "l2-miss", "l3-miss", "tlb-miss", "raw",	  "full" };
@@ -21,7 +21,7 @@ const char *event_name(unsigned int value)
 	return PICK(names, value);
 }
 
-const char *level_name(unsigned int value)
+const char *addrtrace_level_name(unsigned int value)
 {
 	static const char *const names[] = { "unknown", "l1",	   "lfb",     "l2",
 					     "l3",	"peer",	   "l4",      "dram",
@@ -32,21 +32,21 @@ const char *level_name(unsigned int value)
 	return PICK(names, value);
 }
 
-const char *op_name(unsigned int value)
+const char *addrtrace_op_name(unsigned int value)
 {
 	static const char *const names[] = { "unknown", "load", "store", "rmw" };
 
 	return PICK(names, value);
 }
 
-const char *backend_name(unsigned int value)
+const char *addrtrace_backend_name(unsigned int value)
 {
 	static const char *const names[] = { "none", "ibs", "pebs" };
 
 	return PICK(names, value);
 }
 
-const char *unit_name(unsigned int value)
+const char *addrtrace_unit_name(unsigned int value)
 {
 	static const char *const names[] = { "ops", "events", "tracked-loads", "cycles",
 					     "weighed-loads" };
@@ -54,14 +54,14 @@ const char *unit_name(unsigned int value)
 	return PICK(names, value);
 }
 
-const char *target_name(unsigned int value)
+const char *addrtrace_target_name(unsigned int value)
 {
 	static const char *const names[] = { "none", "all", "process", "command", "cgroup" };
 
 	return PICK(names, value);
 }
 
-const char *end_name(unsigned int value)
+const char *addrtrace_end_name(unsigned int value)
 {
 	static const char *const names[] = { "none", "stopped", "owner-gone", "unit-lost",
 					     "shutdown" };
@@ -69,7 +69,7 @@ const char *end_name(unsigned int value)
 	return PICK(names, value);
 }
 
-const char *sideband_name(unsigned int value)
+const char *addrtrace_sideband_name(unsigned int value)
 {
 	static const char *const names[] = {
 		"none", "comm",	 "exec",  "fork",     "exit",	   "mmap",
@@ -79,7 +79,7 @@ const char *sideband_name(unsigned int value)
 	return PICK(names, value);
 }
 
-const char *field_name(unsigned int value)
+const char *addrtrace_field_name(unsigned int value)
 {
 	static const char *const names[] = { "op",	 "size",   "load-level", "store-level",
 					     "latency",	 "tlb",	   "page-size",	 "remote",
@@ -89,14 +89,14 @@ const char *field_name(unsigned int value)
 	return PICK(names, value);
 }
 
-const char *flag_name(unsigned int value)
+const char *addrtrace_flag_name(unsigned int value)
 {
 	static const char *const names[] = { "kernel", "phys", "raw", "paused" };
 
 	return PICK(names, value);
 }
 
-const char *halted_name(unsigned int value)
+const char *addrtrace_halted_name(unsigned int value)
 {
 	static const char *const names[] = { "paused",	  "throttled",	 "offline",
 					     "suspended", "unavailable", "ended" };
@@ -104,31 +104,16 @@ const char *halted_name(unsigned int value)
 	return PICK(names, value);
 }
 
-const char *lost_name(unsigned int value)
+const char *addrtrace_lost_name(unsigned int value)
 {
 	static const char *const names[] = { "ring-full", "hardware-full", "perf" };
 
 	return PICK(names, value);
 }
 
-const char *thinning_name(unsigned int value)
+const char *addrtrace_thinning_name(unsigned int value)
 {
 	static const char *const names[] = { "budget", "ring" };
 
 	return PICK(names, value);
-}
-
-const char *name_of(namer *names, unsigned int value)
-{
-	return names(value) ?: "unknown";
-}
-
-char *names_of_bits(namer *names, unsigned int bits, const char *separator)
-{
-	GString *text = g_string_new(NULL);
-
-	for (; bits; bits &= bits - 1)
-		g_string_append_printf(text, "%s%s", text->len ? separator : "",
-				       name_of(names, __builtin_ctz(bits)));
-	return g_string_free(text, FALSE);
 }

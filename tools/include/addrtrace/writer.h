@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Writes a trace file, front to back, so that a pipe will do. Any thread may call the writer. An
+ * encoder belongs to one thread at a time, and all of a CPU's records go through the same encoder.
+ *
+ * After a write has failed, every later one fails with the same error, so the file stays readable
+ * up to that point. The caller ignores SIGPIPE and SIGXFSZ.
+ */
+#ifndef ADDRTRACE_WRITER_H
+#define ADDRTRACE_WRITER_H
+
+#include "trace.h"
+
+/* Every reason that some records give for samples that are not there. */
+struct addrtrace_causes {
+	__u8 lost; /* ADDRTRACE_LOST_* */
+	__u8 halted; /* ADDRTRACE_HALTED_* */
+	__u8 thinned; /* ADDRTRACE_WEIGHT_* */
+};
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+struct addrtrace_writer;
+struct addrtrace_encoder;
+
+/* Writes the header. @fd stays the caller's; @name is for messages. */
+int addrtrace_writer_open(struct addrtrace_writer **writer, int fd, const char *name,
+			  const struct addrtrace_machine *machine, bool compress,
+			  struct addrtrace_error *error);
+/* Copies an entry. They may come in any order, and name may be NULL. */
+int addrtrace_writer_add_sideband(struct addrtrace_writer *writer,
+				  const struct addrtrace_sideband *entry,
+				  struct addrtrace_error *error);
+/* Writes the sideband that is held back. Call it once a second. */
+int addrtrace_writer_flush(struct addrtrace_writer *writer, struct addrtrace_error *error);
+/* Bytes written so far. */
+__u64 addrtrace_writer_size(struct addrtrace_writer *writer);
+/* Marks the file complete and frees the writer, also on failure. Flush the encoders first. */
+int addrtrace_writer_close(struct addrtrace_writer *writer, const struct addrtrace_clocks *end,
+			   struct addrtrace_error *error);
+
+/* Costs about 2 MB, so make one per thread, not per CPU. */
+struct addrtrace_encoder *addrtrace_encoder_new(struct addrtrace_writer *writer);
+/*
+ * Takes the next records of a CPU's stream, START to TOTALS; they may be released on return. A long
+ * span is encoded where it lies. A short one is copied and held back until more has come. Spans
+ * of ADDRTRACE_MAX_BATCH records or more compress best.
+ */
+int addrtrace_encoder_add(struct addrtrace_encoder *encoder, __u32 cpu,
+			  const union addrtrace_record *records, size_t count,
+			  struct addrtrace_error *error);
+/* Writes the records that are held back. Call it once a second, and at the end. */
+int addrtrace_encoder_flush(struct addrtrace_encoder *encoder, struct addrtrace_error *error);
+/* Has @note called for each note that the encoder writes from now on. Samples cost it nothing. */
+void addrtrace_encoder_watch_notes(struct addrtrace_encoder *encoder, addrtrace_note_handler *note,
+				   void *context);
+/* Adds those of every record that it has written. */
+void addrtrace_encoder_add_causes(const struct addrtrace_encoder *encoder,
+				  struct addrtrace_causes *causes);
+void addrtrace_encoder_free(struct addrtrace_encoder *encoder);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif
