@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := addrtrace.o
 
-addrtrace-y := $(addprefix module/, \
-	main.o device.o ioctl.o netlink.o reader.o port.o \
-	session.o config.o probe.o identify.o power.o \
-	cpus.o hooks.o remaps.o attach.o sampler.o target.o lease.o \
-	filter.o budget.o throttle.o stream.o ring.o pagewalk.o \
-	amd/identify.o amd/cores.o amd/plan.o amd/unit.o amd/ibs.o \
-	intel/identify.o intel/cores.o intel/plan.o intel/unit.o intel/counters.o \
-	intel/interval.o intel/records.o intel/pebs.o)
+addrtrace-y := $(addprefix module/, main.o \
+	$(addprefix control/, config.o device.o ioctl.o netlink.o power.o probe.o session.o) \
+	$(addprefix sampling/, attach.o budget.o cpus.o filter.o hooks.o remaps.o sampler.o \
+		target.o throttle.o) \
+	$(addprefix stream/, port.o reader.o ring.o stream.o) \
+	$(addprefix pmu/, lease.o pagewalk.o) \
+	$(addprefix pmu/amd/, ibs.o plan.o unit.o) \
+	$(addprefix pmu/intel/, counters.o interval.o pebs.o plan.o records.o unit.o) \
+	$(addprefix shared/, amd-cores.o amd-identify.o identify.o intel-cores.o intel-identify.o))
 
 ccflags-y := -I$(src)/uapi -I$(src)/module

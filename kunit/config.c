@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/sizes.h>
 
-#include "../module/config.c"
+#include "control/config.c"
 #include "fixtures.h"
 
 #define MEMORY_SIZE SZ_1G

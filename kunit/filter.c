@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "../module/filter.c"
+#include "sampling/filter.c"
 #include "fixtures.h"
 
 #define KERNEL_TEXT 0xffffffff81000000

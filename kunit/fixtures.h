@@ -4,8 +4,8 @@
 
 #include <kunit/test.h>
 
-#include "identify.h"
-#include "stream.h"
+#include "shared/identify.h"
+#include "stream/stream.h"
 
 #define FLAG(name)     ADDRTRACE_SAMPLE_##name
 #define LEVEL_OF(name) ADDRTRACE_LEVEL_##name

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "amd/decode.h"
+#include "pmu/amd/decode.h"
 #include "fixtures.h"
 
 struct decoding {

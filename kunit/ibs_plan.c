@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "../module/amd/plan.c"
+#include "pmu/amd/plan.c"
 #include "fixtures.h"
 
 #define FILTER_BITS (CTL_L3_MISS_ONLY | CTL_LATENCY_FILTER | CTL_LATENCY_STEPS)

@@ -2,10 +2,10 @@
 /* What the suites share. */
 #include <linux/module.h>
 
-#include "../module/amd/cores.c"
-#include "../module/amd/identify.c"
-#include "../module/identify.c"
-#include "../module/intel/identify.c"
+#include "shared/amd-cores.c"
+#include "shared/amd-identify.c"
+#include "shared/identify.c"
+#include "shared/intel-identify.c"
 #include "fixtures.h"
 
 struct addrtrace_config *new_config(struct kunit *test, enum addrtrace_event event)

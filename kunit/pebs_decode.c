@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* No record from real silicon is public, so these are made from the documented layouts. */
 #include "fixtures.h"
-#include "intel/plan.h"
+#include "pmu/intel/plan.h"
 
 #define IP	0x401000
 #define NEXT_IP 0x401004

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "../module/intel/interval.c"
+#include "pmu/intel/interval.c"
 #include "fixtures.h"
 
 #define SAMPLES 20000

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "../module/intel/cores.c"
-#include "../module/intel/plan.c"
+#include "shared/intel-cores.c"
+#include "pmu/intel/plan.c"
 #include "fixtures.h"
 
 struct choice {

@@ -2,8 +2,8 @@
 /* The ring and the stream, with one side running at a time. */
 #include <linux/delay.h>
 
-#include "../module/ring.c"
-#include "../module/stream.c"
+#include "stream/ring.c"
+#include "stream/stream.c"
 #include "fixtures.h"
 
 static DECLARE_WAIT_QUEUE_HEAD(readers);

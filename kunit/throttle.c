@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "../module/throttle.c"
+#include "sampling/throttle.c"
 #include "fixtures.h"
 
 /* So that a cycle is a nanosecond. */

@@ -12,7 +12,7 @@ WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror
 # The libraries' headers are not ours to warn about.
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %, \
 	$(shell $(PKG_CONFIG) --silence-errors --cflags $(TOOL_PACKAGES)))
-INCLUDES = -Iuapi -Itools/include -I$(LAYER_ROOT) $(PACKAGE_CFLAGS) -idirafter module
+INCLUDES = -Iuapi -Itools/include -I$(LAYER_ROOT) $(PACKAGE_CFLAGS) -idirafter module/shared
 DEFINES := -D_GNU_SOURCE -DPACKAGE_VERSION=\"$(VERSION)\"
 LIB_LIBS = $(shell $(PKG_CONFIG) --libs $(LIB_PACKAGES)) -pthread -lm
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -pthread -lm
@@ -34,7 +34,7 @@ LAYER_ROOT := tools
 sources = $(wildcard $(foreach layer,$1,tools/$(layer)/*.c tools/$(layer)/*/*.c))
 
 # The library identifies the processor with the module's own code.
-LIB_SOURCES := $(call sources,lib) $(wildcard module/identify.c module/*/identify.c module/*/cores.c)
+LIB_SOURCES := $(call sources,lib) $(wildcard module/shared/*.c)
 BASE_SOURCES := $(call sources,base)
 TOOL_SOURCES := $(call sources,$(filter-out base lib,$(LAYERS)))
 

@@ -7,11 +7,11 @@
  */
 #include <linux/module.h>
 
-#include "device.h"
-#include "netlink.h"
-#include "port.h"
-#include "power.h"
-#include "session.h"
+#include "control/device.h"
+#include "control/netlink.h"
+#include "control/power.h"
+#include "control/session.h"
+#include "stream/port.h"
 
 static int __init addrtrace_init(void)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <glib.h>
 
-#include "amd/cores.h"
+#include "amd-cores.h"
 #include "selftest/pattern.h"
 #include "selftest/plans.h"
 

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The checks on a configuration that hold for every processor. */
+#ifndef ADDRTRACE_CONFIG_H
+#define ADDRTRACE_CONFIG_H
+
+#include <linux/cpumask.h>
+
+#include "control/refusal.h"
+
+/* What a configuration is checked against. */
+struct machine {
+	const struct cpumask *cpus;
+	u64 memory; /* available: relay would sooner call the OOM killer than fail */
+};
+
+int config_check(struct addrtrace_config *config, const struct machine *machine,
+		 struct refusal *refusal);
+int config_check_event(u32 event, struct refusal *refusal);
+
+static inline unsigned long *config_cpus(const struct addrtrace_config *config)
+{
+	return (unsigned long *)config->cpus;
+}
+
+#endif

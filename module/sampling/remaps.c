@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reports the target's calls of munmap() and mremap(), for which perf has no record, as a trace
+ * event. The recorder reads it through perf, in order with the records of new mappings.
+ *
+ * The syscall tracepoints would slow every call of every task. perf's own kprobes are one for each
+ * CPU, all of which run at every call, whoever makes it. These are one for each system call, and
+ * are in place only in a session that has asked for them.
+ */
+#include <linux/kprobes.h>
+#include <linux/mman.h>
+#include <asm/syscall.h>
+
+#include "sampling/remaps.h"
+
+#define CREATE_TRACE_POINTS
+#include "sampling/remap_event.h"
+
+/* How many of the target's threads can be in mremap() at once, waiting for the mmap lock. */
+#define MAX_CALLS 1024
+
+static const struct {
+	const char *munmap;
+	const char *mremap;
+} entry_points[] = {
+	{ "__x64_sys_munmap", "__x64_sys_mremap" },
+#ifdef CONFIG_IA32_EMULATION
+	{ "__ia32_sys_munmap", "__ia32_sys_mremap" },
+#endif
+};
+
+#define NR_ABIS ARRAY_SIZE(entry_points)
+
+/* The session's lock guards these. */
+static struct kprobe munmap_probes[NR_ABIS], *munmap_list[NR_ABIS];
+static struct kretprobe mremap_probes[NR_ABIS], *mremap_list[NR_ABIS];
+
+/* Changes only while no probe is in place. */
+static struct target *watched;
+
+/* The same for 32-bit callers, whose arguments are in other registers. */
+static unsigned long argument(unsigned int index)
+{
+	unsigned long arguments[6];
+
+	syscall_get_arguments(current, current_pt_regs(), arguments);
+	return in_ia32_syscall() ? (u32)arguments[index] : arguments[index];
+}
+
+/*
+ * A range is reported before the call frees it. By the time of the return, another thread may have
+ * mapped something else there.
+ */
+static void report_old_range(enum remap_action action)
+{
+	trace_addrtrace_remap(action, argument(0), PAGE_ALIGN(argument(1)));
+}
+
+static int on_munmap(struct kprobe *probe, struct pt_regs *regs)
+{
+	if (target_includes(watched, current) && PAGE_ALIGNED(argument(0)))
+		report_old_range(REMAP_UNMAP);
+	return 0;
+}
+
+/* Anything but 0 leaves the return alone. */
+static int on_mremap(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	if (!target_includes(watched, current))
+		return 1;
+	report_old_range(argument(3) & MREMAP_DONTUNMAP ? REMAP_COPY : REMAP_MOVE);
+	return 0;
+}
+
+/* A call is missed only while MAX_CALLS others have yet to return, so one of them will tell. */
+static void report_missed_calls(void)
+{
+	struct kretprobe *probe;
+
+	for (probe = mremap_probes; probe < mremap_probes + NR_ABIS; probe++)
+		if (READ_ONCE(probe->nmissed))
+			trace_addrtrace_remap(REMAP_MISSED, 0, xchg(&probe->nmissed, 0));
+}
+
+static int on_mremap_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	unsigned long start = regs_return_value(regs);
+
+	if (IS_ERR_VALUE(start))
+		trace_addrtrace_remap(REMAP_DONE, 0, 0);
+	else
+		trace_addrtrace_remap(REMAP_DONE, start, PAGE_ALIGN(argument(2)));
+	report_missed_calls();
+	return 0;
+}
+
+/* A used probe must be filled in afresh. */
+static int register_probes(void)
+{
+	unsigned int i;
+	int error;
+
+	for (i = 0; i < NR_ABIS; i++) {
+		munmap_probes[i] = (struct kprobe){
+			.symbol_name = entry_points[i].munmap,
+			.pre_handler = on_munmap,
+		};
+		mremap_probes[i] = (struct kretprobe){
+			.kp.symbol_name = entry_points[i].mremap,
+			.entry_handler = on_mremap,
+			.handler = on_mremap_return,
+			.maxactive = MAX_CALLS,
+		};
+		munmap_list[i] = &munmap_probes[i];
+		mremap_list[i] = &mremap_probes[i];
+	}
+	error = register_kprobes(munmap_list, NR_ABIS);
+	if (error)
+		return error;
+	error = register_kretprobes(mremap_list, NR_ABIS);
+	if (error)
+		unregister_kprobes(munmap_list, NR_ABIS);
+	return error;
+}
+
+/*
+ * The event's own registration function cannot do this. It runs under the tracepoints' mutex, and a
+ * probe takes ftrace's lock, which the kernel takes first.
+ */
+int remaps_watch(struct target *target, u32 *event_id)
+{
+	int error;
+
+	*event_id = event_addrtrace_remap.event.type;
+	if (watched)
+		return 0;
+	watched = target;
+	error = register_probes();
+	if (!error)
+		return 0;
+	watched = NULL;
+	return error == -ENOMEM ? error : -EOPNOTSUPP;
+}
+
+/* No handler is running when this returns. */
+void remaps_unwatch(void)
+{
+	if (!watched)
+		return;
+	unregister_kretprobes(mremap_list, NR_ABIS);
+	unregister_kprobes(munmap_list, NR_ABIS);
+	watched = NULL;
+}

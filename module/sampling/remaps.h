@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ADDRTRACE_REMAPS_H
+#define ADDRTRACE_REMAPS_H
+
+#include "sampling/target.h"
+
+/* Under the session's lock. Each does nothing if it has been done. */
+int remaps_watch(struct target *target, u32 *event_id);
+void remaps_unwatch(void);
+
+#endif
