@@ -214,3 +214,12 @@ check_answer 'a halt is told from thinning, and stays a gap' '[100,25,true]' \
 printf '%s\n' stream 'sample address=1' 'lost count=1 causes=4' | scripted >robbed
 check_output '--buffer is not advised for what perf took' '1 sample lost \(50.0%\)$' \
 	addrtrace report robbed
+printf '%s\n' stream 'sample count=4 address=1' 'lost count=1' 'lost count=5 causes=4' | scripted >both
+check_equal 'nor when the ring lost some too' \
+	'1 sample lost (10.0%); raise --buffer|5 other samples lost (50.0%)' \
+	"$(addrtrace info both | grep ' lost (' | cut -c12- | paste -sd '|')"
+printf '%s\n' stream "weigh weight=200 $RING" 'lost count=2' 'lost count=3 causes=5' \
+	'sample count=9 address=1' | scripted >merged
+check_answer 'what perf took is not thinning, even in a record that the ring shares' '[5,2]' \
+	'[.lost, .thinned_samples]' merged
+check_answer 'or before --time' '[5,2]' '[.lost, .thinned_samples]' --time 5us- merged

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analysis/input.h"
-#include "base/books.h"
 #include "lib/names.h"
 
 #define SEE_LIST     ", or see what each event fills in 'addrtrace list'"
@@ -95,7 +94,7 @@ int input_open(struct input *input, const char *const *paths, size_t nr_paths,
 		return err;
 	input->summary = addrtrace_trace_summary(input->trace);
 	input->weighers = g_new0(struct addrtrace_weigher, ADDRTRACE_MAX_CPUS);
-	input->histories = g_new0(struct history, ADDRTRACE_MAX_CPUS);
+	input->notes = g_new0(struct stream_notes, ADDRTRACE_MAX_CPUS);
 	input->kept = g_new(struct kept_records, 1);
 	err = check_filter(input, error);
 	if (err)
@@ -107,7 +106,7 @@ void input_close(struct input *input)
 {
 	g_free(input->kept);
 	g_free(input->weighers);
-	g_free(input->histories);
+	g_free(input->notes);
 	addrtrace_trace_close(input->trace);
 }
 
@@ -181,7 +180,7 @@ static void rewind_cpus(struct input *input)
 		struct addrtrace_weigher *weigher = &input->weighers[stream->start.cpu];
 		union addrtrace_record record = { .start = *input_start_of(input, stream) };
 
-		input->histories[stream->start.cpu] = (struct history){};
+		input->notes[stream->start.cpu] = (struct stream_notes){};
 		*weigher = (struct addrtrace_weigher){};
 		addrtrace_weigher_update(weigher, &record);
 	}
@@ -206,7 +205,6 @@ int input_require(const struct input *input, __u32 fields, const char *purpose,
 
 void input_start(struct input *input, struct trace_pass pass)
 {
-	input->interruptions = (struct interruptions){};
 	rewind_cpus(input);
 	input->undecided = 0;
 	input->nr_read = 0;
@@ -214,6 +212,14 @@ void input_start(struct input *input, struct trace_pass pass)
 	if (input->filter.vaddr.given)
 		pass.omit = MIN(pass.omit, OMIT_PADDR);
 	trace_start_pass(input->trace, pass);
+}
+
+static bool keeps_note(struct input *input, __u32 cpu, const union addrtrace_record *record)
+{
+	if (filter_keeps_note(&input->filter, input->summary->start_time, record))
+		return true;
+	stream_notes_count_loss(&input->notes[cpu], &record->lost);
+	return false;
 }
 
 static bool keeps(struct input *input, __u32 cpu, const union addrtrace_record *record)
@@ -227,7 +233,7 @@ static bool keeps(struct input *input, __u32 cpu, const union addrtrace_record *
 							 &input->weighers[cpu], &record->sample,
 							 &input->undecided);
 	else if (record->type != ADDRTRACE_RECORD_RAW)
-		return filter_keeps_note(&input->filter, start_time, record);
+		return keeps_note(input, cpu, record);
 	return input->kept_sample;
 }
 
@@ -267,37 +273,10 @@ bool input_next(struct input *input, struct addrtrace_batch *batch)
 	return true;
 }
 
-static void note_loss(struct input *input, __u32 cpu, const struct addrtrace_lost *lost)
-{
-	struct history *history = &input->histories[cpu];
-
-	history->lost |= lost->causes;
-	if (!(lost->causes & ADDRTRACE_LOST_RING_FULL))
-		history->lost_to_unit += lost->count;
-	if (lost->causes & ~ADDRTRACE_LOST_RING_FULL)
-		input->interruptions.stalls++;
-}
-
-static void note_state(struct input *input, __u32 cpu, const struct addrtrace_state *state)
-{
-	struct history *history = &input->histories[cpu];
-
-	if (history->halted_since && state->time > history->halted_since)
-		history->halted_ns += state->time - history->halted_since;
-	history->halted_since = state->halted == ADDRTRACE_HALTED_THROTTLED ? state->time : 0;
-	if (state->halted & ADDRTRACE_HALTED_UNAVAILABLE)
-		cpus_add(&input->interruptions.unavailable, cpu);
-}
-
 void input_note(struct input *input, __u32 cpu, const union addrtrace_record *record)
 {
 	addrtrace_weigher_update(&input->weighers[cpu], record);
-	if (record->type == ADDRTRACE_RECORD_WEIGHT)
-		input->histories[cpu].thinned |= record->weight.causes;
-	else if (record->type == ADDRTRACE_RECORD_LOST)
-		note_loss(input, cpu, &record->lost);
-	else if (record->type == ADDRTRACE_RECORD_STATE)
-		note_state(input, cpu, &record->state);
+	stream_notes_add(&input->notes[cpu], record);
 }
 
 struct addrtrace_books stream_books(const struct addrtrace_stream *stream)
@@ -309,18 +288,20 @@ struct addrtrace_books stream_books(const struct addrtrace_stream *stream)
 	return stream->has_totals ? stream->books : seen;
 }
 
-struct addrtrace_books input_books(const struct input *input)
+struct coverage input_coverage(const struct input *input)
 {
-	struct addrtrace_books sum = {};
+	const struct addrtrace_summary *summary = input->summary;
+	struct coverage coverage = { summary->end_time -
+				     MIN(summary->start_time, summary->end_time) };
 
-	for (size_t i = 0; i < input->summary->nr_streams; i++) {
-		const struct addrtrace_stream *stream = &input->summary->streams[i];
-		struct addrtrace_books books = stream_books(stream);
+	for (size_t i = 0; i < summary->nr_streams; i++) {
+		struct addrtrace_books books = stream_books(&summary->streams[i]);
+		__u32 cpu = summary->streams[i].start.cpu;
 
-		if (filter_keeps_cpu(&input->filter, stream->start.cpu))
-			books_add(&sum, &books);
+		if (filter_keeps_cpu(&input->filter, cpu))
+			coverage_add(&coverage, cpu, &input->notes[cpu], &books);
 	}
-	return sum;
+	return coverage;
 }
 
 __u64 input_samples(const struct input *input)

@@ -9,7 +9,7 @@
 #ifndef ADDRTRACE_INPUT_H
 #define ADDRTRACE_INPUT_H
 
-#include "base/cpus.h"
+#include "base/coverage.h"
 #include "analysis/filter.h"
 #include "lib/file/pass.h"
 #include <addrtrace/weights.h>
@@ -22,21 +22,6 @@ enum estimate {
 	ESTIMATE_KINDS
 };
 
-/* What only the notes among the samples tell. */
-struct interruptions {
-	__u64 stalls; /* times that the hardware stood still, so that nobody counted the loss */
-	struct cpus unavailable; /* were without a sampling unit at some time */
-};
-
-/* Likewise, of one CPU. */
-struct history {
-	__u8 thinned; /* ADDRTRACE_WEIGHT_*: every cause that it has had */
-	__u8 lost; /* ADDRTRACE_LOST_*, likewise */
-	__u64 lost_to_unit; /* samples that never got as far as the ring */
-	__u64 halted_ns; /* by throttling */
-	__u64 halted_since; /* or 0 */
-};
-
 struct input {
 	struct addrtrace_trace *trace;
 	const struct addrtrace_summary *summary;
@@ -46,8 +31,7 @@ struct input {
 	void (*progress)(__u64 done, __u64 total);
 	__u64 undecided; /* samples that the latest pass dropped because op or level was too vague */
 	bool any_sample; /* passed the filter in the latest pass */
-	struct interruptions interruptions; /* of the latest pass, from input_note() */
-	struct history *histories; /* likewise, by CPU */
+	struct stream_notes *notes; /* by CPU: what input_note() has had in the latest pass */
 	bool by_detail; /* a filter drops the loads that lack detail, so detail samples count */
 	/* The rest is input.c's. */
 	struct addrtrace_weigher *weighers; /* by CPU */
@@ -106,9 +90,9 @@ static inline __u64 input_weight(const struct input *input, __u32 cpu,
 
 /* How many samples the pass has met, before the filters. */
 __u64 input_samples(const struct input *input);
-/* The books of the CPUs that pass the filter, added up. For a cut stream, what the pass saw. */
-struct addrtrace_books input_books(const struct input *input);
-/* Likewise for one stream. */
+/* Of a stream that is cut off, what the pass saw. */
 struct addrtrace_books stream_books(const struct addrtrace_stream *stream);
+/* Of the CPUs that pass the filter, after a whole pass that gave its notes to input_note(). */
+struct coverage input_coverage(const struct input *input);
 
 #endif

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/coverage.h"
 #include "cli/traces.h"
 #include "output/export/export.h"
 
@@ -78,7 +77,7 @@ static void protect_trace(const char *path)
 /* The format has no place for them, and the export must not look complete. */
 static void mention_gaps(const struct input *input)
 {
-	struct coverage coverage = coverage_of(input);
+	struct coverage coverage = input_coverage(input);
 	g_autoptr(GPtrArray) gaps = coverage_gaps(&coverage);
 
 	for (guint i = 0; i < gaps->len; i++)
@@ -87,7 +86,7 @@ static void mention_gaps(const struct input *input)
 
 static void mention_weights(const struct input *input)
 {
-	struct coverage coverage = coverage_of(input);
+	struct coverage coverage = input_coverage(input);
 	g_autofree char *list = NULL;
 	struct cpus unlike;
 

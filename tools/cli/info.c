@@ -2,7 +2,6 @@
 /* addrtrace info: what a trace says of itself, after a check of all of it. */
 #include <stdio.h>
 
-#include "analysis/coverage.h"
 #include "cli/traces.h"
 #include "output/json.h"
 #include "lib/host/machine.h"
@@ -119,7 +118,7 @@ static void print_phrases(const char *label, const GPtrArray *phrases)
 
 static void print_gaps(const struct input *input)
 {
-	struct coverage coverage = coverage_of(input);
+	struct coverage coverage = input_coverage(input);
 	g_autoptr(GPtrArray) gaps = coverage_gaps(&coverage);
 	g_autoptr(GPtrArray) thinning = coverage_thinning(&coverage);
 
@@ -161,7 +160,7 @@ static void print_streams(const struct input *input)
 		puts(stream->has_totals ? "" : "  (cut off: counted from what is left)");
 	}
 	printf("%4s", "all");
-	print_books(input_books(input));
+	print_books(input_coverage(input).books);
 	putchar('\n');
 }
 
@@ -269,17 +268,19 @@ static json_t *json_stream(const struct input *input, const struct addrtrace_str
 	const struct addrtrace_start *start = &stream->start;
 	struct addrtrace_books books = stream_books(stream);
 	json_t *object = json_pack("{si sb}", "cpu", start->cpu, "complete", stream->has_totals);
+	struct coverage coverage = {};
 
+	coverage_add(&coverage, start->cpu, &input->notes[start->cpu], &books);
 	json_with_books(object, &books);
 	json_set_count(object, "samples", stream->seen.samples);
 	json_set_count(object, "detail_samples", weighings[start->cpu].detail_samples);
-	json_set_count(object, "thinned_samples", coverage_thinned_samples(input, stream));
+	json_set_count(object, "thinned_samples", coverage.thinned_samples);
 	json_object_set_new(object, "weights", json_weighing(&weighings[start->cpu]));
 	json_set_count(object, "throttled_ns", stream->seen.throttled_ns);
-	json_set_count(object, "halted_ns", coverage_halted_ns(input, stream));
+	json_set_count(object, "halted_ns", coverage.halted_ns);
 	json_set_count(object, "stopped_ns", stream->seen.stopped_ns);
 	json_object_set_new(object, "unavailable",
-			    json_boolean(cpus_has(&input->interruptions.unavailable, start->cpu)));
+			    json_boolean(input->notes[start->cpu].unavailable));
 	if (start->type) {
 		json_set_count(object, "period", start->period);
 		json_set_count(object, "weight", start->weight);
@@ -296,7 +297,7 @@ static void print_json(const struct input *input)
 	const struct addrtrace_summary *summary = input->summary;
 	const struct addrtrace_stream *first = input_settings(input);
 	json_t *root = json_object(), *cpus = json_array();
-	struct addrtrace_books books = input_books(input);
+	struct addrtrace_books books = input_coverage(input).books;
 
 	json_with_books(root, &books);
 	json_set_count(root, "samples", input_samples(input));

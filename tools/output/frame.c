@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 
-#include "analysis/coverage.h"
 #include "base/text.h"
 
 static char *describe_estimate(const struct scan *scan, const struct coverage *coverage)
@@ -82,16 +81,16 @@ static json_t *head_members(const struct report *report, const struct coverage *
 	json_object_set_new(head, "lost_percent",
 			    json_real(coverage_percent(coverage, coverage->books.lost)));
 	json_set_count(head, "thinned_samples", coverage->thinned_samples);
-	json_set_count(head, "stalls", coverage->interruptions.stalls);
+	json_set_count(head, "stalls", coverage->stalls);
 	json_object_set_new(head, "throttled_percent",
 			    json_real(percent(coverage->throttled_ns, coverage->duration)));
 	json_object_set_new(head, "halted_percent",
 			    json_real(percent(coverage->halted_ns, coverage->duration)));
 	json_set_count(head, "paused_ns", coverage->paused_ns);
 	json_object_set_new(head, "left_out_cpus", json_cpus(&scan->left_out));
-	json_object_set_new(head, "unavailable_cpus",
-			    json_cpus(&coverage->interruptions.unavailable));
-	json_object_set_new(head, "ended_early", json_boolean(coverage->cut_short));
+	json_object_set_new(head, "unavailable_cpus", json_cpus(&coverage->unavailable));
+	json_object_set_new(head, "ended_early",
+			    json_boolean(coverage->end == ADDRTRACE_END_UNIT_LOST));
 	json_object_set_new(head, "problems", json_problems(scan->input.trace));
 	return head;
 }
@@ -99,7 +98,7 @@ static json_t *head_members(const struct report *report, const struct coverage *
 void report_begin(struct report *report)
 {
 	const struct scan *scan = &report->scan;
-	struct coverage coverage = coverage_of(&scan->input);
+	struct coverage coverage = input_coverage(&scan->input);
 	g_autofree char *left_out = scan_left_out(scan);
 	g_autofree char *estimate = describe_estimate(scan, &coverage);
 	g_autofree char *problem = scan_sideband_problem(scan);

@@ -5,7 +5,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "base/books.h"
 #include "base/clocks.h"
 #include "record/drain.h"
 #include "record/quota.h"
@@ -15,7 +14,6 @@
 
 /* A reader encodes many times what this many CPUs can sample within the default budget. */
 #define CPUS_PER_READER 16
-#define CLOSING_RECORDS 2
 
 struct reader {
 	struct drain *drain;
@@ -33,42 +31,28 @@ struct drain {
 	__u64 max_bytes;
 	struct quota *quota; /* or NULL */
 	int alert;
-	GMutex lock; /* of outcome */
-	struct drain_outcome outcome;
+	struct cpus cpus;
+	/* Only the reader of that CPU touches each. */
+	struct stream_notes notes[ADDRTRACE_MAX_CPUS];
+	struct addrtrace_books books[ADDRTRACE_MAX_CPUS];
 	unsigned int count;
 	struct reader readers[];
 };
 
-static void note_closing(struct drain *drain, unsigned int cpu,
-			 const union addrtrace_record *record)
+static void take_note(void *context, __u32 cpu, const union addrtrace_record *note)
 {
-	struct drain_outcome *outcome = &drain->outcome;
+	struct drain *drain = context;
 
-	g_mutex_lock(&drain->lock);
-	if (record->type == ADDRTRACE_RECORD_TOTALS) {
-		books_add(&outcome->books, &record->totals.books);
-	} else if (record->state.halted & ADDRTRACE_HALTED_ENDED) {
-		outcome->end = record->state.end;
-		outcome->throttled_ns = MAX(outcome->throttled_ns, record->state.throttled_ns);
-	}
-	/* Such a CPU takes no samples, so this ends its span unless it has come online again. */
-	if (record->type == ADDRTRACE_RECORD_STATE &&
-	    record->state.halted & ADDRTRACE_HALTED_UNAVAILABLE)
-		cpus_add(&outcome->unavailable, cpu);
-	g_mutex_unlock(&drain->lock);
+	stream_notes_add(&drain->notes[cpu], note);
+	if (note->type == ADDRTRACE_RECORD_TOTALS)
+		drain->books[cpu] = note->totals.books;
 }
 
-/* Looks at the end of a span alone: only the encoder spends anything on each sample. */
 static int encode(void *context, unsigned int cpu, const union addrtrace_record *records,
 		  size_t count)
 {
 	struct reader *reader = context;
 
-	for (size_t i = count - MIN(count, CLOSING_RECORDS); i < count; i++) {
-		if (records[i].type == ADDRTRACE_RECORD_STATE ||
-		    records[i].type == ADDRTRACE_RECORD_TOTALS)
-			note_closing(reader->drain, cpu, &records[i]);
-	}
 	return addrtrace_encoder_add(reader->encoder, cpu, records, count, &reader->write_error);
 }
 
@@ -104,6 +88,7 @@ static void *run_reader(void *context)
 	if (cpus_count(&reader->home))
 		cpus_run_on(&reader->home);
 	reader->encoder = addrtrace_encoder_new(reader->drain->writer);
+	addrtrace_encoder_watch_notes(reader->encoder, take_note, reader->drain);
 	do {
 		unfinished = read_streams(reader, ms_until(flush_at));
 		if (unfinished <= 0 || !ms_until(flush_at)) {
@@ -163,7 +148,6 @@ static void drain_free(struct drain *drain)
 	if (drain->quota)
 		quota_free(drain->quota);
 	close(drain->alert);
-	g_mutex_clear(&drain->lock);
 	g_free(drain);
 }
 
@@ -186,7 +170,7 @@ int drain_start(struct drain **result, const struct cpus *cpus,
 	struct drain *drain = g_malloc0(sizeof(*drain) + (shares->len + 1) * sizeof(struct reader));
 	int err = 0;
 
-	g_mutex_init(&drain->lock);
+	drain->cpus = *cpus;
 	drain->writer = writer;
 	drain->max_bytes = limits.bytes;
 	drain->quota = limits.samples ? quota_new(limits.samples) : NULL;
@@ -221,9 +205,8 @@ __u64 drain_bytes(const struct drain *drain)
 	return drain->bytes;
 }
 
-int drain_finish(struct drain *drain, struct drain_outcome *outcome, struct addrtrace_error *error)
+int drain_finish(struct drain *drain, struct coverage *coverage, struct addrtrace_error *error)
 {
-	struct addrtrace_causes causes = {};
 	int err = 0;
 
 	for (unsigned int i = 0; i < drain->count; i++) {
@@ -231,14 +214,14 @@ int drain_finish(struct drain *drain, struct drain_outcome *outcome, struct addr
 		const struct addrtrace_error *failure;
 
 		g_thread_join(reader->thread);
-		addrtrace_encoder_add_causes(reader->encoder, &causes);
 		addrtrace_encoder_free(reader->encoder);
 		failure = reader->write_error.code ? &reader->write_error : &reader->read_error;
 		if (failure->code)
 			err = addrtrace_fail(error, failure->code, "%s", failure->message);
 	}
-	*outcome = drain->outcome;
-	outcome->causes = causes;
+	*coverage = (struct coverage){};
+	for_each_cpu(cpu, &drain->cpus)
+		coverage_add(coverage, cpu, &drain->notes[cpu], &drain->books[cpu]);
 	drain_free(drain);
 	return err;
 }

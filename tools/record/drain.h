@@ -5,22 +5,13 @@
 
 #include <glib.h>
 
-#include "base/cpus.h"
+#include "base/coverage.h"
 #include "base/books.h"
 #include <addrtrace/writer.h>
 
 struct drain_limits {
 	__u64 samples; /* 0 for none */
 	__u64 bytes;
-};
-
-/* The streams' closing records, added up. */
-struct drain_outcome {
-	struct addrtrace_books books;
-	__u64 throttled_ns; /* of the CPU that had most */
-	struct addrtrace_causes causes;
-	enum addrtrace_end end;
-	struct cpus unavailable;
 };
 
 struct drain;
@@ -37,6 +28,6 @@ int drain_fd(const struct drain *drain);
 /* The size of the file a moment ago. Unlike the writer, this never waits for a write. */
 __u64 drain_bytes(const struct drain *drain);
 /* Waits for the last record, so stop the session first. Frees the drain. */
-int drain_finish(struct drain *drain, struct drain_outcome *outcome, struct addrtrace_error *error);
+int drain_finish(struct drain *drain, struct coverage *coverage, struct addrtrace_error *error);
 
 #endif

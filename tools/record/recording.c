@@ -243,7 +243,7 @@ static void *close_trace(void *context)
 	int err;
 
 	tally->sideband_lost = sideband_close(recording->sideband);
-	err = drain_finish(recording->drain, &tally->drained, failure);
+	err = drain_finish(recording->drain, &tally->coverage, failure);
 	tally->bytes = addrtrace_writer_size(recording->writer);
 	addrtrace_writer_close(recording->writer, &recording->end, err ? NULL : failure);
 	eventfd_write(recording->closed, 1);

@@ -215,7 +215,7 @@ void map_fill(struct map *map, const struct shape *shape)
 	filling->map = map;
 	filling->columns_per_ns = map->columns / ((double)(map->last_time - map->first_time) + 1);
 	for (unsigned int cpu = 0; cpu < ADDRTRACE_MAX_CPUS; cpu++)
-		if (scan->input.histories[cpu].thinned & ADDRTRACE_WEIGHT_RING)
+		if (scan->input.notes[cpu].thinning_causes & ADDRTRACE_WEIGHT_RING)
 			cpus_add(&filling->ring_thins, cpu);
 
 	scan->note = mark_gaps;

@@ -33,16 +33,6 @@ struct band {
 	unsigned int rows;
 };
 
-/* Why samples are missing from a column; the greatest is shown. */
-enum gap {
-	GAP_NONE,
-	GAP_THINNED, /* the cells allow for it, but the working set cannot */
-	GAP_PAUSED,
-	GAP_THROTTLED,
-	GAP_LOST,
-	GAP_KINDS
-};
-
 struct slice {
 	__u64 pages; /* distinct ones sampled in it */
 	__u64 new_pages; /* those that no earlier slice has */
@@ -84,8 +74,6 @@ void map_clear(struct map *map);
 void map_lay_out(struct map *map, const struct shape *shape);
 
 /* legend.c: what the forms of output share. */
-
-extern const char *const gap_names[GAP_KINDS];
 
 /* 0 for an empty cell, else 1 to @shades on a logarithmic scale. */
 unsigned int map_shade(const struct map *map, unsigned int row, unsigned int column,

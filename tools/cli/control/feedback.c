@@ -6,7 +6,6 @@
 #include "base/books.h"
 #include "cli/cli.h"
 #include "base/clocks.h"
-#include "analysis/coverage.h"
 #include "cli/control/feedback.h"
 
 #define ERASE_REST "\033[K"
@@ -51,62 +50,18 @@ void progress_erase(void)
 
 void tally_print(const struct tally *tally)
 {
-	g_autofree char *text = describe(&tally->drained.books, tally->elapsed_ns, tally->bytes);
+	g_autofree char *text = describe(&tally->coverage.books, tally->elapsed_ns, tally->bytes);
 
 	cli_warn("%s written to %s", text, tally->output);
 }
 
-/* A unit that stood still took no samples, so a cause may come without a count. */
-static void warn_of_losses(const struct drain_outcome *drained,
-			   const struct addrtrace_config *config)
-{
-	const struct addrtrace_books *books = &drained->books;
-	bool thinned = drained->causes.thinned & ADDRTRACE_WEIGHT_RING &&
-		       !(drained->causes.lost & ADDRTRACE_LOST_TO_PERF);
-
-	if (books->lost)
-		cli_warn("%llu samples (%.1f%%) were %s", books->lost,
-			 percent(books->lost, books->lost + books->written),
-			 thinned ? "left out; " THINNING_IS_FAIR : "lost");
-	if (drained->causes.lost & ADDRTRACE_LOST_RING_FULL)
-		cli_warn("a ring was full: raise --buffer above %lluk, or the period with -c",
-			 config->buffer_size >> 10);
-	if (drained->causes.lost & ADDRTRACE_LOST_HARDWARE_FULL)
-		cli_warn("the hardware's own buffer was full at times: raise the period with -c");
-	if (drained->causes.lost & ADDRTRACE_LOST_TO_PERF)
-		cli_warn("perf reprogrammed the sampling unit at times: do not run it alongside");
-}
-
-static void warn_of_throttling(const struct drain_outcome *drained,
-			       const struct addrtrace_config *config)
-{
-	bool can_spend_more = config->max_overhead < ADDRTRACE_MAX_OVERHEAD;
-
-	if (!drained->throttled_ns)
-		return;
-	if (drained->causes.halted & ADDRTRACE_HALTED_THROTTLED)
-		cli_warn(
-			"sampling was throttled for %.3f s on the busiest CPU, at times to a halt that nothing makes up for: raise the period with -c%s",
-			seconds(drained->throttled_ns),
-			can_spend_more ? ", or raise --max-overhead" : "");
-	else
-		cli_warn(
-			"sampling was throttled for %.3f s on the busiest CPU, to keep to --max-overhead; %s",
-			seconds(drained->throttled_ns), THINNING_IS_FAIR);
-}
-
 static void warn_of_gaps(const struct tally *tally, const struct addrtrace_config *config)
 {
-	const struct drain_outcome *drained = &tally->drained;
-	const struct addrtrace_books *books = &drained->books;
-	g_autofree char *unavailable = cpus_format(&drained->unavailable);
+	g_autoptr(GPtrArray) advice = coverage_advice(&tally->coverage, config);
+	const struct addrtrace_books *books = &tally->coverage.books;
 
-	warn_of_losses(drained, config);
-	warn_of_throttling(drained, config);
-	if (*unavailable && drained->end != ADDRTRACE_END_UNIT_LOST)
-		cli_warn(
-			"the sampling unit of CPU %s could not be had: stop perf or any other profiler",
-			unavailable);
+	for (guint i = 0; i < advice->len; i++)
+		cli_warn("%s", (const char *)advice->pdata[i]);
 	if (tally->sideband_lost)
 		cli_warn(
 			"%llu notices of mappings and tasks were lost, so some addresses may have no name",
@@ -122,7 +77,7 @@ static void warn_of_gaps(const struct tally *tally, const struct addrtrace_confi
 bool tally_warn(const struct tally *tally, const struct addrtrace_config *config)
 {
 	warn_of_gaps(tally, config);
-	switch (tally->drained.end) {
+	switch (tally->coverage.end) {
 	case ADDRTRACE_END_UNIT_LOST:
 		cli_warn("the trace ended early: perf or another profiler took the sampling unit");
 		return false;

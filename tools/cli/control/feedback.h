@@ -7,7 +7,7 @@
 #include <addrtrace/session.h>
 
 struct tally {
-	struct drain_outcome drained;
+	struct coverage coverage;
 	const char *output;
 	__u64 bytes;
 	__u64 elapsed_ns;

@@ -6,13 +6,6 @@
 #include "base/clocks.h"
 #include "analysis/heatmap/map.h"
 
-const char *const gap_names[GAP_KINDS] = {
-	[GAP_THINNED] = "thinned, and allowed for",
-	[GAP_PAUSED] = "paused",
-	[GAP_THROTTLED] = "throttled",
-	[GAP_LOST] = "samples lost",
-};
-
 unsigned int map_shade(const struct map *map, unsigned int row, unsigned int column,
 		       unsigned int shades)
 {

@@ -262,7 +262,7 @@ static void draw_legend(struct canvas *canvas, int baseline)
 			continue;
 		x += entry_width;
 		draw_box(canvas, x, baseline - swatch + 1, swatch, swatch, gap_colours[gap]);
-		draw_text(canvas, x + swatch + 5, baseline, "faint", gap_names[gap]);
+		draw_text(canvas, x + swatch + 5, baseline, "faint", gap_name(gap));
 	}
 }
 

@@ -207,7 +207,7 @@ static void print_legend(const struct screen *screen)
 	printf(" %s.", map_scale_top(map).text);
 	for (enum gap gap = GAP_LOST; gap > GAP_NONE; gap--)
 		if (map_has_gap(map, gap))
-			printf("  %c %s", gap_letters[gap], gap_names[gap]);
+			printf("  %c %s", gap_letters[gap], gap_name(gap));
 	printf("\nWorking set: the pages sampled in each %s; %s over the whole run.\n",
 	       time_words((map->last_time - map->first_time) / map->columns).text,
 	       size_words(map->pages.count * PAGE_BYTES).text);
