@@ -22,8 +22,11 @@
 /* With an NMI for every sample, timing each would be a good part of the cost. */
 #define NMIS_PER_CHARGE 16
 
-/* So many NMIs with no interrupt between them are a chain. Both numbers are multiples of 16. */
-#define CHAIN_NMIS	     16
+/*
+ * So many NMIs with no interrupt between them are a chain. At the shortest period they take some
+ * 100,000 ops, which is longer than the kernel keeps interrupts off. Both are multiples of 16.
+ */
+#define CHAIN_NMIS	     64
 #define NMIS_PER_CHAIN_CHECK 256
 
 static u64 to_cycles(u32 ns)
