@@ -13,7 +13,7 @@ for event in "${ACCESSES[@]}"; do
 	check_equal "$event: so are their six threads" 6 "$(distinct tid 'array == "shared"')"
 done
 check "loads from every level match the log" \
-	traces 100 --tasks accesses : -e loads --raw -- accesses levels 50000
+	traces 100 --tasks accesses : -e loads --raw -- accesses levels 100000
 
 check "two processes that alternate on one CPU match the log" \
 	traces 100 --tasks taskset,accesses : -e "${ACCESSES[0]}" -- \

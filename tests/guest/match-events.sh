@@ -10,7 +10,7 @@
 is_ibs && period=$FLOOR || period=210
 
 levels() {
-	traces "$1" --tasks accesses : "${@:2}" -- accesses levels 100000
+	traces "$1" --tasks accesses : "${@:2}" -- accesses levels "${ROUNDS-150000}"
 }
 
 # The arrays that hold a tenth of the samples or more, and what is done to them.
@@ -45,17 +45,18 @@ END
 # L3 takes under 100 cycles and memory 200 or more. A hardware filter has steps of 128.
 check "--min-latency 150 matches the log" levels 25 -e loads --min-latency 150 -c "$period"
 check_equal "it leaves the loads from memory" dram "$(main_arrays)"
-check "--min-latency 290 with l3-miss matches the log" \
+ROUNDS=500000 check "--min-latency 290 with l3-miss matches the log" \
 	levels 10 -e l3-miss --min-latency 290 -c "$period"
 
 # IBS leaves the filtering to the hardware only at a longer period.
 if is_ibs; then
 	check "l3-miss with --min-latency matches the log at a long period" \
-		traces 10 : -e l3-miss --min-latency 150 -c 16384 -- accesses levels 400000
+		traces 10 : -e l3-miss --min-latency 150 -c 16384 -- accesses levels 600000
 	check_equal "it finds the loads from memory" dram "$(main_arrays)"
 fi
 
-check "--range matches the log" levels 25 -e loads --range 0x11000000400-0x11000008000 -c "$period"
+ROUNDS=300000 check "--range matches the log" \
+	levels 25 -e loads --range 0x11000000400-0x11000008000 -c "$period"
 check_equal "it leaves that part of one array" 100 "$(percent 'array == "l2"' 1)"
 
 for event in "${ACCESSES[@]}"; do

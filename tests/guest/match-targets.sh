@@ -21,7 +21,7 @@ taskset -c 0 bystander slices 0 &
 bystander=$!
 
 check "a command matches the log, and a bystander is never sampled" \
-	traces 100 --tasks taskset,accesses : "${EVENT[@]}" -- taskset -c 0 accesses slices 1000
+	traces 100 --tasks taskset,accesses : "${EVENT[@]}" -- taskset -c 0 accesses slices 2000
 check "-a matches the log" \
 	traces 200 --remapping : "${EVENT[@]}" -a -- taskset -c 1 accesses loop 80000
 check_between "-a has the command" 50 "" "$(count 'array == "loop"')"

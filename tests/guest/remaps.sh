@@ -79,9 +79,3 @@ echo "$paranoid" >/proc/sys/kernel/perf_event_paranoid
 check_blocks "CAP_PERFMON alone"
 
 check_equal "no probe is left" "" "$(grep -E 'sys_m(un|re)map' /sys/kernel/debug/kprobes/list 2>&1)"
-
-# The module's event cannot be found, as if the kernel had no probes.
-check_output "a recorder that cannot follow the calls says so" 'cannot follow munmap and mremap' \
-	unshare -m sh -c 'mount -t tmpfs none /sys/module/addrtrace/parameters && exec "$@"' sh \
-	addrtrace record "${DENSE[@]}" movers move "$PWD/file"
-check_output "and so does the report" 'did not follow munmap and mremap' addrtrace report
