@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "selftest/judge.h"
 #include "misses.h"
+#include "selftest/judge.h"
 
 /* The last three do not say where the line came from. */
 #define MAY_BE_MEMORY (MISSED_L3 | LEVEL_SET(LFB) | LEVEL_SET(L1_MISS) | LEVEL_SET(L2_MISS))
 
-static void judge_instruction(struct trial *trial, const struct crew *crew, int cpu,
+static void judge_instruction(struct trial *trial, const struct workload *workload, int cpu,
 			      const struct addrtrace_sample *sample, const struct access *access)
 {
 	bool right = sample->flags & ADDRTRACE_SAMPLE_IP_NEXT ?
-			     loop_holds(crew->arena.loops[access->pattern], sample->ip) :
+			     loop_holds(workload->arena.loops[access->pattern], sample->ip) :
 			     sample->ip == access->ip;
 
 	judge(trial->scores, CHECK_INSTRUCTION, right,
@@ -86,34 +86,34 @@ static void judge_hitm(struct trial *trial, enum pattern pattern, int cpu,
 		      "CPU %d found a line modified elsewhere that no other CPU touches", cpu);
 }
 
-void judge_sample(struct trial *trial, const struct crew *crew, int cpu,
+void judge_sample(struct trial *trial, const struct workload *workload, int cpu,
 		  const struct addrtrace_sample *sample, const struct access *access)
 {
-	const struct worker *worker = &crew->workers[access->thread];
-	__u64 physical = crew_physical(crew, sample->vaddr);
+	const struct worker *worker = &workload->workers[access->thread];
+	__u64 physical = workload_physical(workload, sample->vaddr);
 
 	trial->scores[CHECK_ADDRESS].tried++;
-	judge_instruction(trial, crew, cpu, sample, access);
+	judge_instruction(trial, workload, cpu, sample, access);
 	if (!judge_merging(trial, cpu, sample)) {
 		judge_op(trial, access->pattern, cpu, sample);
 		judge_level(trial, access->pattern, cpu, sample);
 		judge_hitm(trial, access->pattern, cpu, sample);
 	}
 	judge(trial->scores, CHECK_TASK,
-	      sample->pid == crew->pid && sample->tid == worker->tid && cpu == worker->cpu,
+	      sample->pid == workload->pid && sample->tid == worker->tid && cpu == worker->cpu,
 	      "task %u/%u on CPU %d was charged for %u/%u on CPU %d", sample->pid, sample->tid, cpu,
-	      crew->pid, worker->tid, worker->cpu);
+	      workload->pid, worker->tid, worker->cpu);
 	if (physical && (sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR))
 		judge(trial->scores, CHECK_PHYSICAL, sample->paddr == physical,
 		      "CPU %d gave %#llx where the page tables have %#llx", cpu, sample->paddr,
 		      physical);
 }
 
-void judge_other_sample(struct trial *trial, const struct crew *crew, int cpu,
+void judge_other_sample(struct trial *trial, const struct workload *workload, int cpu,
 			const struct addrtrace_sample *sample)
 {
 	for (int pattern = 0; pattern < PATTERN_COUNT; pattern++) {
-		if (!loop_holds(crew->arena.loops[pattern], sample->ip))
+		if (!loop_holds(workload->arena.loops[pattern], sample->ip))
 			continue;
 		judge(trial->scores, CHECK_ADDRESS, false,
 		      "CPU %d gave %#llx, which ip %#llx never touches", cpu, sample->vaddr,
@@ -137,13 +137,13 @@ static const struct {
 	  "no store to a cold line had a level" },
 };
 
-void judge_promises(struct trial *trial, const struct crew *crew)
+void judge_promises(struct trial *trial, const struct workload *workload)
 {
 	__u32 fields = trial->start.fields;
 
 	if (!trial->scores[CHECK_TASK].tried)
 		return;
-	if (!crew->frames[0])
+	if (!workload->frames[0])
 		fields &= ~ADDRTRACE_FIELD_PADDR;
 	for (size_t i = 0; i < G_N_ELEMENTS(promises); i++) {
 		if ((fields & promises[i].field) &&

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "selftest/nmis.h"
 #include "base/sysfs.h"
+#include "selftest/nmis.h"
 
 #define NMI_ROW		"NMI:"
 #define CPU_COLUMN	"CPU"

@@ -4,7 +4,6 @@
 #include <stdint.h>
 #include <sys/mman.h>
 
-#include "cli/cli.h"
 #include "selftest/pattern.h"
 
 #define LINE_SIZE 64
@@ -181,7 +180,7 @@ void arena_lay_out(const struct arena *arena, size_t thread)
 	}
 }
 
-void arena_map(struct arena *arena, size_t threads)
+bool arena_map(struct arena *arena, size_t threads)
 {
 	size_t groups = (threads + THREADS_PER_PAGE - 1) / THREADS_PER_PAGE;
 
@@ -190,13 +189,14 @@ void arena_map(struct arena *arena, size_t threads)
 	arena->memory = mmap(NULL, arena->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
 			     -1, 0);
 	if (arena->memory == MAP_FAILED)
-		die("cannot get memory for the test: %m");
+		return false;
 	madvise(arena->memory, arena->size, MADV_NOHUGEPAGE);
 	for (int pattern = 0; pattern < PATTERN_COUNT; pattern++) {
 		char *word = (char *)&word;
 
 		arena->loops[pattern] = shapes[pattern].run(word, 1);
 	}
+	return true;
 }
 
 void arena_unmap(struct arena *arena)

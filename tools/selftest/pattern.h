@@ -66,7 +66,8 @@ struct access {
 
 namer pattern_name;
 
-void arena_map(struct arena *arena, size_t threads);
+/* Returns false with errno set. */
+bool arena_map(struct arena *arena, size_t threads);
 void arena_unmap(struct arena *arena);
 /* Each thread does this for itself, so that no other core has ever written its lines. */
 void arena_lay_out(const struct arena *arena, size_t thread);

@@ -5,9 +5,8 @@
  */
 #include <errno.h>
 
-#include "cli/cli.h"
 #include "base/clocks.h"
-#include "selftest/intake.h"
+#include "selftest/collector.h"
 #include "selftest/judge.h"
 #include "selftest/nmis.h"
 #include "selftest/totals.h"
@@ -34,9 +33,10 @@ struct run {
 	struct trial *trial;
 	struct addrtrace_session *session;
 	struct addrtrace_streams *streams;
-	struct crew *crew;
+	struct workload *workload;
 	struct lap lap;
-	struct intake intake;
+	struct collector collector;
+	double due; /* least samples of each pattern from each worker, since the last progress */
 	bool counts_nmis;
 	__u32 nmis_before[ADDRTRACE_MAX_CPUS], nmis[ADDRTRACE_MAX_CPUS];
 };
@@ -67,14 +67,14 @@ static int start(struct run *run, struct addrtrace_error *error)
 		.period = run->trial->period,
 		.min_latency = run->trial->plan->min_latency,
 		.target = ADDRTRACE_TARGET_PROCESS,
-		.target_id = run->crew->pid,
+		.target_id = run->workload->pid,
 		.flags = ADDRTRACE_FLAG_PAUSED | ADDRTRACE_FLAG_PHYS,
 		.max_overhead = ADDRTRACE_MAX_OVERHEAD,
 		.buffer_size = BUFFER_SIZE,
 	};
 	int err;
 
-	memcpy(config.cpus, run->crew->cpus.bits, sizeof(config.cpus));
+	memcpy(config.cpus, run->workload->cpus.bits, sizeof(config.cpus));
 	err = addrtrace_session_start(run->session, &config, error);
 	if (!err || error->attribute != ADDRTRACE_ATTR_FLAGS)
 		return err;
@@ -82,36 +82,37 @@ static int start(struct run *run, struct addrtrace_error *error)
 	return addrtrace_session_start(run->session, &config, error);
 }
 
-/* Returns whether more is to come. */
-static bool read_streams(struct run *run, int timeout_ms)
+/* Returns as addrtrace_streams_read() does. */
+static int read_streams(struct run *run, int timeout_ms, struct addrtrace_error *error)
 {
-	struct addrtrace_error error;
-	int more = addrtrace_streams_read(run->streams, timeout_ms, intake_consume, &run->intake,
-					  &error);
-
-	if (more < 0)
-		die_error(&error);
-	return more;
+	return addrtrace_streams_read(run->streams, timeout_ms, collector_consume, &run->collector,
+				      error);
 }
 
-/* Returns how many samples of each pattern were due from each worker, at least. */
-static double run_lap(struct run *run)
+/* The streams are read even after a refusal, because their end explains it better. */
+static int run_lap(struct run *run, struct addrtrace_error *error)
 {
-	struct addrtrace_error error;
-	int err = addrtrace_session_resume(run->session, &error);
+	int err = addrtrace_session_resume(run->session, error);
+	int unfinished;
 
 	if (!err) {
-		crew_run(run->crew, &run->lap);
-		err = addrtrace_session_pause(run->session, &error);
+		workload_run(run->workload, &run->lap);
+		err = addrtrace_session_pause(run->session, error);
 	}
-	crew_read_frames(run->crew);
-	if (!read_streams(run, 0))
-		die("the test's session was ended from outside, by 'addrtrace stop' or by perf");
+	workload_read_frames(run->workload);
+	unfinished = read_streams(run, 0, error);
+	if (unfinished < 0)
+		return unfinished;
+	if (!unfinished)
+		return addrtrace_fail(
+			error, ECANCELED,
+			"the test's session was ended from outside, by 'addrtrace stop' or by perf");
 	if (err)
-		die_error(&error);
+		return err;
 	if (run->counts_nmis)
 		nmis_count(run->nmis);
-	return run->lap.accesses * intake_end_lap(&run->intake);
+	run->due += run->lap.accesses * collector_end_lap(&run->collector);
+	return 0;
 }
 
 static __u32 nmis_taken(const struct run *run, int cpu)
@@ -122,31 +123,34 @@ static __u32 nmis_taken(const struct run *run, int cpu)
 /* The watchdog's NMIs would keep a hopeless trial going, so a CPU has enough or it has not. */
 static __u64 lacking(const struct run *run)
 {
-	__u64 count = intake_lacking(&run->intake);
+	__u64 count = collector_lacking(&run->collector);
 
-	for_each_cpu(cpu, &run->crew->cpus)
+	for_each_cpu(cpu, &run->workload->cpus)
 		count += run->counts_nmis && nmis_taken(run, cpu) < ENOUGH_NMIS;
 	return count;
 }
 
-/* On a crowded machine, time alone says little. */
-static void run_laps(struct run *run)
+/* On a crowded machine the workers may hardly run, so giving up takes due samples as well as time. */
+static int run_laps(struct run *run, struct addrtrace_error *error)
 {
 	__u64 limit = clock_ns(CLOCK_MONOTONIC) + TIME_LIMIT, give_up_at = 0;
 	__u64 least = G_MAXUINT64;
-	double due = 0;
+	int err;
 
 	do {
-		due += run_lap(run);
+		err = run_lap(run, error);
+		if (err)
+			return err;
 		if (lacking(run) < least) {
 			least = lacking(run);
 			give_up_at = clock_ns(CLOCK_MONOTONIC) + PATIENCE;
-			due = 0;
+			run->due = 0;
 		}
-	} while (least && (due < FAIR_CHANCE || ms_until(give_up_at)) && ms_until(limit));
-	while (!least && run->trial->plan->is_thorough && !totals_are_precise(run->trial) &&
+	} while (least && (run->due < FAIR_CHANCE || ms_until(give_up_at)) && ms_until(limit));
+	while (!err && !least && run->trial->plan->is_thorough && !totals_are_precise(run->trial) &&
 	       ms_until(limit))
-		run_lap(run);
+		err = run_lap(run, error);
+	return err;
 }
 
 /*
@@ -155,29 +159,38 @@ static void run_laps(struct run *run)
  */
 static void judge_nmis(struct run *run)
 {
-	for_each_cpu(cpu, &run->crew->cpus)
+	for_each_cpu(cpu, &run->workload->cpus)
 		judge(run->trial->scores, CHECK_NMIS, nmis_taken(run, cpu) >= ENOUGH_NMIS,
 		      "CPU %d took %u NMIs for %llu samples", cpu, nmis_taken(run, cpu),
-		      run->intake.cpus[cpu].samples);
+		      run->collector.cpus[cpu].samples);
 }
 
-static void sample_laps(struct run *run)
+static int stop(struct run *run, struct addrtrace_error *error)
 {
-	struct addrtrace_error error;
+	int unfinished, err = addrtrace_session_stop(run->session, error);
 
-	if (addrtrace_streams_open(&run->streams, run->crew->cpus.bits, &error))
-		die_error(&error);
-	intake_init(&run->intake, run->trial, run->crew, &run->lap);
+	if (err)
+		return err;
+	do {
+		unfinished = read_streams(run, -1, error);
+	} while (unfinished > 0);
+	return unfinished;
+}
+
+static int sample_laps(struct run *run, struct addrtrace_error *error)
+{
+	int err = addrtrace_streams_open(&run->streams, run->workload->cpus.bits, error);
+
+	if (err)
+		return err;
+	collector_init(&run->collector, run->trial, run->workload, &run->lap);
 	run->counts_nmis = run->lap.without_yields && nmis_count(run->nmis_before);
-	run_laps(run);
-	if (addrtrace_session_stop(run->session, &error))
-		die_error(&error);
-	while (read_streams(run, -1))
-		;
+	err = run_laps(run, error) ?: stop(run, error);
 	addrtrace_streams_close(run->streams);
 	if (run->counts_nmis)
 		judge_nmis(run);
-	intake_finish(&run->intake);
+	collector_finish(&run->collector);
+	return err;
 }
 
 /* EOPNOTSUPP may also be about the kernel, and that must not pass for a missing event. */
@@ -187,29 +200,27 @@ static bool lacks_event(int err, const struct addrtrace_error *error)
 				      error->attribute == ADDRTRACE_ATTR_MIN_LATENCY);
 }
 
-bool trial_run(struct trial *trial, struct addrtrace_session *session, struct crew *crew,
-	       struct addrtrace_error *error)
+int trial_run(struct trial *trial, struct addrtrace_session *session, struct workload *workload,
+	      struct addrtrace_error *error)
 {
-	struct run run = { .trial = trial, .session = session, .crew = crew };
+	struct run run = { .trial = trial, .session = session, .workload = workload };
 	int err, log;
 
 	trial->event.cpu = trial->probe->cpu;
 	trial->event.event = trial->plan->event;
 	err = addrtrace_session_describe(session, &trial->event, error);
-	if (err == -EOPNOTSUPP)
-		return false;
+	trial->lacks_event = err == -EOPNOTSUPP;
 	if (err)
-		die_error(error);
+		return err;
 	plan_laps(&run);
 	err = start(&run, error);
-	if (lacks_event(err, error))
-		return false;
+	trial->lacks_event = lacks_event(err, error);
 	if (err)
-		die_error(error);
+		return err;
 	log = nmis_watch_log();
-	sample_laps(&run);
+	err = sample_laps(&run, error);
 	nmis_judge_log(trial->scores, log);
-	judge_promises(trial, crew);
+	judge_promises(trial, workload);
 	totals_judge(trial);
-	return true;
+	return err;
 }

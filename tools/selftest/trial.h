@@ -3,11 +3,12 @@
 #ifndef ADDRTRACE_TRIAL_H
 #define ADDRTRACE_TRIAL_H
 
-#include "selftest/crew.h"
+#include <addrtrace/session.h>
+
 #include "selftest/interval.h"
 #include "selftest/plans.h"
 #include "selftest/score.h"
-#include <addrtrace/session.h>
+#include "selftest/workload.h"
 
 /* On Intel each is a counter. IBS has one unit for loads and stores, and no detail samples. */
 enum counter {
@@ -31,6 +32,7 @@ struct trial {
 	const struct addrtrace_probe *probe;
 	struct addrtrace_description event;
 	__u32 period;
+	bool lacks_event; /* these cores do not have it */
 
 	struct addrtrace_start start;
 	struct addrtrace_books books;
@@ -41,11 +43,11 @@ struct trial {
 };
 
 /*
- * Set plan and probe. Samples the crew's patterns and scores the samples. Returns false, and says
- * why in @error, if the cores do not have the event. Dies at any other refusal.
+ * Set plan and probe. Samples the workload's patterns and scores the samples. A failure that sets
+ * lacks_event is no fault of the machine. After any other, close the session.
  */
-bool trial_run(struct trial *trial, struct addrtrace_session *session, struct crew *crew,
-	       struct addrtrace_error *error);
+int trial_run(struct trial *trial, struct addrtrace_session *session, struct workload *workload,
+	      struct addrtrace_error *error);
 
 static inline bool trial_is_pebs(const struct trial *trial)
 {

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
+#include <addrtrace/host.h>
+
+#include "base/cpus.h"
+#include "base/enums.h"
+#include "base/sysfs.h"
 #include "cli/cli.h"
 #include "cli/control/connect.h"
-#include "base/enums.h"
-#include <addrtrace/host.h>
-#include "base/cpus.h"
-#include "base/sysfs.h"
 #include "selftest/totals.h"
 
 static const struct {
@@ -104,16 +105,18 @@ static void print_trial(struct trial *trial, struct verdict *verdict)
 	print_scores(trial->scores, verdict);
 }
 
-static void run_trial(struct trial *trial, struct addrtrace_session *session, struct crew *crew,
-		      struct verdict *verdict)
+static void run_trial(struct trial *trial, struct addrtrace_session *session,
+		      struct workload *workload, struct verdict *verdict)
 {
 	struct addrtrace_error error;
-	bool available = trial_run(trial, session, crew, &error);
+	int err = trial_run(trial, session, workload, &error);
 
+	if (err && !trial->lacks_event)
+		die_error(&error);
 	print_title(trial->plan);
-	if (available) {
+	if (!err) {
 		print_trial(trial, verdict);
-		for_each_cpu(cpu, &crew->cpus)
+		for_each_cpu(cpu, &workload->cpus)
 			cpus_add(&verdict->tested, cpu);
 	} else {
 		printf("not available: %s\n", error.message);
@@ -128,7 +131,7 @@ static void test_type(struct addrtrace_session *session, const struct addrtrace_
 	g_autofree char *cpus = cpus_format(cpus_of(type->cpus));
 	const struct trial_plan *plan = NULL;
 	struct addrtrace_error error;
-	struct crew crew;
+	struct workload workload;
 
 	if (addrtrace_session_probe(session, &probe, &error))
 		die_error(&error);
@@ -137,10 +140,11 @@ static void test_type(struct addrtrace_session *session, const struct addrtrace_
 	       name_of(addrtrace_backend_name, probe.backend), probe.capabilities);
 	if (probe.backend == ADDRTRACE_BACKEND_IBS)
 		verdict->tried |= PEBS_ONLY_CHECKS;
-	crew_start(&crew, cpus_of(type->cpus));
+	if (workload_start(&workload, cpus_of(type->cpus), &error))
+		die_error(&error);
 	while ((plan = plan_next(plan, &probe)))
-		run_trial(&(struct trial){ plan, &probe }, session, &crew, verdict);
-	crew_stop(&crew);
+		run_trial(&(struct trial){ plan, &probe }, session, &workload, verdict);
+	workload_stop(&workload);
 }
 
 static char *untested_cpus(const struct verdict *verdict)

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The threads that run the patterns, pinned to their CPUs. They stand still between laps. */
-#ifndef ADDRTRACE_CREW_H
-#define ADDRTRACE_CREW_H
+#ifndef ADDRTRACE_WORKLOAD_H
+#define ADDRTRACE_WORKLOAD_H
 
 #include <glib.h>
 #include <pthread.h>
+
+#include <addrtrace/error.h>
 
 #include "base/cpus.h"
 #include "selftest/pattern.h"
@@ -22,13 +24,13 @@ struct lap {
 };
 
 struct worker {
-	struct crew *crew;
+	struct workload *workload;
 	int cpu;
 	__u32 tid;
 	GThread *thread;
 };
 
-struct crew {
+struct workload {
 	struct arena arena;
 	struct cpus cpus;
 	__u32 pid;
@@ -38,17 +40,18 @@ struct crew {
 	__u64 *frames, *earlier_frames; /* of each page, after and before the last lap; or 0 */
 };
 
-void crew_start(struct crew *crew, const struct cpus *cpus);
-void crew_stop(struct crew *crew);
+int workload_start(struct workload *workload, const struct cpus *cpus,
+		   struct addrtrace_error *error);
+void workload_stop(struct workload *workload);
 /* Returns when every worker has finished. */
-void crew_run(struct crew *crew, const struct lap *lap);
+void workload_run(struct workload *workload, const struct lap *lap);
 
 /* Call it after each lap. It makes many accesses, so the session should be paused. */
-void crew_read_frames(struct crew *crew);
+void workload_read_frames(struct workload *workload);
 /* For an address in the arena. 0 if it is not known, or if the kernel has just moved the page. */
-__u64 crew_physical(const struct crew *crew, __u64 address);
+__u64 workload_physical(const struct workload *workload, __u64 address);
 
-static inline bool lap_employs(const struct lap *lap, size_t thread)
+static inline bool lap_uses(const struct lap *lap, size_t thread)
 {
 	return !lap->without_yields || thread % WORKERS_PER_CPU == 0;
 }
