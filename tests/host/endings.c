@@ -19,11 +19,13 @@
 
 #include <cmocka.h>
 
+#include <addrtrace/session.h>
+#include <addrtrace/trace.h>
+
 #include "base/clocks.h"
-#include "cli/control/settings.h"
-#include "cli/descriptors.h"
-#include "record/recording.h"
 #include "base/sysfs.h"
+#include "cli/commands.h"
+#include "cli/descriptors.h"
 
 #define PATIENCE_MS	 20000
 #define SAMPLES_PER_READ 2000
@@ -144,8 +146,13 @@ static struct {
 	GString *said;
 } recorder;
 
-static void start_recorder(struct request request, bool close_output)
+/* @options follow "addrtrace record". Without a command, this process is the target. */
+static void start_recorder(const char *options, bool close_output)
 {
+	g_autofree char *line = strstr(options, " -- ") ?
+					g_strdup_printf("record %s", options) :
+					g_strdup_printf("record -p %d %s", getpid(), options);
+	g_auto(GStrv) argv = g_strsplit(line, " ", 0);
 	int its_end;
 
 	assert_int_equal(openpty(&recorder.terminal, &its_end, NULL, NULL, NULL), 0);
@@ -160,16 +167,12 @@ static void start_recorder(struct request request, bool close_output)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	/* cmocka's handler would go on to the next test in this process too. */
 	signal(SIGSEGV, SIG_DFL);
-	current_command = &(struct command){ "record", .options = { settings_options } };
+	unsetenv("SUDO_UID");
 	dup2(its_end, STDERR_FILENO);
 	if (close_output)
 		close_range(STDOUT_FILENO, STDERR_FILENO, 0);
-	if (!request.command) {
-		settings_config()->target = ADDRTRACE_TARGET_PROCESS;
-		settings_config()->target_id = getppid();
-	}
 	descriptors_raise_limit();
-	exit(record(&request));
+	exit(command_run(g_strv_length(argv), argv));
 }
 
 /* Returns false once the recorder has gone. */
@@ -226,7 +229,7 @@ static int stall_a_recording(void)
 	fifo = open("fifo", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	/* One page, which a single read overfills however slow the machine is. */
 	assert_true(fcntl(fifo, F_SETPIPE_SZ, 1) > 0);
-	start_recorder((struct request){ "fifo", .duration_ns = NS_PER_SECOND }, false);
+	start_recorder("-o fifo --duration 1s", false);
 	expect_words("waiting for fifo");
 	return fifo;
 }
@@ -251,14 +254,14 @@ static void a_signal_gives_up_on_a_stalled_pipe(void **state G_GNUC_UNUSED)
 	close(fifo);
 }
 
-static void expect_earlier_trace_kept(struct request request, bool close_output, int exit_status)
+static void expect_earlier_trace_kept(const char *options, bool close_output, int exit_status)
 {
 	g_autofree char *text = NULL;
 
-	assert_true(g_file_set_contents(request.path, "precious", -1, NULL));
-	start_recorder(request, close_output);
+	assert_true(g_file_set_contents("trace", "precious", -1, NULL));
+	start_recorder(options, close_output);
 	expect_exit(exit_status);
-	text = file_text("%s", request.path);
+	text = file_text("trace");
 	assert_string_equal(text, "precious");
 }
 
@@ -270,7 +273,7 @@ static int refuse(void)
 static void no_message_lands_in_the_earlier_trace(void **state G_GNUC_UNUSED)
 {
 	at_start = refuse;
-	expect_earlier_trace_kept((struct request){ "trace" }, true, EXIT_FAILURE);
+	expect_earlier_trace_kept("-o trace", true, EXIT_FAILURE);
 }
 
 static int kill_the_command(void)
@@ -286,8 +289,7 @@ static int kill_the_command(void)
 static void a_command_that_never_ran_replaces_no_trace(void **state G_GNUC_UNUSED)
 {
 	at_start = kill_the_command;
-	expect_earlier_trace_kept((struct request){ "trace", (char *[]){ "true", NULL } }, false,
-				  128 + SIGKILL);
+	expect_earlier_trace_kept("-o trace -- true", false, 128 + SIGKILL);
 }
 
 static int block_the_name(void)
@@ -301,7 +303,7 @@ static void the_summary_names_the_file_that_was_written(void **state G_GNUC_UNUS
 	const char *name;
 
 	at_start = block_the_name;
-	start_recorder((struct request){ "trace", (char *[]){ "true", NULL } }, false);
+	start_recorder("-o trace -- true", false);
 	expect_exit(EXIT_SUCCESS);
 	expect_words("written to ");
 	name = strstr(recorder.said->str, "written to ") + strlen("written to ");

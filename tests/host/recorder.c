@@ -216,7 +216,7 @@ static void failures_to_load_are_explained(void **state G_GNUC_UNUSED)
 
 static void the_command_gets_the_inherited_descriptor_limit(void **state G_GNUC_UNUSED)
 {
-	char **command = (char *[]){ "sh", "-c", "exit $(ulimit -Sn)", NULL };
+	struct child_setup setup = { (char *[]){ "sh", "-c", "exit $(ulimit -Sn)", NULL } };
 	const rlim_t low = 42;
 	struct rlimit limit;
 	struct child child;
@@ -227,7 +227,8 @@ static void the_command_gets_the_inherited_descriptor_limit(void **state G_GNUC_
 	descriptors_raise_limit();
 	getrlimit(RLIMIT_NOFILE, &limit);
 	assert_true(limit.rlim_cur > low);
-	child_prepare(&child, command, &(struct account){}, false);
+	setup.descriptors = descriptors_inherited_limit();
+	assert_int_equal(child_prepare(&child, &setup, false, NULL), 0);
 	assert_int_equal(child_release(&child), 0);
 	while (child.pid && poll(&(struct pollfd){ child.exits, POLLIN }, 1, -1) > 0)
 		child_reap(&child);

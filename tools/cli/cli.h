@@ -9,9 +9,8 @@
  *		{},
  *	};
  *
- *	COMMAND(info) = {
+ *	const struct command info_command = {
  *		.name = "info",
- *		.rank = RANK_INFO,
  *		.operands = "[FILE...]",
  *		.summary = "Show a trace's machine, settings and books",
  *		.example = "addrtrace info --json addrtrace.data",
@@ -19,7 +18,8 @@
  *		.run = run_info,
  *	};
  *
- * Parsing, --help, the manual page and the bash completion all come from these tables.
+ * It is then listed in commands.h and commands.c. Parsing, --help, the manual page and the bash
+ * completion all come from these tables.
  */
 #ifndef ADDRTRACE_CLI_H
 #define ADDRTRACE_CLI_H
@@ -29,6 +29,7 @@
 #include <stdlib.h>
 
 #include <addrtrace/error.h>
+
 #include "cli/parse.h"
 
 #define DEFAULT_TRACE "addrtrace.data"
@@ -47,50 +48,25 @@ struct cli_option {
 	choice_lister *choices; /* if set, help and completion list the values */
 };
 
-/* The order of subcommands in the help and the manual. */
-enum command_rank {
-	RANK_PROBE,
-	RANK_LIST,
-	RANK_SELFTEST,
-	RANK_RECORD,
-	RANK_START,
-	RANK_PAUSE,
-	RANK_RESUME,
-	RANK_STOP,
-	RANK_STATUS,
-	RANK_LAST_PRIVILEGED = RANK_STATUS, /* the rest give up root under sudo */
-	RANK_INFO,
-	RANK_DUMP,
-	RANK_REPORT,
-	RANK_HEATMAP,
-	RANK_EXPORT,
-	RANK_HELP,
-};
-
 #define MAX_OPTION_TABLES 3
 
 struct command {
 	const char *name;
-	enum command_rank rank;
 	const char *operands; /* as the usage line shows them; NULL if it takes none */
 	const char *summary; /* one line, no full stop */
 	const char *details; /* optional paragraphs, unwrapped, with "\n" between them */
 	const char *example; /* command lines, with "\n" between them */
 	const struct cli_option *options[MAX_OPTION_TABLES]; /* its own, and shared ones */
 	bool runs_command; /* the first operand ends the options */
+	int rank; /* unused; only report.c still sets it */
+	bool privileged; /* keeps root under sudo; the others become the caller for good */
 	/* Gets the operands alone. Returns the exit status; the caller then checks stdout. */
 	int (*run)(int argc, char **argv);
 };
 
-/* The linker gathers the dispatch table from each file's COMMAND(). */
-extern const struct command *const commands_begin[] __asm__("__start_commands");
-extern const struct command *const commands_end[] __asm__("__stop_commands");
-
-#define COMMAND(id)                                                            \
-	static const struct command id##_subcommand;                           \
-	static const struct command *const id##_entry                          \
-		__attribute__((used, section("commands"))) = &id##_subcommand; \
-	static const struct command id##_subcommand
+/* Only report.c still has this form. */
+#define COMMAND(id) const struct command id##_command
+#define RANK_REPORT false
 
 /* Each prints "addrtrace: ", the text with control characters escaped, and a newline to stderr. */
 void cli_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -104,18 +80,11 @@ void flush_stdout(void);
 /* The subcommand that is running, or NULL. */
 extern const struct command *current_command;
 
-/* Subcommands in order of rank; NULL past the last. */
-const struct command *command_at(unsigned int index);
-/* Dies with a suggestion if there is none of that name. */
-const struct command *command_named(const char *name);
 /* The options of all of a subcommand's tables; NULL past the last. */
 const struct cli_option *option_at(const struct command *command, unsigned int index);
 /* Runs the options' parsers and returns the index of the first operand. */
 int options_parse(const struct command *command, int argc, char **argv);
 /* What was last typed for the option with this long name: "" for a flag, NULL if not given. */
 const char *option_given(const char *name);
-
-void help_overview(void);
-void help_command(const struct command *command);
 
 #endif

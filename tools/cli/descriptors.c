@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sys/resource.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "base/cpus.h"
 #include "cli/descriptors.h"
@@ -23,7 +24,18 @@ void descriptors_raise_limit(void)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ hard, hard });
 }
 
-void descriptors_restore_limit(void)
+struct rlimit descriptors_inherited_limit(void)
 {
-	setrlimit(RLIMIT_NOFILE, &inherited);
+	return inherited;
+}
+
+void descriptors_reserve_standard(void)
+{
+	int fd;
+
+	do {
+		fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
 }

@@ -5,10 +5,10 @@
 #include "cli/destination.h"
 #include "cli/rights.h"
 
-static G_GNUC_NORETURN void refuse(const char *path, const char *cause, int code)
+void destination_die(const char *path, const struct addrtrace_error *cause)
 {
-	die("cannot write to %s: %s; choose another file with -o%s", path, cause,
-	    rights_advice(code));
+	die("cannot write to %s: %s; choose another file with -o%s", path, cause->message,
+	    rights_advice(cause->code));
 }
 
 struct place destination_find(const char *path)
@@ -17,15 +17,16 @@ struct place destination_find(const char *path)
 	struct place place;
 
 	if (place_find(&place, path, &error))
-		refuse(path, error.message, error.code);
+		destination_die(path, &error);
 	return place;
 }
 
 void destination_refuse(const char *path)
 {
-	int code = errno;
+	struct addrtrace_error error;
 
-	refuse(path, g_strerror(code), code);
+	addrtrace_fail(&error, errno, "%m");
+	destination_die(path, &error);
 }
 
 void destination_make_private(int fd, const char *name)

@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/cli.h"
 #include "cli/help.h"
 
 #define WIDTH	    80
@@ -43,7 +42,7 @@ static void print_option(const struct cli_option *option)
 	print_wrapped(help, at, HELP_COLUMN);
 }
 
-void help_command(const struct command *command)
+void help_print_command(const struct command *command)
 {
 	g_auto(GStrv) paragraphs = g_strsplit(command->details ? command->details : "", "\n", 0);
 	g_auto(GStrv) examples = g_strsplit(command->example, "\n", 0);
@@ -63,7 +62,7 @@ void help_command(const struct command *command)
 		printf("  %s\n", *example);
 }
 
-void help_overview(void)
+void help_print_overview(void)
 {
 	puts("Usage: addrtrace COMMAND [options]\n\n"
 	     "Record which data addresses programs touch, with AMD IBS or Intel PEBS.\n\n"
@@ -82,9 +81,9 @@ static int run_help(int argc, char **argv)
 	else if (completion)
 		completion_print();
 	else if (argc)
-		help_command(command_named(argv[0]));
+		help_print_command(command_named(argv[0]));
 	else
-		help_overview();
+		help_print_overview();
 	return EXIT_SUCCESS;
 }
 
@@ -94,9 +93,8 @@ static const struct cli_option options[] = {
 	{},
 };
 
-COMMAND(help) = {
+const struct command help_command = {
 	.name = "help",
-	.rank = RANK_HELP,
 	.operands = "[SUBCOMMAND]",
 	.summary = "Explain a command",
 	.example = "addrtrace help record",

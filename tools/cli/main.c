@@ -2,16 +2,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/cli.h"
 #include "cli/descriptors.h"
-#include "cli/rights.h"
+#include "cli/help.h"
 
 static int dispatch(int argc, char **argv)
 {
-	int first;
-
 	if (!argc || !strcmp(argv[0], "-h")) {
-		help_overview();
+		help_print_overview();
 		return argc ? EXIT_SUCCESS : EXIT_USAGE;
 	}
 	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-V") ||
@@ -19,13 +16,7 @@ static int dispatch(int argc, char **argv)
 		puts("addrtrace " PACKAGE_VERSION);
 		return EXIT_SUCCESS;
 	}
-	current_command = command_named(argv[0]);
-	rights_init(current_command->rank <= RANK_LAST_PRIVILEGED);
-	/* An option's parser may open what the option names. */
-	rights_lower();
-	first = options_parse(current_command, argc, argv);
-	rights_restore();
-	return current_command->run(argc - first, argv + first);
+	return command_run(argc, argv);
 }
 
 int main(int argc, char **argv)

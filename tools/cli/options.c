@@ -3,7 +3,7 @@
 #include <getopt.h>
 #include <string.h>
 
-#include "cli/cli.h"
+#include "cli/help.h"
 
 #define MAX_OPTIONS 64
 #define FIRST_CODE  256 /* of options without a letter */
@@ -12,7 +12,7 @@ static const char *given[MAX_OPTIONS];
 
 static const char *show_help(const char *text G_GNUC_UNUSED, void *target G_GNUC_UNUSED)
 {
-	help_command(current_command);
+	help_print_command(current_command);
 	flush_stdout();
 	exit(EXIT_SUCCESS);
 }

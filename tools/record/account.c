@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <glib.h>
 #include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -19,19 +20,16 @@ static void fill(struct account *account, const struct passwd *entry)
 	account->gid = entry->pw_gid;
 }
 
-const char *parse_account(const char *text, void *target)
+bool account_find(struct account *account, const char *user)
 {
-	const struct passwd *entry = getpwnam(text);
+	const struct passwd *entry = getpwnam(user);
 	guint64 uid;
 
-	if (!entry && parse_id(text, &uid))
+	if (!entry && parse_id(user, &uid))
 		entry = getpwuid(uid);
-	if (!entry)
-		return "no such user";
-	if (getuid() && entry->pw_uid != getuid())
-		return "only root can run a command as another user";
-	fill(target, entry);
-	return NULL;
+	if (entry)
+		fill(account, entry);
+	return entry;
 }
 
 /* A caller who is not in the user database still must not get root by accident. */

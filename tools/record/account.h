@@ -6,8 +6,6 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "cli/parse.h"
-
 struct account {
 	char *name; /* NULL for no change of user */
 	char *home;
@@ -15,7 +13,8 @@ struct account {
 	gid_t gid;
 };
 
-value_parser parse_account; /* struct account: a name or a number */
+/* @user is a name or a number. Returns false if there is no such user. */
+bool account_find(struct account *account, const char *user);
 /* Leaves @account alone unless this is root, by way of someone else's sudo. */
 void account_of_sudo_caller(struct account *account);
 /* For good, with groups and environment. Returns false with errno set. */

@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "record/child.h"
-#include "cli/cli.h"
-#include "cli/descriptors.h"
 #include "base/sysfs.h"
+#include "record/child.h"
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND	127
@@ -33,17 +32,17 @@ static int hear(int channel, int at_end_of_file)
 		       at_end_of_file;
 }
 
-static G_GNUC_NORETURN void run_child(int channel, char **argv, const struct account *user,
+static G_GNUC_NORETURN void run_child(int channel, const struct child_setup *setup,
 				      bool stdout_is_taken)
 {
 	if (stdout_is_taken)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
-	descriptors_restore_limit();
-	if (account_become(user)) {
+	setrlimit(RLIMIT_NOFILE, &setup->descriptors);
+	if (account_become(&setup->user)) {
 		tell(channel, 0);
 		if (hear(channel, EPIPE))
 			_exit(EXIT_FAILURE);
-		execvp(argv[0], argv);
+		execvp(setup->argv[0], setup->argv);
 	}
 	tell(channel, errno);
 	_exit(EXIT_CANNOT_RUN);
@@ -62,7 +61,7 @@ static GHashTable *list_children(void)
 }
 
 /* A descendant whose parent ends becomes our child instead of init's, so no daemon goes unseen. */
-static void adopt_orphans(struct child *child)
+static bool adopt_orphans(struct child *child)
 {
 	sigset_t exits;
 
@@ -72,8 +71,7 @@ static void adopt_orphans(struct child *child)
 	/* If it was inherited as ignored, the exit status would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
 	child->exits = signalfd(-1, &exits, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (child->exits < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1))
-		die("cannot follow %s: %m", child->name);
+	return child->exits >= 0 && !prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
 static void note_exit(struct child *child, pid_t pid, int how)
@@ -85,57 +83,50 @@ static void note_exit(struct child *child, pid_t pid, int how)
 	child->status = WIFSIGNALED(how) ? EXIT_SIGNALLED + WTERMSIG(how) : WEXITSTATUS(how);
 }
 
-static int wait_for_status(struct child *child)
+int child_prepare(struct child *child, const struct child_setup *setup, bool stdout_is_taken,
+		  struct addrtrace_error *error)
 {
-	int how;
-
-	if (TEMP_FAILURE_RETRY(waitpid(child->pid, &how, 0)) < 0)
-		die("cannot wait for %s: %m", child->name);
-	note_exit(child, child->pid, how);
-	return child->status;
-}
-
-void child_prepare(struct child *child, char **argv, const struct account *user,
-		   bool stdout_is_taken)
-{
+	const char *name = setup->argv[0];
 	int ends[2], code;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		die("cannot start %s: %m", argv[0]);
-	*child = (struct child){ argv[0], .channel = ends[0], .inherited = list_children() };
+		return addrtrace_fail(error, errno, "cannot start %s: %m", name);
+	*child = (struct child){ .channel = ends[0], .inherited = list_children() };
 	child->pid = fork();
 	if (child->pid < 0)
-		die("cannot start %s: %m", argv[0]);
+		return addrtrace_fail(error, errno, "cannot start %s: %m", name);
 	if (!child->pid) {
 		close(ends[0]);
-		run_child(ends[1], argv, user, stdout_is_taken);
+		run_child(ends[1], setup, stdout_is_taken);
 	}
 	close(ends[1]);
-	adopt_orphans(child);
-	/* What the child maps to look up its groups is over before the trace begins. */
+	if (!adopt_orphans(child))
+		return addrtrace_fail(error, errno, "cannot follow %s: %m", name);
+	/* Waiting for "ready" keeps what the child maps to look up its groups out of the trace. */
 	code = hear(child->channel, ECHILD);
 	if (code)
-		die("cannot start %s as %s: %s", argv[0], user->name ?: "this user",
-		    g_strerror(code));
+		return addrtrace_fail(error, code, "cannot start %s as %s: %m", name,
+				      setup->user.name ?: "this user");
+	return 0;
 }
 
 /* A successful exec closes the child's end. So does a Ctrl-C that came while it waited. */
 int child_release(struct child *child)
 {
-	int code;
+	int code, how;
 
-	if (!tell(child->channel, 0)) {
-		if (errno != EPIPE)
-			die("cannot start %s: %m", child->name);
-		cli_warn("%s was killed before it could run", child->name);
-		return wait_for_status(child);
+	if (tell(child->channel, 0)) {
+		code = hear(child->channel, 0);
+		close(child->channel);
+		if (code)
+			child->status = code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+		return -code;
 	}
-	code = hear(child->channel, 0);
-	close(child->channel);
-	if (!code)
-		return 0;
-	cli_warn("cannot run %s: %s", child->name, g_strerror(code));
-	return code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	child->status = EXIT_FAILURE;
+	if (errno != EPIPE || TEMP_FAILURE_RETRY(waitpid(child->pid, &how, 0)) < 0)
+		return -errno;
+	note_exit(child, child->pid, how);
+	return -ESRCH;
 }
 
 /* The signal is taken first, so that a process which ends meanwhile raises it again. */

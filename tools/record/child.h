@@ -1,14 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The command that a recording runs. These functions die if they fail. */
+/* The command that a recording runs. */
 #ifndef ADDRTRACE_CHILD_H
 #define ADDRTRACE_CHILD_H
 
 #include <glib.h>
+#include <sys/resource.h>
+
+#include <addrtrace/error.h>
 
 #include "record/account.h"
 
+struct child_setup {
+	char **argv;
+	struct account user;
+	struct rlimit descriptors; /* its RLIMIT_NOFILE */
+};
+
 struct child {
-	const char *name;
 	pid_t pid; /* 0 once it has ended */
 	int status; /* then its exit status, or 128 plus the signal that ended it */
 	int channel;
@@ -17,12 +25,15 @@ struct child {
 };
 
 /*
- * Forks a process that waits, with this one's signal handling and limits as they are now. If
- * this one ends first, the command never runs. Call it before any thread is made.
+ * Forks a process that waits, with this one's signal handling as it is now. If this one ends
+ * first, the command never runs. Call it before any thread is made.
  */
-void child_prepare(struct child *child, char **argv, const struct account *user,
-		   bool stdout_is_taken);
-/* Returns 0 once the command is running, or warns and returns the status that a shell would. */
+int child_prepare(struct child *child, const struct child_setup *setup, bool stdout_is_taken,
+		  struct addrtrace_error *error);
+/*
+ * Returns 0 once the command is running, -ESRCH if it was killed while it waited, or else the
+ * negative errno of its exec. After a failure, the status is the one that a shell would give.
+ */
 int child_release(struct child *child);
 /* Collects the command and its orphans, as far as they have ended. It does not wait. */
 void child_reap(struct child *child);

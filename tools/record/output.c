@@ -1,26 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <glib.h>
 #include <poll.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
-#include "cli/destination.h"
 #include "record/output.h"
-#include "cli/rights.h"
-
-static struct place place;
-static char *draft; /* its name in the place's directory, until the commit */
-
-static void undo(void)
-{
-	if (!draft)
-		return;
-	rights_lower();
-	unlinkat(place.directory, draft, 0);
-	rights_restore();
-}
 
 static bool is_stdout(const struct stat *file)
 {
@@ -30,28 +15,25 @@ static bool is_stdout(const struct stat *file)
 	       out.st_dev == file->st_dev && out.st_ino == file->st_ino;
 }
 
-static struct output use_stdout(void)
+static int use_stdout(struct output *output, struct addrtrace_error *error)
 {
 	struct stat file;
 
-	if (fstat(STDOUT_FILENO, &file))
-		die("cannot write to standard output: %m");
-	if (isatty(STDOUT_FILENO))
-		die_usage("a trace is binary: send standard output to a file or a pipe");
-	destination_make_private(STDOUT_FILENO, "standard output's file");
-	return (struct output){ "standard output", STDOUT_FILENO, true };
+	output->name = "standard output";
+	output->fd = STDOUT_FILENO;
+	output->is_stdout = true;
+	return fstat(STDOUT_FILENO, &file) ? addrtrace_fail(error, errno, "%m") : 0;
 }
 
-static int open_draft(void)
+static int open_draft(struct output *output, struct addrtrace_error *error)
 {
 	g_autofree char *name = place_temporary_name();
-	int fd = place_create(&place, name);
 
-	if (fd >= 0) {
-		draft = g_steal_pointer(&name);
-		atexit(undo);
-	}
-	return fd;
+	output->fd = place_create(&output->place, name);
+	if (output->fd < 0)
+		return addrtrace_fail(error, errno, "%m");
+	output->draft = g_steal_pointer(&name);
+	return 0;
 }
 
 /*
@@ -59,53 +41,46 @@ static int open_draft(void)
  * kept. It stays open until the tool exits. Freeing a large old trace takes seconds, and that then
  * happens after the recording, not at its start.
  */
-static struct output open_path(const char *path)
+int output_open(struct output *output, const char *path, struct addrtrace_error *error)
 {
-	int fd = -1;
+	struct place *place = &output->place;
+	int err;
 
-	place = destination_find(path);
-	if (place.file >= 0) {
-		if (is_stdout(&place.status))
-			return use_stdout();
-		fd = place_open(&place);
-		if (fd < 0)
-			destination_refuse(path);
-		if (isatty(fd))
-			die_usage("a trace is binary, and %s is a terminal", path);
-	}
-	if (place.file < 0 || (S_ISREG(place.status.st_mode) && !place.inherited))
-		fd = open_draft();
-	if (fd < 0)
-		destination_refuse(path);
-	destination_make_private(fd, path);
-	return (struct output){ path, fd };
+	*output = (struct output){ .name = path, .fd = -1 };
+	if (!strcmp(path, "-"))
+		return use_stdout(output, error);
+	err = place_find(place, path, error);
+	if (err)
+		return err;
+	if (place->file < 0)
+		return open_draft(output, error);
+	if (is_stdout(&place->status))
+		return use_stdout(output, error);
+	output->fd = place_open(place);
+	if (output->fd < 0)
+		return addrtrace_fail(error, errno, "%m");
+	return S_ISREG(place->status.st_mode) && !place->inherited ? open_draft(output, error) : 0;
 }
 
-struct output output_open(const char *path)
+int output_commit(struct output *output)
 {
-	struct output output;
+	g_autofree char *draft = g_steal_pointer(&output->draft);
+	const struct place *place = &output->place;
+	int err, directory_length;
 
-	rights_lower();
-	output = strcmp(path, "-") ? open_path(path) : use_stdout();
-	rights_restore();
-	return output;
+	if (!draft || !renameat(place->directory, draft, place->directory, place->name))
+		return 0;
+	err = -errno;
+	directory_length = strlen(place->path) - strlen(place->name);
+	output->name = g_strdup_printf("%.*s%s", directory_length, place->path, draft);
+	return err;
 }
 
-void output_commit(struct output *output)
+void output_discard(struct output *output)
 {
-	if (!draft)
-		return;
-	rights_lower();
-	if (renameat(place.directory, draft, place.directory, place.name)) {
-		const char *cause = g_strerror(errno);
-		int directory_length = strlen(place.path) - strlen(place.name);
-
-		output->name = g_strdup_printf("%.*s%s", directory_length, place.path, draft);
-		cli_warn("cannot replace %s: %s; the trace is in %s", place.path, cause,
-			 output->name);
-	}
-	rights_restore();
-	g_clear_pointer(&draft, g_free);
+	if (output->draft)
+		unlinkat(output->place.directory, output->draft, 0);
+	g_clear_pointer(&output->draft, g_free);
 }
 
 bool output_is_full(const struct output *output)

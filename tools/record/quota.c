@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <glib.h>
 
+#include <addrtrace/records.h>
+
 #include "record/quota.h"
 
 struct span {
@@ -97,15 +99,13 @@ static bool passes(struct quota *quota, struct cut *cut, unsigned int cpu,
 		}
 		quota->left--;
 		return true;
-	case ADDRTRACE_RECORD_RAW:
-		/* Once a CPU has lost one sample here, it loses all that follow. */
-		return !quota->dropped[cpu];
 	case ADDRTRACE_RECORD_TOTALS:
 		record->totals.books.written -= quota->dropped[cpu];
 		record->totals.books.filtered += quota->dropped[cpu];
 		return true;
 	default:
-		return true;
+		/* After one sample of a CPU is dropped, so are all its later ones. */
+		return !addrtrace_is_attachment(record) || !quota->dropped[cpu];
 	}
 }
 

@@ -3,14 +3,12 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
 #include "record/signals.h"
 
 int signals_catch(void)
 {
 	struct sigaction hangup;
 	sigset_t signals;
-	int fd;
 
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
@@ -23,10 +21,7 @@ int signals_catch(void)
 	if (hangup.sa_handler != SIG_IGN)
 		sigaddset(&signals, SIGHUP);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
-	fd = signalfd(-1, &signals, SFD_CLOEXEC);
-	if (fd < 0)
-		die("cannot catch signals: %m");
-	return fd;
+	return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
 /* What is typed at the terminal reaches the command too, which decides whether to go on. */

@@ -7,7 +7,7 @@
 
 #include "record/child.h"
 
-/* Call it before any thread is made. Returns the descriptor, or dies. */
+/* Call it before any thread is made. Returns the descriptor, or -1 with errno set. */
 int signals_catch(void);
 /* Waits for one, and passes it on to @child if there is one. Should the trace end? */
 bool signals_take(int fd, const struct child *child);

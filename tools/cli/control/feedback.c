@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/words.h"
 #include "base/books.h"
-#include "cli/cli.h"
 #include "base/clocks.h"
+#include "base/words.h"
+#include "cli/cli.h"
 #include "cli/control/feedback.h"
 
 #define ERASE_REST "\033[K"
@@ -48,24 +48,26 @@ void progress_erase(void)
 	progress_is_shown = false;
 }
 
-void tally_print(const struct tally *tally)
+void outcome_print(const struct recording_outcome *outcome)
 {
-	g_autofree char *text = describe(&tally->coverage.books, tally->elapsed_ns, tally->bytes);
+	g_autofree char *text = describe(&outcome->coverage.books, outcome->elapsed_ns,
+					 outcome->bytes);
 
-	cli_warn("%s written to %s", text, tally->output);
+	cli_warn("%s written to %s", text, outcome->output);
 }
 
-static void warn_of_gaps(const struct tally *tally, const struct addrtrace_config *config)
+static void warn_of_gaps(const struct recording_outcome *outcome,
+			 const struct addrtrace_config *config)
 {
-	g_autoptr(GPtrArray) advice = coverage_advice(&tally->coverage, config);
-	const struct addrtrace_books *books = &tally->coverage.books;
+	g_autoptr(GPtrArray) advice = coverage_advice(&outcome->coverage, config);
+	const struct addrtrace_books *books = &outcome->coverage.books;
 
 	for (guint i = 0; i < advice->len; i++)
 		cli_warn("%s", (const char *)advice->pdata[i]);
-	if (tally->sideband_lost)
+	if (outcome->sideband_lost)
 		cli_warn(
 			"%llu notices of mappings and tasks were lost, so some addresses may have no name",
-			tally->sideband_lost);
+			outcome->sideband_lost);
 	if (books->written || books->lost)
 		return;
 	if (books->filtered)
@@ -74,10 +76,10 @@ static void warn_of_gaps(const struct tally *tally, const struct addrtrace_confi
 		cli_warn("nothing was sampled: run for longer, or lower the period with -c");
 }
 
-bool tally_warn(const struct tally *tally, const struct addrtrace_config *config)
+bool outcome_warn(const struct recording_outcome *outcome, const struct addrtrace_config *config)
 {
-	warn_of_gaps(tally, config);
-	switch (tally->coverage.end) {
+	warn_of_gaps(outcome, config);
+	switch (outcome->coverage.end) {
 	case ADDRTRACE_END_UNIT_LOST:
 		cli_warn("the trace ended early: perf or another profiler took the sampling unit");
 		return false;
@@ -85,7 +87,7 @@ bool tally_warn(const struct tally *tally, const struct addrtrace_config *config
 		cli_warn("the trace ended early: the machine is shutting down");
 		return false;
 	default:
-		if (!tally->we_stopped)
+		if (!outcome->we_stopped)
 			cli_warn("the session was ended from outside, as by 'addrtrace stop'");
 		return true;
 	}

@@ -2,12 +2,13 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "cli/cli.h"
-#include "cli/control/connect.h"
-#include "output/json.h"
-#include "base/enums.h"
 #include <addrtrace/host.h>
+
 #include "base/cpus.h"
+#include "base/enums.h"
+#include "base/json.h"
+#include "cli/commands.h"
+#include "cli/control/connect.h"
 
 static const char *const unit_phrases[] = {
 	[ADDRTRACE_UNIT_OPS] = "ops of any kind",
@@ -103,11 +104,11 @@ static const struct cli_option options[] = {
 	{},
 };
 
-COMMAND(list) = {
+const struct command list_command = {
 	.name = "list",
-	.rank = RANK_LIST,
 	.summary = "List this machine's events, their periods and the fields they fill",
 	.example = "addrtrace list",
 	.options = { options },
+	.privileged = true,
 	.run = run_list,
 };

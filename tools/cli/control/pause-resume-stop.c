@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* These act on the current session, whoever started it. */
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "cli/control/connect.h"
 
 static int change(int (*call)(struct addrtrace_session *, struct addrtrace_error *))
@@ -29,29 +29,29 @@ static int run_stop(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
 	return change(addrtrace_session_stop);
 }
 
-COMMAND(pause) = {
+const struct command pause_command = {
 	.name = "pause",
-	.rank = RANK_PAUSE,
 	.summary = "Take no samples for now",
 	.details = "The streams stay open and show the pause. This works on a recording too.",
 	.example = "addrtrace pause",
+	.privileged = true,
 	.run = run_pause,
 };
 
-COMMAND(resume) = {
+const struct command resume_command = {
 	.name = "resume",
-	.rank = RANK_RESUME,
 	.summary = "Take samples again after a pause",
 	.example = "addrtrace resume",
+	.privileged = true,
 	.run = run_resume,
 };
 
-COMMAND(stop) = {
+const struct command stop_command = {
 	.name = "stop",
-	.rank = RANK_STOP,
 	.summary = "End the session",
 	.details = "Readers get what is left, the totals and then end of file. A recording "
 		   "completes its file.",
 	.example = "addrtrace stop",
+	.privileged = true,
 	.run = run_stop,
 };

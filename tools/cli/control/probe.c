@@ -2,14 +2,15 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "cli/cli.h"
-#include "output/json.h"
-#include "base/enums.h"
 #include <addrtrace/host.h>
-#include "base/cpus.h"
 #include <addrtrace/session.h>
+
+#include "base/cpus.h"
+#include "base/enums.h"
+#include "base/json.h"
 #include "base/sysfs.h"
 #include "base/text.h"
+#include "cli/commands.h"
 
 static bool as_json;
 
@@ -145,13 +146,13 @@ static const struct cli_option options[] = {
 	{},
 };
 
-COMMAND(probe) = {
+const struct command probe_command = {
 	.name = "probe",
-	.rank = RANK_PROBE,
 	.summary = "Say whether this machine can sample, or why not and what to do",
 	.details = "Exits with 0 only if it can. It needs no privilege and never loads the module. "
 		   "If that is loaded, root also learns what the firmware and the kernel allow.",
 	.example = "addrtrace probe",
 	.options = { options },
+	.privileged = true,
 	.run = run_probe,
 };

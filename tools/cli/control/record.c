@@ -1,10 +1,194 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "cli/commands.h"
+#include "cli/control/connect.h"
+#include "cli/control/feedback.h"
 #include "cli/control/settings.h"
+#include "cli/descriptors.h"
+#include "cli/destination.h"
+#include "cli/rights.h"
 #include "record/recording.h"
 
-static struct request request = { .path = DEFAULT_TRACE };
+static struct recording_request request;
+static const char *path = DEFAULT_TRACE;
+static bool quiet;
+
+static struct output output;
+static struct recording recording;
+
+static void discard_output(void)
+{
+	if (!output.draft)
+		return;
+	rights_lower();
+	output_discard(&output);
+	rights_restore();
+}
+
+/* Exiting before the commit undoes this. */
+static void open_output(void)
+{
+	struct addrtrace_error error;
+
+	atexit(discard_output);
+	rights_lower();
+	if (output_open(&output, path, &error)) {
+		if (output.is_stdout)
+			die("cannot write to standard output: %s", error.message);
+		destination_die(path, &error);
+	}
+	if (isatty(output.fd) && output.is_stdout)
+		die_usage("a trace is binary: send standard output to a file or a pipe");
+	if (isatty(output.fd))
+		die_usage("a trace is binary, and %s is a terminal", path);
+	destination_make_private(output.fd, output.is_stdout ? "standard output's file" : path);
+	rights_restore();
+}
+
+static void commit_output(void)
+{
+	int err;
+
+	if (!output.draft)
+		return;
+	rights_lower();
+	err = output_commit(&output);
+	rights_restore();
+	if (err)
+		cli_warn("cannot replace %s: %s; the trace is in %s", output.place.path,
+			 g_strerror(-err), output.name);
+}
+
+static void release_command(const char *name)
+{
+	int err = child_release(&recording.child);
+
+	if (!err)
+		return;
+	if (err == -ESRCH)
+		cli_warn("%s was killed before it could run", name);
+	else
+		cli_warn("cannot run %s: %s", name, g_strerror(-err));
+	exit(recording.child.status);
+}
+
+static void print_notice(enum recording_notice notice, const char *text)
+{
+	progress_erase();
+	switch (notice) {
+	case NOTICE_SIDEBAND_REFUSED:
+		cli_warn("%s", text);
+		break;
+	case NOTICE_WAITING_FOR_ORPHANS:
+		if (!quiet)
+			cli_warn("%s has ended; tracing goes on for %s; Ctrl-C ends it",
+				 request.command.argv[0], text);
+		break;
+	case NOTICE_WAITING_FOR_OUTPUT:
+		cli_warn("waiting for %s to be read; Ctrl-C gives up the rest of the trace", text);
+		break;
+	case NOTICE_WAITING_FOR_COMMAND:
+		if (!quiet)
+			cli_warn("the trace has ended; waiting for %s", text);
+		break;
+	}
+}
+
+static void start_recording(void)
+{
+	struct addrtrace_session *session;
+	struct addrtrace_error error;
+
+	descriptors_reserve_standard();
+	session = session_open_or_die(0);
+	open_output();
+	request.notify = print_notice;
+	request.progress = !quiet && isatty(STDERR_FILENO) ? progress_show : NULL;
+	if (recording_prepare(&recording, &request, settings_config(), &output, &error))
+		die("%s", error.message);
+	settings_start(session);
+	if (recording_start(&recording, session, &error))
+		die_error(&error);
+	if (request.command.argv)
+		release_command(request.command.argv[0]);
+	commit_output();
+}
+
+/* Returns whether the trace is all that was asked for. */
+static bool finish_recording(void)
+{
+	struct addrtrace_error error;
+	int err = recording_run(&recording, &error);
+
+	progress_erase();
+	if (err) {
+		cli_warn("%s; the trace ends there", error.message);
+		return false;
+	}
+	if (!quiet)
+		outcome_print(&recording.outcome);
+	return outcome_warn(&recording.outcome, &recording.status.config);
+}
+
+static void check_options(bool has_command)
+{
+	if (!has_command && !settings_config()->target && !option_given("cpu"))
+		die_usage("say what to sample: -- COMMAND, -p PID, -G CGROUP or -a");
+	if (!has_command && request.command.user.name)
+		die_usage("--user says who runs a command, and there is none");
+	if (!has_command && request.wait_all)
+		die_usage("--wait-all waits for a command's descendants, and there is no command");
+	if (request.delay_ns && option_given("paused"))
+		die_usage("--delay and --paused both say when to begin: give one");
+	if (request.duration_ns && option_given("paused"))
+		die_usage(
+			"--duration would run out while --paused waits: use --delay, or end with 'addrtrace stop'");
+}
+
+static void set_up_command(struct child_setup *command, char **argv)
+{
+	command->argv = argv;
+	command->descriptors = descriptors_inherited_limit();
+	if (command->user.name)
+		return;
+	account_of_sudo_caller(&command->user);
+	if (command->user.name && !quiet)
+		cli_warn("running %s as %s, who called sudo; '--user root' would keep root",
+			 argv[0], command->user.name);
+}
+
+static int run_record(int argc, char **argv)
+{
+	struct addrtrace_config *config = settings_config();
+	bool complete;
+
+	check_options(argc);
+	if (argc)
+		set_up_command(&request.command, argv);
+	else if (!config->target)
+		config->target = ADDRTRACE_TARGET_ALL;
+	start_recording();
+	complete = finish_recording();
+	if (recording.orphans && !request.wait_all)
+		cli_warn("the trace ended with %s, which left running: %s; "
+			 "'addrtrace record --wait-all' traces until every descendant has ended",
+			 argv[0], recording.orphans);
+	return recording_wait_for_command(&recording) ?: complete ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static const char *parse_user(const char *text, void *target)
+{
+	struct account *account = target;
+
+	if (!account_find(account, text))
+		return "no such user";
+	if (getuid() && account->uid != getuid())
+		return "only root can run a command as another user";
+	return NULL;
+}
 
 static const char *parse_delay(const char *text, void *target)
 {
@@ -21,35 +205,8 @@ static const char *parse_lasting(const char *text, void *target)
 	return parse_duration(text, target) ?: *(__u64 *)target ? NULL : "it must be above zero";
 }
 
-static int run_record(int argc, char **argv)
-{
-	struct addrtrace_config *config = settings_config();
-
-	if (!argc && !config->target && !option_given("cpu"))
-		die_usage("say what to sample: -- COMMAND, -p PID, -G CGROUP or -a");
-	if (!argc && request.user.name)
-		die_usage("--user says who runs a command, and there is none");
-	if (!argc && request.wait_all)
-		die_usage("--wait-all waits for a command's descendants, and there is no command");
-	if (request.delay_ns && option_given("paused"))
-		die_usage("--delay and --paused both say when to begin: give one");
-	if (request.duration_ns && option_given("paused"))
-		die_usage(
-			"--duration would run out while --paused waits: use --delay, or end with 'addrtrace stop'");
-	if (!argc && !config->target)
-		config->target = ADDRTRACE_TARGET_ALL;
-	request.command = argc ? argv : NULL;
-	if (argc && !request.user.name) {
-		account_of_sudo_caller(&request.user);
-		if (request.user.name && !request.quiet)
-			cli_warn("running %s as %s, who called sudo; '--user root' would keep root",
-				 argv[0], request.user.name);
-	}
-	return record(&request);
-}
-
 static const struct cli_option options[] = {
-	{ "output", 'o', "FILE", parse_text, &request.path,
+	{ "output", 'o', "FILE", parse_text, &path,
 	  "Where to write (default " DEFAULT_TRACE "); - is standard output" },
 	{ "delay", 0, "TIME", parse_delay, &request.delay_ns, "Begin to sample after this long" },
 	{ "duration", 0, "TIME", parse_lasting, &request.duration_ns, "Sample for this long" },
@@ -60,15 +217,14 @@ static const struct cli_option options[] = {
 	{ "wait-all", 0, NULL, parse_flag, &request.wait_all,
 	  "Go on until the command's descendants have ended too, as for a daemon" },
 	{ "no-compress", 0, NULL, parse_flag, &request.no_compress, "Write without zstd" },
-	{ "user", 0, "USER", parse_account, &request.user,
+	{ "user", 0, "USER", parse_user, &request.command.user,
 	  "Run the command as this user (default: whoever called sudo)" },
-	{ "quiet", 'q', NULL, parse_flag, &request.quiet, "Print warnings and errors only" },
+	{ "quiet", 'q', NULL, parse_flag, &quiet, "Print warnings and errors only" },
 	{},
 };
 
-COMMAND(record) = {
+const struct command record_command = {
 	.name = "record",
-	.rank = RANK_RECORD,
 	.operands = "[-- COMMAND [ARGUMENT...]]",
 	.summary = "Sample a command, a process, a cgroup or the machine into a file",
 	.details =
@@ -82,5 +238,6 @@ COMMAND(record) = {
 		   "addrtrace record -e l3-miss -a --duration 2s -o misses.data",
 	.options = { settings_options, options },
 	.runs_command = true,
+	.privileged = true,
 	.run = run_record,
 };

@@ -6,7 +6,7 @@
 #include "base/cpus.h"
 #include "base/enums.h"
 #include "base/sysfs.h"
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "cli/control/connect.h"
 #include "selftest/totals.h"
 
@@ -202,9 +202,8 @@ static int run_selftest(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
 	return conclude(&verdict);
 }
 
-COMMAND(selftest) = {
+const struct command selftest_command = {
 	.name = "selftest",
-	.rank = RANK_SELFTEST,
 	.summary = "Trace known access patterns on every CPU and check the samples",
 	.details =
 		"Checks addresses, instructions, load against store, the task, physical addresses "
@@ -212,5 +211,6 @@ COMMAND(selftest) = {
 		"work done, intervals, NMIs, and the books. It takes a few seconds, "
 		"prints a block to paste into a bug report, and exits with 0 only if all is right.",
 	.example = "addrtrace selftest",
+	.privileged = true,
 	.run = run_selftest,
 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cli/commands.h"
 #include "cli/control/connect.h"
 #include "cli/control/settings.h"
 
@@ -16,9 +17,8 @@ static int run_start(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
 	return EXIT_SUCCESS;
 }
 
-COMMAND(start) = {
+const struct command start_command = {
 	.name = "start",
-	.rank = RANK_START,
 	.summary = "Start a session for cat, or for a program that reads the devices",
 	.details =
 		"The session lasts until 'addrtrace stop'. Each CPU's records wait in "
@@ -29,5 +29,6 @@ COMMAND(start) = {
 		   "sleep 1; addrtrace stop; wait\n"
 		   "addrtrace dump cpu0.bin",
 	.options = { settings_options },
+	.privileged = true,
 	.run = run_start,
 };

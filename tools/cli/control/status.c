@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
-#include "base/books.h"
-#include "cli/cli.h"
-#include "base/clocks.h"
-#include "cli/control/connect.h"
-#include "output/json.h"
 #include <addrtrace/host.h>
+
+#include "base/books.h"
+#include "base/clocks.h"
 #include "base/enums.h"
+#include "base/json.h"
+#include "cli/commands.h"
+#include "cli/control/connect.h"
 
 static const char *const state_names[] = { "none", "running", "paused", "ended" };
 
@@ -142,11 +143,11 @@ static const struct cli_option options[] = {
 	{},
 };
 
-COMMAND(status) = {
+const struct command status_command = {
 	.name = "status",
-	.rank = RANK_STATUS,
 	.summary = "Show the session's settings and each CPU's books",
 	.example = "addrtrace status",
 	.options = { options },
+	.privileged = true,
 	.run = run_status,
 };

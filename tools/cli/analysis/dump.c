@@ -2,10 +2,11 @@
 /* addrtrace dump: every record as a line of text. */
 #include <sys/mman.h>
 
+#include "base/text.h"
+#include "cli/commands.h"
 #include "cli/traces.h"
 #include "lib/host/machine.h"
 #include "output/sink.h"
-#include "base/text.h"
 
 #define ADDRESS_WIDTH 14 /* "0x" and a user-space address */
 #define OP_WIDTH      5
@@ -248,7 +249,8 @@ static void print_sideband_until(const struct dump *dump, struct input *input, _
 	const struct addrtrace_sideband *entry;
 
 	while (with_sideband && (entry = addrtrace_trace_next_sideband(input->trace, time))) {
-		if (entry->type == ADDRTRACE_SIDEBAND_LOST || filter_keeps_pid(&input->filter, entry->pid))
+		if (entry->type == ADDRTRACE_SIDEBAND_LOST ||
+		    filter_keeps_pid(&input->filter, entry->pid))
 			print_sideband(dump, entry);
 	}
 }
@@ -303,9 +305,8 @@ static const struct cli_option options[] = {
 	{},
 };
 
-COMMAND(dump) = {
+const struct command dump_command = {
 	.name = "dump",
-	.rank = RANK_DUMP,
 	.operands = "[FILE...]",
 	.summary = "Print a trace's samples in time order",
 	.details =

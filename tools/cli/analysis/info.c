@@ -2,11 +2,12 @@
 /* addrtrace info: what a trace says of itself, after a check of all of it. */
 #include <stdio.h>
 
-#include "cli/traces.h"
-#include "output/json.h"
-#include "lib/host/machine.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "base/topology.h"
+#include "cli/commands.h"
+#include "cli/traces.h"
+#include "lib/host/machine.h"
 
 static bool as_json;
 
@@ -361,9 +362,8 @@ static const struct cli_option options[] = {
 	{},
 };
 
-COMMAND(info) = {
+const struct command info_command = {
 	.name = "info",
-	.rank = RANK_INFO,
 	.operands = "[FILE...]",
 	.summary = "Check a trace, and show its machine, settings and books",
 	.details =

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
-#include "output/json.h"
+#include "base/json.h"
 #include "base/text.h"
 
 void json_set_text(json_t *object, const char *member, const char *text)

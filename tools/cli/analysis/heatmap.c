@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "analysis/heatmap/map.h"
+#include "cli/commands.h"
 
 #define MAX_CHARACTERS 2000
 
@@ -102,9 +103,8 @@ static int run_heatmap(int argc, char **argv)
 	return status;
 }
 
-COMMAND(heatmap) = {
+const struct command heatmap_command = {
 	.name = "heatmap",
-	.rank = RANK_HEATMAP,
 	.operands = "[FILE...]",
 	.summary = "Draw a trace's addresses against time",
 	.details =

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/commands.h"
 #include "cli/traces.h"
 #include "output/export/export.h"
 
@@ -134,9 +135,8 @@ static const struct cli_option options[] = {
 	{},
 };
 
-COMMAND(export) = {
+const struct command export_command = {
 	.name = "export",
-	.rank = RANK_EXPORT,
 	.operands = "[FILE...]",
 	.summary = "Convert a trace for a spreadsheet, numpy, perf or a simulator",
 	.details =
