@@ -22,8 +22,8 @@ TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -pthread -lm
 LAYERS := base lib record selftest names analysis output cli
 USES_base :=
 USES_lib :=
-USES_record := lib cli output analysis names
-USES_selftest := lib cli output analysis names
+USES_record :=
+USES_selftest :=
 USES_names := lib cli
 USES_analysis := names lib cli output
 USES_output := analysis names lib cli
@@ -98,6 +98,9 @@ $(SUPPORT): build/%: $$(call objects,$$(wildcard tests/$$*.c tests/$$*/*.c)) bui
 
 $(HOST_TESTS): build/%: build/obj/tests/%.o build/tool.a build/libaddrtrace.a
 	$(link) $(TOOL_LIBS) -lcmocka
+
+# Its stand-ins for the module come before the library's functions of the same names.
+build/host/endings: override LDFLAGS += -Wl,--allow-multiple-definition
 
 $(EXAMPLES): build/%: build/obj/%.o build/libaddrtrace.a
 	$(link) $(LIB_LIBS)
