@@ -30,7 +30,7 @@ void describe_source(json_t *row, struct code code)
 	g_autofree char *source = NULL;
 
 	if (line.path)
-		source = g_strdup_printf("%s:%u", g_quark_to_string(line.path), line.number);
+		source = g_strdup_printf("%s:%u", line.path, line.number);
 	json_set_text(row, "source", source);
 }
 

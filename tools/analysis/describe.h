@@ -4,8 +4,7 @@
 #define ADDRTRACE_DESCRIBE_H
 
 #include "output/json.h"
-#include "names/locate.h"
-#include "names/tasks.h"
+#include "names/names.h"
 
 void describe_process(json_t *row, const struct process *process); /* pid, process */
 void describe_thread(json_t *row, const struct thread *thread); /* tid, thread */

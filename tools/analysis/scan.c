@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/scan.h"
 
+#include "cli/rights.h"
+
+static const char *root;
+
 static const char *parse_root(const char *text, void *target)
 {
 	if (!g_file_test(text, G_FILE_TEST_IS_DIR))
@@ -9,7 +13,7 @@ static const char *parse_root(const char *text, void *target)
 }
 
 const struct cli_option scan_options[] = {
-	{ "root", 0, "DIR", parse_root, &binary_root,
+	{ "root", 0, "DIR", parse_root, &root,
 	  "Look for the traced programs and libraries under DIR" },
 	{},
 };
@@ -31,9 +35,24 @@ void scan_open(struct scan *scan, int argc, char **argv)
 	filter_leave_out(&scan->input.filter, &scan->left_out);
 }
 
+static void close_names(struct scan *scan)
+{
+	g_autoptr(GArray) problems = names_problems(scan->names);
+
+	fflush(stdout);
+	for (unsigned int i = 0; i < problems->len; i++) {
+		struct names_problem problem = g_array_index(problems, struct names_problem, i);
+
+		cli_warn("%s%s", problem.message, rights_advice(problem.code));
+	}
+	names_cache_free(scan->cache);
+	names_free(scan->names);
+}
+
 int scan_close(struct scan *scan)
 {
-	g_clear_pointer(&scan->tasks, tasks_free);
+	if (scan->names)
+		close_names(scan);
 	return close_input(&scan->input);
 }
 
@@ -51,13 +70,14 @@ static struct trace_pass cheapest_pass(enum scan_needs needs)
 
 void scan_start(struct scan *scan, enum scan_needs needs)
 {
-	g_clear_pointer(&scan->tasks, tasks_free);
-	if (needs & SCAN_TASKS) {
-		const struct addrtrace_sideband *entries;
-		size_t count = addrtrace_trace_sideband(scan->input.trace, &entries);
+	struct addrtrace_error error;
 
-		binaries_start(scan->input.summary, entries, count);
-		scan->tasks = tasks_new(entries, count);
+	scan->has_tasks = needs & SCAN_TASKS;
+	if (scan->has_tasks && !scan->names) {
+		scan->names = names_new(scan->input.summary, root, NAMES_MAPPINGS);
+		if (names_read(scan->names, scan->input.trace, &error))
+			die("%s", error.message);
+		scan->cache = names_cache_new(scan->names);
 	}
 	scan->samples = 0;
 	scan->detail_samples = 0;
@@ -74,9 +94,6 @@ static bool next_batch(struct scan *scan)
 	if (input_next(&scan->input, &scan->batch))
 		return true;
 	scan->batch.count = 0;
-	/* Threads end, and may be renamed, after their last sample. */
-	if (scan->tasks)
-		tasks_advance(scan->tasks, G_MAXUINT64);
 	return false;
 }
 
@@ -103,7 +120,7 @@ static void fill_group(struct scan *scan)
 	const struct addrtrace_batch batch = scan->batch;
 	size_t i = scan->position, end = MIN(i + SCAN_GROUP, batch.count);
 	struct access *access = scan->group;
-	struct tasks *tasks = scan->tasks;
+	struct names_cache *cache = scan->has_tasks ? scan->cache : NULL;
 	__u64 weight = 0, weightless = 0;
 	double squares = 0;
 
@@ -114,13 +131,13 @@ static void fill_group(struct scan *scan)
 			take_note(scan, batch.cpus[i], &batch.records[i]);
 			continue;
 		}
-		if (tasks && G_UNLIKELY(sample->time >= tasks->next_time)) {
-			if (access != scan->group)
-				break;
-			tasks_advance(tasks, sample->time);
-		}
 		access->sample = sample;
-		access->thread = tasks ? tasks_thread(tasks, sample) : NULL;
+		if (cache) {
+			struct task task = names_task(cache, sample);
+
+			access->thread = task.thread;
+			access->layout = task.layout;
+		}
 		access->cpu = batch.cpus[i];
 		weigh(scan, access);
 		weightless += !access->weight;
@@ -163,7 +180,7 @@ char *scan_left_out(const struct scan *scan)
 
 char *scan_sideband_problem(const struct scan *scan)
 {
-	if (!scan->tasks)
+	if (!scan->has_tasks)
 		return NULL;
 	if (!scan->input.summary->version)
 		return g_strdup(
@@ -172,7 +189,7 @@ char *scan_sideband_problem(const struct scan *scan)
 		return g_strdup_printf(
 			"%llu notes of mappings and tasks were lost, so some names may be missing or wrong.",
 			scan->input.summary->lost_sideband);
-	if (scan->input.summary->version == 1 || scan->tasks->no_remaps)
+	if (scan->input.summary->version == 1 || !names_follow_remaps(scan->names))
 		return g_strdup(
 			"This recording did not follow munmap and mremap, so memory that realloc moved may have no name or a wrong one.");
 	return NULL;

@@ -16,8 +16,7 @@
 #define ADDRTRACE_SCAN_H
 
 #include "cli/traces.h"
-#include "names/locate.h"
-#include "names/tasks.h"
+#include "names/names.h"
 #include "analysis/table.h"
 
 #define SCAN_GROUP 128
@@ -33,6 +32,7 @@ enum scan_needs {
 struct access {
 	const struct addrtrace_sample *sample;
 	struct thread *thread; /* with SCAN_TASKS */
+	const struct layout *layout; /* likewise */
 	__u32 cpu;
 	__u64 weight; /* for totals and shares; 0 for a detail sample */
 	/* For level, latency, TLB and HitM; 0 for a load that leaves those to detail samples. */
@@ -48,7 +48,9 @@ struct scan {
 	struct input input;
 	enum estimate estimate;
 	struct cpus left_out; /* their weights add up to something else */
-	struct tasks *tasks; /* of the latest pass, if it had SCAN_TASKS */
+	struct names *names; /* from the first pass with SCAN_TASKS on */
+	struct names_cache *cache;
+	bool has_tasks; /* the latest pass had SCAN_TASKS */
 	__u64 samples; /* of the latest pass */
 	__u64 detail_samples; /* those of them that have no weight */
 	__u64 weight;
@@ -56,7 +58,6 @@ struct scan {
 	/* If set, gets the records that are not samples. */
 	void (*note)(void *context, __u32 cpu, const union addrtrace_record *record);
 	void *context;
-	/* No sideband entry comes between these, so the tasks are as each of them saw them. */
 	struct access group[SCAN_GROUP];
 	struct access *group_end;
 	/* The rest is scan.c's. */
@@ -71,7 +72,6 @@ extern const struct cli_option scan_options[];
 void scan_open(struct scan *scan, int argc, char **argv);
 /* Returns the exit status. */
 int scan_close(struct scan *scan);
-/* Frees the previous pass's tasks, unless the caller has taken them out of scan->tasks. */
 void scan_start(struct scan *scan, enum scan_needs needs);
 /* Moves on to the next group, which may be empty. Returns false at the end. */
 bool scan_next(struct scan *scan);
@@ -127,12 +127,12 @@ static inline void *access_find(const struct table *table, const struct access *
 
 static inline struct process *access_owner(const struct scan *scan, const struct access *access)
 {
-	return tasks_owner(scan->tasks, access->thread, access->sample->vaddr);
+	return names_owner(scan->cache, access->thread, access->sample->vaddr);
 }
 
 static inline struct mapping *access_mapping(const struct scan *scan, const struct access *access)
 {
-	return tasks_mapping(scan->tasks, access->thread, access->sample->vaddr);
+	return names_mapping(scan->cache, access->layout, access->sample->vaddr);
 }
 
 static inline struct code access_code(const struct scan *scan, const struct access *access)
@@ -140,7 +140,7 @@ static inline struct code access_code(const struct scan *scan, const struct acce
 	/* Any byte of the instruction will do. */
 	__u64 ip = access->sample->ip - !!(access->sample->flags & ADDRTRACE_SAMPLE_IP_NEXT);
 
-	return code_at(tasks_code_mapping(scan->tasks, access->thread, ip), ip);
+	return code_at(names_code_mapping(scan->cache, access->layout, ip), ip);
 }
 
 #endif

@@ -7,61 +7,91 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "base/clocks.h"
 #include "base/file-identity.h"
 #include "names/image.h"
-#include "names/inodes.h"
-#include "lib/host/machine.h"
 
-const char *binary_root = "";
+struct path {
+	struct binary *with_id; /* the latest that had a build id, or before that the first */
+	bool ambiguous; /* it stood for more than one program */
+	/* Its latest executable mapping in the preview. */
+	bool had_code;
+	bool had_id;
+	struct addrtrace_file file;
+	char name[];
+};
 
-static GPtrArray *binaries;
-static GHashTable *by_identity;
-/* The latest binary that each path had with a build id. */
-static GHashTable *by_name;
-/* The paths that stood for more than one program. */
-static GHashTable *ambiguous;
-static GPtrArray *problems;
-static const struct addrtrace_summary *trace;
-
-static guint hash_identity(const void *key)
+static struct path *path_of(struct binaries *binaries, const char *name)
 {
-	const struct binary *binary = key;
+	struct path *path = g_tree_lookup(binaries->paths, name);
 
-	return g_str_hash(binary->name) + binary->inode;
+	if (!path) {
+		size_t size = strlen(name) + 1;
+
+		path = arena_alloc(binaries->arena, sizeof(*path) + size);
+		g_tree_insert(binaries->paths, memcpy(path->name, name, size), path);
+	}
+	return path;
 }
 
-static gboolean same_identity(const void *left, const void *right)
+static int compare_identities(const void *left, const void *right)
 {
 	const struct binary *a = left, *b = right;
 
-	return !strcmp(a->name, b->name) && a->inode == b->inode &&
-	       a->build_id_size == b->build_id_size &&
-	       (!a->build_id_size || !memcmp(a->build_id, b->build_id, a->build_id_size));
+	if (a->path != b->path)
+		return (uintptr_t)a->path < (uintptr_t)b->path ? -1 : 1;
+	if (a->inode != b->inode)
+		return a->inode < b->inode ? -1 : 1;
+	if (a->build_id_size != b->build_id_size)
+		return a->build_id_size < b->build_id_size ? -1 : 1;
+	return memcmp(a->build_id, b->build_id, a->build_id_size);
 }
 
-static struct binary *intern(struct binary wanted)
+static struct binary *intern(struct binaries *binaries, const struct binary *wanted)
 {
-	struct binary *binary = g_hash_table_lookup(by_identity, &wanted);
+	struct binary *binary = g_tree_lookup(binaries->by_identity, wanted);
 
 	if (!binary) {
-		wanted.id = binaries->len + 1;
-		binary = g_memdup2(&wanted, sizeof(wanted));
-		g_ptr_array_add(binaries, binary);
-		g_hash_table_add(by_identity, binary);
+		binary = arena_copy(binaries->arena, wanted, sizeof(*wanted));
+		g_ptr_array_add(binaries->by_id, binary);
+		g_tree_insert(binaries->by_identity, binary, binary);
+		g_mutex_init(&binary->lock);
+		binary->id = binaries->by_id->len;
+		binary->name = binary->path->name;
+		binary->all = binaries;
 	}
-	if (binary->build_id_size)
-		g_hash_table_insert(by_name, (void *)binary->name, binary);
 	return binary;
 }
 
-struct binary *binary_special(const char *name)
+static struct binary *intern_memory(struct binaries *binaries, enum binary_kind kind,
+				    const char *name)
 {
-	return intern((struct binary){ .kind = BINARY_SPECIAL, .name = name });
+	return intern(binaries, &(struct binary){ .kind = kind, .path = path_of(binaries, name) });
+}
+
+static struct binary *intern_file(struct binaries *binaries, struct path *path,
+				  const struct addrtrace_sideband *entry, __u32 inode)
+{
+	struct binary wanted = {
+		.kind = BINARY_FILE,
+		.path = path,
+		.build_id_size = MIN(entry->build_id_size, ADDRTRACE_BUILD_ID_SIZE),
+		.inode = inode,
+		.file = inode ? entry->file : (struct addrtrace_file){},
+		.first_mapped = entry->time,
+	};
+
+	memcpy(wanted.build_id, entry->build_id, wanted.build_id_size);
+	return intern(binaries, &wanted);
+}
+
+struct binary *binary_special(struct binaries *binaries, const char *name)
+{
+	return intern_memory(binaries, BINARY_SPECIAL, name);
 }
 
 /* The wall clock at @time, or 0 if unknown. NTP steers it, so both ends of the trace count. */
-static __u64 wall_time(__u64 time)
+static __u64 wall_time(const struct addrtrace_summary *trace, __u64 time)
 {
 	const struct addrtrace_clocks *start, *end = &trace->end_clocks;
 	double rate = 1;
@@ -75,9 +105,10 @@ static __u64 wall_time(__u64 time)
 }
 
 /* "cp -p" writes into the same inode and sets the old mtime, but nobody can set the ctime. */
-static bool changed_since(const struct stat *status, __u64 time)
+static bool changed_since(const struct addrtrace_summary *trace, const struct stat *status,
+			  __u64 time)
 {
-	__u64 then = wall_time(time);
+	__u64 then = wall_time(trace, time);
 
 	return then && status->st_ctim.tv_sec * NS_PER_SECOND + status->st_ctim.tv_nsec > then;
 }
@@ -86,93 +117,125 @@ static bool changed_since(const struct stat *status, __u64 time)
  * The kernel leaves out the build id if that page of the file is not in memory, so a mapping
  * without one may yet be of its path's latest binary. Format 1 has no inode to check that by.
  */
-static struct binary *namesake_of(const struct addrtrace_sideband *entry)
+static bool maps_binary(const struct addrtrace_sideband *entry, struct binary *binary)
 {
-	struct binary *binary = g_hash_table_lookup(by_name, entry->name);
 	struct stat status;
 
-	if (!binary || !has_inode(entry))
-		return binary;
+	if (!has_inode(entry))
+		return true;
 	if (stat(entry->name, &status) || !file_is(&entry->file, entry->name, &status) ||
-	    changed_since(&status, entry->time))
-		return NULL;
-	return binary_image(binary) && !binary_root[0] ? binary : NULL;
+	    changed_since(binary->all->trace, &status, entry->time))
+		return false;
+	return binary_image(binary) && !binary->all->root[0];
 }
 
-struct binary *binary_of(const struct addrtrace_sideband *entry, __u32 inode)
+static bool is_anonymous(const char *name)
 {
-	struct binary *binary = NULL;
+	return !name[0] || !strcmp(name, "//anon");
+}
 
-	if (!entry->name[0] || !strcmp(entry->name, "//anon"))
-		return intern((struct binary){ .kind = BINARY_ANONYMOUS, .name = "[anon]" });
+struct binary *binary_of(struct binaries *binaries, const struct addrtrace_sideband *entry,
+			 __u32 inode)
+{
+	struct binary *binary;
+	struct path *path;
+
+	if (is_anonymous(entry->name)) {
+		if (!binaries->anonymous)
+			binaries->anonymous = intern_memory(binaries, BINARY_ANONYMOUS, "[anon]");
+		return binaries->anonymous;
+	}
 	if (entry->name[0] != '/')
-		return binary_special(entry->name);
+		return binary_special(binaries, entry->name);
 
-	if (!entry->build_id_size)
-		binary = namesake_of(entry);
-	if (!binary)
-		binary = intern((struct binary){
-			.kind = BINARY_FILE,
-			.name = entry->name,
-			.build_id = entry->build_id,
-			.build_id_size = MIN(entry->build_id_size, ADDRTRACE_BUILD_ID_SIZE),
-			.inode = inode,
-			.file = inode ? entry->file : (struct addrtrace_file){},
-			.first_mapped = entry->time,
-		});
+	path = path_of(binaries, entry->name);
+	if (entry->build_id_size)
+		path->with_id = intern_file(binaries, path, entry, inode);
+	if (entry->build_id_size || (path->with_id && maps_binary(entry, path->with_id)))
+		binary = path->with_id;
+	else
+		binary = intern_file(binaries, path, entry, inode);
 	binary->has_code |= entry->prot & PROT_EXEC;
 	return binary;
 }
 
-static bool map_one_file(const struct addrtrace_sideband *a, const struct addrtrace_sideband *b)
-{
-	if (a->build_id_size || b->build_id_size)
-		return a->build_id_size && b->build_id_size;
-	return a->file.inode == b->file.inode && a->file.device == b->file.device &&
-	       (a->file.generation == b->file.generation || !a->file.generation ||
-		!b->file.generation);
-}
-
 /* Build ids speak for themselves, so only files without one make a path ambiguous. */
-static void find_ambiguous_paths(const struct addrtrace_sideband *entries, size_t count)
+static bool is_same_program(const struct path *path, const struct addrtrace_sideband *entry)
 {
-	g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
+	const struct addrtrace_file *a = &path->file, *b = &entry->file;
 
-	for (const struct addrtrace_sideband *entry = entries; count--; entry++) {
-		const struct addrtrace_sideband *earlier;
+	if (path->had_id || entry->build_id_size)
+		return path->had_id && entry->build_id_size;
+	return a->inode == b->inode && a->device == b->device &&
+	       (a->generation == b->generation || !a->generation || !b->generation);
+}
 
-		if (entry->type != ADDRTRACE_SIDEBAND_MMAP || !(entry->prot & PROT_EXEC))
-			continue;
-		earlier = g_hash_table_lookup(latest, entry->name);
-		if (earlier && !map_one_file(earlier, entry))
-			g_hash_table_add(ambiguous, (void *)entry->name);
-		g_hash_table_insert(latest, (void *)entry->name, (void *)entry);
+void binaries_preview(struct binaries *binaries, const struct addrtrace_sideband *entry)
+{
+	struct path *path;
+
+	if (entry->name[0] != '/' || is_anonymous(entry->name))
+		return;
+	path = path_of(binaries, entry->name);
+	if (entry->prot & PROT_EXEC) {
+		path->ambiguous |= path->had_code && !is_same_program(path, entry);
+		path->had_code = true;
+		path->had_id = entry->build_id_size;
+		path->file = entry->file;
+	}
+	if (entry->build_id_size) {
+		struct binary *binary = intern_file(binaries, path, entry, 0);
+
+		binary->last_previewed = ++binaries->nr_previewed;
+		path->with_id = path->with_id ?: binary;
 	}
 }
 
-void binaries_start(const struct addrtrace_summary *summary,
-		    const struct addrtrace_sideband *entries, size_t count)
+static int latest_first(const void *left, const void *right)
 {
-	if (!binaries) {
-		binaries = g_ptr_array_new();
-		by_identity = g_hash_table_new(hash_identity, same_identity);
-		by_name = g_hash_table_new(g_str_hash, g_str_equal);
-		ambiguous = g_hash_table_new(g_str_hash, g_str_equal);
-		problems = g_ptr_array_new();
-	}
+	const struct binary *a = *(void *const *)left, *b = *(void *const *)right;
 
-	trace = summary;
-	if (binary_root[0])
-		find_ambiguous_paths(entries, count);
-	/* Backwards, so that each path starts with the first build id that it has. */
-	while (count--)
-		if (entries[count].type == ADDRTRACE_SIDEBAND_MMAP && entries[count].build_id_size)
-			binary_of(&entries[count], 0);
+	return (a->last_previewed < b->last_previewed) - (a->last_previewed > b->last_previewed);
 }
 
-struct binary *binary_by_id(__u32 id)
+/* Ids break ties in reports: of two programs, the one that was mapped last comes first. */
+void binaries_end_preview(struct binaries *binaries)
 {
-	return g_ptr_array_index(binaries, id - 1);
+	g_ptr_array_sort(binaries->by_id, latest_first);
+	for (unsigned int i = 0; i < binaries->by_id->len; i++)
+		((struct binary *)binaries->by_id->pdata[i])->id = i + 1;
+}
+
+static void clear_binary(void *data)
+{
+	struct binary *binary = data;
+
+	g_clear_pointer(&binary->image, image_close);
+	g_free(binary->problem);
+	g_mutex_clear(&binary->lock);
+}
+
+void binaries_init(struct binaries *binaries, struct arena *arena,
+		   const struct addrtrace_summary *summary, const char *root)
+{
+	*binaries = (struct binaries){
+		.trace = summary,
+		.root = g_strdup(root ?: ""),
+		.arena = arena,
+		.by_id = g_ptr_array_new_with_free_func(clear_binary),
+		.by_identity = g_tree_new(compare_identities),
+		.paths = g_tree_new((GCompareFunc)strcmp),
+	};
+	inodes_init(&binaries->inodes);
+}
+
+void binaries_clear(struct binaries *binaries)
+{
+	inodes_clear(&binaries->inodes);
+	g_tree_unref(binaries->paths);
+	g_tree_unref(binaries->by_identity);
+	g_ptr_array_unref(binaries->by_id);
+	g_free(binaries->root);
 }
 
 const char *binary_short_name(const struct binary *binary)
@@ -180,42 +243,30 @@ const char *binary_short_name(const struct binary *binary)
 	return binary->kind == BINARY_FILE ? strrchr(binary->name, '/') + 1 : binary->name;
 }
 
-const GPtrArray *binary_problems(void)
-{
-	return problems;
-}
-
 /* A file that was mapped for its data has no symbols to miss. */
 static void reject(struct binary *binary, const char *path, const char *cause)
 {
-	char *problem;
-
 	if (!binary->build_id_size && !binary->has_code)
 		return;
 	binary->missing = true;
-	problem = g_strdup_printf(
+	binary->problem = g_strdup_printf(
 		"no symbols from %s: %s; put the traced file %sat that path under --root DIR", path,
 		cause, binary->inode ? "" : "there, or ");
-	if (g_ptr_array_find_with_equal_func(problems, problem, g_str_equal, NULL)) {
-		g_free(problem);
-		return;
-	}
-	g_ptr_array_add(problems, problem);
-	cli_warn("%s", problem);
 }
 
 static const char *mismatch_without_id(const struct binary *binary, const char *path,
 				       const struct stat *status)
 {
-	__u64 end = wall_time(trace->end_time) / NS_PER_SECOND;
+	const struct addrtrace_summary *trace = binary->all->trace;
+	__u64 end = wall_time(trace, trace->end_time) / NS_PER_SECOND;
 	bool modified = end && (__u64)status->st_mtime > end + 1;
 
 	/* A copy is another inode, so a file under --root is taken on trust if it can be. */
-	if (binary_root[0] && !(binary->inode && g_hash_table_contains(ambiguous, binary->name)))
+	if (binary->all->root[0] && !(binary->inode && binary->path->ambiguous))
 		return NULL;
 	if (binary->inode && !file_is(&binary->file, path, status))
 		return "it was traced without a build id, and another file had that path then";
-	if (binary->inode ? changed_since(status, binary->first_mapped) : modified)
+	if (binary->inode ? changed_since(trace, status, binary->first_mapped) : modified)
 		return "it was traced without a build id and has been modified since";
 	return NULL;
 }
@@ -235,17 +286,18 @@ static const char *mismatch(const struct binary *binary, const struct image *ima
 
 static struct image *open_checked(struct binary *binary)
 {
-	g_autofree char *path = g_strconcat(binary_root, binary->name, NULL);
+	g_autofree char *path = g_strconcat(binary->all->root, binary->name, NULL);
 	struct image *image;
 	struct stat status;
 	const char *cause;
 
 	if (stat(path, &status) || access(path, R_OK)) {
-		reject(binary, path, g_strerror(errno));
+		binary->error = errno;
+		reject(binary, path, g_strerror(binary->error));
 		return NULL;
 	}
 	/* Programs map devices too, and merely opening one can block or have effects. */
-	image = S_ISREG(status.st_mode) ? image_open(path, binary_root) : NULL;
+	image = S_ISREG(status.st_mode) ? image_open(path, binary->all->root) : NULL;
 	cause = mismatch(binary, image, path, &status);
 	if (cause) {
 		reject(binary, path, cause);
@@ -254,10 +306,11 @@ static struct image *open_checked(struct binary *binary)
 	return image;
 }
 
-struct image *binary_image(struct binary *binary)
+void binary_open(struct binary *binary)
 {
+	g_mutex_lock(&binary->lock);
 	if (!binary->opened && binary->kind == BINARY_FILE)
 		binary->image = open_checked(binary);
-	binary->opened = true;
-	return binary->image;
+	__atomic_store_n(&binary->opened, true, __ATOMIC_RELEASE);
+	g_mutex_unlock(&binary->lock);
 }

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What a mapping maps: a file, known by its path and its build id or inode, or memory with a name
- * such as "[heap]". A file is opened only when something is asked of it. Binaries last until the
- * program ends.
+ * such as "[heap]". A file is opened only when something is asked of it.
  */
 #ifndef ADDRTRACE_BINARY_H
 #define ADDRTRACE_BINARY_H
 
-#include <glib.h>
-
 #include <addrtrace/trace.h>
+
+#include "names/arena.h"
+#include "names/inodes.h"
 
 enum binary_kind {
 	BINARY_FILE,
@@ -21,34 +21,66 @@ struct binary {
 	__u32 id; /* from 1 */
 	enum binary_kind kind;
 	const char *name;
-	const __u8 *build_id;
-	size_t build_id_size;
+	__u8 build_id[ADDRTRACE_BUILD_ID_SIZE];
+	__u32 build_id_size;
 	/* For a file without a build id, if the trace has them. */
 	__u32 inode; /* the id in inodes.h */
 	struct addrtrace_file file;
 	__u64 first_mapped;
 	bool has_code; /* it was mapped executable */
+	__u64 last_previewed;
+	const struct binaries *all;
+	struct path *path;
+
+	/* The rest is valid once binary_image() has returned. */
+	GMutex lock; /* also for placing its mappings */
 	bool opened;
 	bool missing; /* it is a program, and the file that was traced is not at hand */
 	struct image *image;
+	char *problem; /* why it is missing */
+	int error; /* the errno behind that, or 0 */
 };
 
-/* Where to look for the files that a trace names, if not under "/". */
-extern const char *binary_root;
+struct binaries {
+	const struct addrtrace_summary *trace;
+	char *root; /* "" for "/" */
+	struct arena *arena;
+	GPtrArray *by_id;
+	GTree *by_identity;
+	GTree *paths;
+	struct inodes inodes;
+	struct binary *anonymous;
+	__u64 nr_previewed;
+};
 
-/* Call it before each replay of the sideband. */
-void binaries_start(const struct addrtrace_summary *summary,
-		    const struct addrtrace_sideband *entries, size_t count);
+void binaries_init(struct binaries *binaries, struct arena *arena,
+		   const struct addrtrace_summary *summary, const char *root);
+void binaries_clear(struct binaries *binaries);
+/* If later MMAP entries can be had in advance, they help to identify the files of earlier ones. */
+void binaries_preview(struct binaries *binaries, const struct addrtrace_sideband *entry);
+void binaries_end_preview(struct binaries *binaries);
+
 /* Call it for the MMAP entries in time order. */
-struct binary *binary_of(const struct addrtrace_sideband *entry, __u32 inode);
-struct binary *binary_special(const char *name);
-struct binary *binary_by_id(__u32 id);
+struct binary *binary_of(struct binaries *binaries, const struct addrtrace_sideband *entry,
+			 __u32 inode);
+struct binary *binary_special(struct binaries *binaries, const char *name);
 /* The name without its directory. */
 const char *binary_short_name(const struct binary *binary);
 
-/* NULL if it is no ELF file, or not the one that was traced; the latter is reported once. */
-struct image *binary_image(struct binary *binary);
-/* What has been reported so far. */
-const GPtrArray *binary_problems(void);
+/* For binary_image(). */
+void binary_open(struct binary *binary);
+
+static inline bool binary_is_opened(const struct binary *binary)
+{
+	return __atomic_load_n(&binary->opened, __ATOMIC_ACQUIRE);
+}
+
+/* NULL if it is no ELF file, or not the one that was traced. */
+static inline struct image *binary_image(struct binary *binary)
+{
+	if (G_UNLIKELY(!binary_is_opened(binary)))
+		binary_open(binary);
+	return binary->image;
+}
 
 #endif

@@ -6,6 +6,7 @@
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 
 static char *debug_path;
+G_LOCK_DEFINE_STATIC(debug_path);
 
 static const Dwfl_Callbacks callbacks = {
 	.find_debuginfo = dwfl_standard_find_debuginfo,
@@ -44,8 +45,11 @@ struct image *image_open(const char *path, const char *root)
 	struct image *image = g_new0(struct image, 1);
 	GElf_Addr bias;
 
+	G_LOCK(debug_path);
 	if (!debug_path)
 		set_up_search(root);
+	G_UNLOCK(debug_path);
+	g_mutex_init(&image->lock);
 	image->segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr));
 	image->session = dwfl_begin(&callbacks);
 	/* Base 0 on top of the segments' own addresses, so libdw's addresses are the linker's. */
@@ -62,6 +66,10 @@ struct image *image_open(const char *path, const char *root)
 
 void image_close(struct image *image)
 {
+	for (int i = 0; i < SYMBOL_KINDS; i++)
+		g_clear_pointer(&image->symbols[i], g_array_unref);
+	g_clear_pointer(&image->units, g_array_unref);
+	g_clear_pointer(&image->files, g_hash_table_unref);
 	g_array_unref(image->segments);
 	dwfl_end(image->session);
 	g_free(image);

@@ -23,7 +23,8 @@ struct symbol {
 };
 
 struct source_line {
-	GQuark path; /* 0 if there is no line */
+	const char *path; /* NULL if there is no line */
+	__u32 file; /* stands for that path within its binary; never 0 */
 	unsigned int number;
 };
 
@@ -35,6 +36,8 @@ struct image {
 	struct span span; /* all that is loaded, in whole pages */
 	GArray *symbols[SYMBOL_KINDS]; /* symtab.c reads them on first use */
 	GArray *units; /* lines.c does */
+	GHashTable *files;
+	GMutex lock;
 };
 
 /*
@@ -42,7 +45,6 @@ struct image {
  * which must be the same in every call.
  */
 struct image *image_open(const char *path, const char *root);
-/* Only for one that has not been asked for symbols or lines. */
 void image_close(struct image *image);
 bool image_has_build_id(const struct image *image, const __u8 *build_id, size_t size);
 bool image_address_of_offset(const struct image *image, __u64 offset, __u64 *address);

@@ -7,27 +7,25 @@ struct inode {
 	__u32 id;
 };
 
-static guint hash_inode(const void *inode)
-{
-	return g_int64_hash(&((const struct inode *)inode)->file.inode);
-}
-
-static gboolean same_number(const void *left, const void *right)
+static int compare_numbers(const void *left, const void *right, void *unused G_GNUC_UNUSED)
 {
 	const struct inode *a = left, *b = right;
 
-	return a->file.inode == b->file.inode && a->file.device == b->file.device &&
-	       a->is_segment == b->is_segment;
+	if (a->file.inode != b->file.inode)
+		return a->file.inode < b->file.inode ? -1 : 1;
+	if (a->file.device != b->file.device)
+		return a->file.device < b->file.device ? -1 : 1;
+	return a->is_segment - b->is_segment;
 }
 
 void inodes_init(struct inodes *inodes)
 {
-	*inodes = (struct inodes){ g_hash_table_new_full(hash_inode, same_number, g_free, NULL) };
+	*inodes = (struct inodes){ g_tree_new_full(compare_numbers, NULL, g_free, NULL) };
 }
 
 void inodes_clear(struct inodes *inodes)
 {
-	g_hash_table_unref(inodes->latest);
+	g_tree_unref(inodes->latest);
 }
 
 /* A number that is used again has a new generation. /proc gives none, which matches any. */
@@ -40,12 +38,12 @@ __u32 inodes_id(struct inodes *inodes, const struct addrtrace_sideband *entry)
 	/* perf's rings, io_uring's and the like are all files of one inode. */
 	if (!has_inode(entry) || g_str_has_prefix(entry->name, "anon_inode:"))
 		return 0;
-	inode = g_hash_table_lookup(inodes->latest, &wanted);
+	inode = g_tree_lookup(inodes->latest, &wanted);
 	if (!inode ||
 	    (generation && inode->file.generation && generation != inode->file.generation)) {
 		inode = g_memdup2(&wanted, sizeof(wanted));
 		inode->id = ++inodes->count;
-		g_hash_table_add(inodes->latest, inode);
+		g_tree_replace(inodes->latest, inode, inode);
 	}
 	inode->file.generation = generation ?: inode->file.generation;
 	return inode->id;

@@ -11,7 +11,7 @@
 #include <addrtrace/trace.h>
 
 struct inodes {
-	GHashTable *latest; /* by device and inode number */
+	GTree *latest; /* by device and inode number */
 	__u32 count;
 };
 

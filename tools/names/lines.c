@@ -4,6 +4,7 @@
 
 #include <dwarf.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 /* One of the address ranges of a compilation unit. */
 struct unit {
@@ -18,6 +19,7 @@ static void read_units(struct image *image)
 	struct unit unit;
 	Dwarf *dwarf = dwfl_module_getdwarf(image->module, &unit.bias);
 
+	image->files = g_hash_table_new(NULL, NULL);
 	image->units = g_array_new(FALSE, FALSE, sizeof(unit));
 	while (dwarf && !dwarf_get_units(dwarf, position, &position, NULL, NULL, &unit.die, NULL)) {
 		Dwarf_Addr base, from, to;
@@ -76,8 +78,22 @@ static void leave_system_headers(struct unit *unit, Dwarf_Addr address, const ch
 	}
 }
 
+/* A hash, so that it does not depend on which lines were asked for before, unless two collide. */
+static __u32 number_file(struct image *image, const char *path)
+{
+	for (__u32 file = XXH3_64bits(path, strlen(path));; file++) {
+		const char *other = g_hash_table_lookup(image->files, GUINT_TO_POINTER(file));
+
+		if (!file || (other && strcmp(other, path)))
+			continue;
+		g_hash_table_insert(image->files, GUINT_TO_POINTER(file), (void *)path);
+		return file;
+	}
+}
+
 struct source_line image_line_at(struct image *image, __u64 address)
 {
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&image->lock);
 	struct unit *unit;
 	Dwarf_Line *line;
 	const char *path;
@@ -94,5 +110,7 @@ struct source_line image_line_at(struct image *image, __u64 address)
 		return (struct source_line){};
 	if (is_system_header(path))
 		leave_system_headers(unit, address - unit->bias, &path, &number);
-	return (struct source_line){ number ? g_quark_from_static_string(path) : 0, number };
+	if (!number)
+		return (struct source_line){};
+	return (struct source_line){ path, number_file(image, path), number };
 }

@@ -26,21 +26,25 @@ struct source_line code_line(struct code code)
 	return image ? image_line_at(image, address) : (struct source_line){};
 }
 
+static __u64 bias_of(const struct mapping *mapping, const GElf_Phdr *segment)
+{
+	return mapping->span.from - mapping->offset + segment->p_offset - segment->p_vaddr;
+}
+
 /*
  * Neighbouring segments share a page of the file, so a mapping's offset can fit two of them. The
  * right one puts the image where its first mapping is; failing that, it has the same permissions.
  * Returns 0 if the segment does not fit at all, and more the better it does.
  */
 static unsigned int fit(const struct mapping *mapping, const struct image *image,
-			const GElf_Phdr *segment, __u64 *bias)
+			const GElf_Phdr *segment)
 {
 	struct span in_file = { segment->p_offset & -PAGE_BYTES,
 				segment->p_offset + segment->p_filesz };
 
 	if (!span_holds(&in_file, mapping->offset))
 		return 0;
-	*bias = mapping->span.from - mapping->offset + segment->p_offset - segment->p_vaddr;
-	if (*bias + image->span.from == mapping->origin)
+	if (bias_of(mapping, segment) + image->span.from == mapping->origin)
 		return 3;
 	if (!(segment->p_flags & PF_W) == !(mapping->prot & PROT_WRITE) &&
 	    !(segment->p_flags & PF_X) == !(mapping->prot & PROT_EXEC))
@@ -67,36 +71,48 @@ static struct span span_loaded_with(const struct image *image, const GElf_Phdr *
 	return span;
 }
 
-static void place_file(struct mapping *mapping)
+static const GElf_Phdr *best_segment(const struct mapping *mapping, const struct image *image)
 {
-	const struct image *image = binary_image(mapping->binary);
-	unsigned int best = 0;
+	const GElf_Phdr *best = NULL;
+	unsigned int best_score = 0;
 
-	mapping->placed = true;
-	for (unsigned int i = 0; image && i < image->segments->len; i++) {
+	for (unsigned int i = 0; i < image->segments->len; i++) {
 		const GElf_Phdr *segment = &g_array_index(image->segments, GElf_Phdr, i);
-		__u64 bias = 0;
-		unsigned int score = fit(mapping, image, segment, &bias);
+		unsigned int score = fit(mapping, image, segment);
 
-		if (score > best) {
-			best = score;
-			mapping->bias = bias;
-			mapping->program = mapping->binary;
-			mapping->loaded = span_loaded_with(image, segment);
+		if (score > best_score) {
+			best_score = score;
+			best = segment;
 		}
 	}
+	return best;
+}
+
+static void place(struct mapping *mapping, const struct mapping *file, const struct image *image)
+{
+	const GElf_Phdr *segment = best_segment(file, image);
+	struct span loaded;
+
+	if (!segment)
+		return;
+	loaded = span_loaded_with(image, segment);
+	mapping->program = file->binary;
+	mapping->bias = bias_of(file, segment);
+	/* A .bss follows the image's last page in the file, and nothing else does. */
+	if (mapping == file)
+		mapping->loaded = loaded;
+	else if (loaded.to == mapping->span.from - mapping->bias)
+		mapping->loaded = (struct span){ loaded.to, image->span.to };
 }
 
 void mapping_place(struct mapping *mapping)
 {
-	struct mapping *file = mapping->follows ?: mapping;
+	const struct mapping *file = mapping->follows ?: mapping;
+	const struct image *image = binary_image(file->binary);
 
-	if (!file->placed)
-		place_file(file);
-	mapping->placed = true;
-	mapping->program = file->program;
-	mapping->bias = file->bias;
-	/* A .bss follows the image's last page in the file, and nothing else does. */
-	if (mapping->follows && file->program && file->loaded.to == mapping->span.from - file->bias)
-		mapping->loaded = (struct span){ file->loaded.to, file->program->image->span.to };
+	g_mutex_lock(&file->binary->lock);
+	if (image && !mapping->placed)
+		place(mapping, file, image);
+	__atomic_store_n(&mapping->placed, true, __ATOMIC_RELEASE);
+	g_mutex_unlock(&file->binary->lock);
 }

@@ -29,7 +29,7 @@ void mapping_place(struct mapping *mapping);
 /* The executable or library whose image, .bss included, holds @address; or NULL. */
 static inline struct binary *program_at(struct mapping *mapping, __u64 address)
 {
-	if (!mapping->placed)
+	if (G_UNLIKELY(!__atomic_load_n(&mapping->placed, __ATOMIC_ACQUIRE)))
 		mapping_place(mapping);
 	return span_holds(&mapping->loaded, address - mapping->bias) ? mapping->program : NULL;
 }
@@ -37,7 +37,9 @@ static inline struct binary *program_at(struct mapping *mapping, __u64 address)
 /* Whether the mapping may hold variables of a program whose file is not at hand. */
 static inline bool lacks_program(const struct mapping *mapping)
 {
-	return (mapping->follows ?: mapping)->binary->missing;
+	struct binary *binary = (mapping->follows ?: mapping)->binary;
+
+	return !binary_image(binary) && binary->missing;
 }
 
 /* What to call the memory at @address: its program, or else what the mapping maps. */

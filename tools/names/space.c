@@ -4,92 +4,93 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Past this many, neighbours that the kernel has merged count as one, to keep space_map() cheap. */
-#define MAX_MERGED_PIECES 64
+/* No sideband entry takes in more pieces than this one by one, so that each entry is cheap. */
+#define MAX_PIECES 64
 /* The kernel starts the heap a random distance above the executable, up to this far. */
 #define MAX_HEAP_DISTANCE ((1ULL << 30) + PAGE_BYTES)
 #define HEAP_NAME	  "[heap]"
+/* Freezing the tree after every change would cost a copy of one path for each. */
+#define CHANGES_PER_FREEZE 16
 
-struct mapping *mapping_new(GPtrArray *all, struct binary *binary, struct span span)
+/* A frozen tree, and a short list of the changes since, the latest first. */
+struct layout {
+	const struct node *root;
+	unsigned int nr_changes;
+	struct piece change;
+	const struct layout *previous;
+};
+
+struct remap {
+	struct span from;
+	bool stays; /* the old range remains mapped */
+	size_t count;
+	struct piece pieces[]; /* what lay there when the call began */
+};
+
+void spaces_init(struct spaces *spaces, struct arena *arena, struct binaries *binaries)
 {
-	struct mapping *mapping = g_new0(struct mapping, 1);
+	*spaces = (struct spaces){ { arena, g_rand_new() }, binaries, g_ptr_array_new() };
+}
 
-	g_ptr_array_add(all, mapping);
-	mapping->id = all->len;
+void spaces_clear(struct spaces *spaces)
+{
+	g_ptr_array_unref(spaces->mappings);
+	g_rand_free(spaces->pool.random);
+}
+
+struct mapping *mapping_new(struct spaces *spaces, struct binary *binary, struct span span)
+{
+	struct mapping *mapping = arena_alloc(spaces->pool.arena, sizeof(*mapping));
+
+	g_ptr_array_add(spaces->mappings, mapping);
+	mapping->id = spaces->mappings->len;
 	mapping->block = mapping->id;
 	mapping->binary = binary;
 	mapping->span = span;
 	return mapping;
 }
 
-void space_init(struct space *space)
+struct piece layout_at(const struct layout *layout, __u64 address)
 {
-	*space = (struct space){ .pieces = g_array_new(FALSE, FALSE, sizeof(struct piece)) };
+	const struct node *root = layout ? layout->root : NULL;
+	struct span unchanged = { 0, G_MAXUINT64 };
+	struct piece piece;
+
+	for (; layout && !span_holds(&layout->change.span, address); layout = layout->previous)
+		span_exclude(&unchanged, layout->change.span, address);
+	piece = layout ? layout->change : tree_at(root, address);
+	piece.span = span_intersect(piece.span, unchanged);
+	return piece;
 }
 
-void space_fork(struct space *child, struct space *parent)
+static void put(struct spaces *spaces, struct space *space, struct piece piece)
 {
-	space_clear(child);
-	parent->borrowed = true;
-	*child = *parent;
-	g_array_ref(child->pieces);
-}
+	struct layout *layout = arena_alloc(spaces->pool.arena, sizeof(*layout));
+	const struct layout *previous = space->layout;
 
-void space_clear(struct space *space)
-{
-	g_clear_pointer(&space->pieces, g_array_unref);
-}
-
-static struct piece *piece_at(const struct space *space, size_t index)
-{
-	return &g_array_index(space->pieces, struct piece, index);
-}
-
-static size_t first_past(const struct space *space, __u64 address)
-{
-	return span_search(space->pieces, sizeof(struct piece), address);
-}
-
-/* Sees to it that no piece straddles @address, and returns the index of the first from there on. */
-static size_t split(struct space *space, __u64 address)
-{
-	size_t index = first_past(space, address);
-	struct piece upper;
-
-	if (index == space->pieces->len || piece_at(space, index)->span.from >= address)
-		return index;
-	upper = *piece_at(space, index);
-	upper.span.from = address;
-	piece_at(space, index)->span.to = address;
-	g_array_insert_val(space->pieces, index + 1, upper);
-	return index + 1;
-}
-
-/* Removes all that lies in @span, and returns the index of the gap. */
-static size_t make_room(struct space *space, struct span span)
-{
-	size_t first = split(space, span.from);
-
-	g_array_remove_range(space->pieces, first, split(space, span.to) - first);
-	return first;
-}
-
-static void put(struct space *space, struct piece piece)
-{
-	size_t index = make_room(space, piece.span);
-
-	g_array_insert_val(space->pieces, index, piece);
-}
-
-static void begin_change(struct space *space)
-{
-	if (space->borrowed) {
-		g_autoptr(GArray) shared = space->pieces;
-
-		space->pieces = g_array_copy(shared);
-		space->borrowed = false;
+	if (previous && previous->nr_changes < CHANGES_PER_FREEZE) {
+		*layout = (struct layout){ previous->root, previous->nr_changes + 1, piece,
+					   previous };
+	} else {
+		*layout = (struct layout){ space->named.root, 1, piece };
+		tree_freeze(&space->named, &spaces->pool);
 	}
-	space->running = (struct piece){};
+	space->layout = layout;
+	tree_put(&space->named, &spaces->pool, piece);
+	tree_put(&space->mapped, &spaces->pool, piece);
+}
+
+static void freeze(struct spaces *spaces, struct space *space)
+{
+	tree_freeze(&space->named, &spaces->pool);
+	tree_freeze(&space->mapped, &spaces->pool);
+}
+
+void space_fork(struct spaces *spaces, struct space *child, struct space *parent)
+{
+	*child = *parent;
+	freeze(spaces, child);
+	freeze(spaces, parent);
 }
 
 /* It is empty if the entry's range wraps around. */
@@ -98,31 +99,34 @@ static struct span span_of(const struct addrtrace_sideband *entry)
 	return (struct span){ entry->start, MAX(entry->start, entry->start + entry->length) };
 }
 
-/* The piece before the one at @index, if that is still mapped. */
-static const struct piece *mapped_below(const struct space *space, size_t index)
+/* The nearest piece that begins below @address, if that is still mapped. */
+static const struct piece *mapped_below(const struct space *space, __u64 address)
 {
-	return index && !piece_at(space, index - 1)->unmapped ? piece_at(space, index - 1) : NULL;
+	const struct piece *mapped = tree_before(space->mapped.root, address);
+	const struct piece *named = tree_before(space->named.root, address);
+
+	return mapped && mapped->span.to == named->span.to ? mapped : NULL;
 }
 
-static struct mapping *place(struct space *space, const struct addrtrace_sideband *entry,
-			     struct binary *binary, struct span span, GPtrArray *all)
+static struct mapping *place(struct spaces *spaces, struct space *space,
+			     const struct addrtrace_sideband *entry, struct binary *binary,
+			     struct span span)
 {
-	struct piece piece = { span, mapping_new(all, binary, span) };
-	size_t first = make_room(space, span);
-	const struct piece *below = mapped_below(space, first);
+	struct mapping *mapping = mapping_new(spaces, binary, span);
+	const struct piece *below;
 
-	piece.mapping->prot = entry->prot;
-	piece.mapping->shared = entry->flags & MAP_SHARED;
-	piece.mapping->offset = entry->offset;
-	piece.mapping->origin = span.from;
+	put(spaces, space, (struct piece){ span, mapping });
+	below = mapped_below(space, span.from);
+	mapping->prot = entry->prot;
+	mapping->shared = entry->flags & MAP_SHARED;
+	mapping->offset = entry->offset;
+	mapping->origin = span.from;
 	if (below && binary->kind == BINARY_FILE && below->mapping->binary == binary)
-		piece.mapping->origin = below->mapping->origin;
+		mapping->origin = below->mapping->origin;
 	if (below && binary->kind != BINARY_FILE && below->span.to == span.from &&
 	    below->mapping->binary->kind == BINARY_FILE)
-		piece.mapping->follows = below->mapping;
-
-	g_array_insert_val(space->pieces, first, piece);
-	return piece.mapping;
+		mapping->follows = below->mapping;
+	return mapping;
 }
 
 static bool is_older_neighbour(const struct piece *piece, const struct binary *binary,
@@ -131,29 +135,30 @@ static bool is_older_neighbour(const struct piece *piece, const struct binary *b
 	const struct mapping *mapping = piece->mapping;
 
 	return mapping->binary == binary && mapping->prot == prot && !mapping->follows &&
-	       !piece->unmapped && piece->span.from >= area.from && piece->span.to <= area.to;
+	       piece->span.from >= area.from && piece->span.to <= area.to;
 }
 
 /*
  * The kernel merges new anonymous memory with its neighbours and reports the whole area. Keeping
- * the neighbours as they were tells one large allocation from the next.
+ * the neighbours as they were tells one large allocation from the next. Too many become one.
  */
-static void map_anonymous(struct space *space, const struct addrtrace_sideband *entry,
-			  struct binary *binary, struct span area, GPtrArray *all)
+static void map_anonymous(struct spaces *spaces, struct space *space,
+			  const struct addrtrace_sideband *entry, struct binary *binary)
 {
-	struct span kept[MAX_MERGED_PIECES + 1];
-	size_t first = first_past(space, area.from);
-	size_t end = first_past(space, area.to);
-	size_t count = 0;
+	struct piece old[MAX_PIECES + 1];
+	struct span area = span_of(entry);
+	size_t count = tree_collect(space->mapped.root, area, old, G_N_ELEMENTS(old));
 
-	for (size_t i = first; end - first <= MAX_MERGED_PIECES && i < end; i++)
-		if (is_older_neighbour(piece_at(space, i), binary, area, entry->prot))
-			kept[count++] = piece_at(space, i)->span;
-	kept[count++] = (struct span){ area.to, area.to };
-
-	for (size_t i = 0; i < count; area.from = kept[i++].to)
-		if (area.from < kept[i].from)
-			place(space, entry, binary, (struct span){ area.from, kept[i].from }, all);
+	for (size_t i = 0; count <= MAX_PIECES && i < count; i++) {
+		if (!is_older_neighbour(&old[i], binary, area, entry->prot))
+			continue;
+		if (area.from < old[i].span.from)
+			place(spaces, space, entry, binary,
+			      (struct span){ area.from, old[i].span.from });
+		area.from = old[i].span.to;
+	}
+	if (area.from < area.to)
+		place(spaces, space, entry, binary, area);
 }
 
 /*
@@ -162,84 +167,74 @@ static void map_anonymous(struct space *space, const struct addrtrace_sideband *
  */
 static bool starts_heap(const struct space *space, __u64 address)
 {
-	size_t index = first_past(space, address);
-	const struct piece *below = index ? piece_at(space, index - 1) : NULL;
+	const struct piece *below = space->has_heap ? NULL :
+						      tree_before(space->named.root, address);
 
-	if (space->has_heap || !below || address == below->span.to)
+	if (!below || address <= below->span.to)
 		return false;
 	return (below->mapping->follows ?: below->mapping)->binary == space->executable &&
 	       address - below->span.to <= MAX_HEAP_DISTANCE;
 }
 
-void space_map(struct space *space, const struct addrtrace_sideband *entry, __u32 inode,
-	       GPtrArray *all)
+void space_map(struct spaces *spaces, struct space *space, const struct addrtrace_sideband *entry)
 {
-	struct binary *binary = binary_of(entry, inode);
+	__u32 inode = inodes_id(&spaces->binaries->inodes, entry);
+	struct binary *binary = binary_of(spaces->binaries, entry, inode);
 	struct span area = span_of(entry);
 
 	if (area.to == area.from)
 		return;
-	begin_change(space);
 	if (!space->executable && binary->kind == BINARY_FILE)
 		space->executable = binary;
 	if (binary->kind == BINARY_ANONYMOUS && starts_heap(space, area.from))
-		binary = binary_special(HEAP_NAME);
+		binary = binary_special(spaces->binaries, HEAP_NAME);
 	space->has_heap |= !strcmp(binary->name, HEAP_NAME);
 
 	if (binary->kind == BINARY_ANONYMOUS)
-		map_anonymous(space, entry, binary, area, all);
+		map_anonymous(spaces, space, entry, binary);
 	else
-		place(space, entry, binary, area, all)->inode = inode;
+		place(spaces, space, entry, binary, area)->inode = inode;
 }
 
-void space_unmap(struct space *space, const struct addrtrace_sideband *entry)
+void space_unmap(struct spaces *spaces, struct space *space, const struct addrtrace_sideband *entry)
 {
 	struct span area = span_of(entry);
-	size_t first, end;
 
-	if (area.to == area.from)
-		return;
-	begin_change(space);
-	first = split(space, area.from);
-	end = split(space, area.to);
-	for (size_t i = first; i < end; i++)
-		piece_at(space, i)->unmapped = true;
+	if (area.to != area.from)
+		tree_put(&space->mapped, &spaces->pool, (struct piece){ area });
 }
 
-void remap_clear(struct remap *remap)
-{
-	g_clear_pointer(&remap->pieces, g_array_unref);
-}
-
-/* The pieces are taken now, as another thread may reuse the range before this one returns. */
-void space_begin_remap(struct space *space, const struct addrtrace_sideband *entry,
-		       struct remap *remap)
+/*
+ * The pieces are taken now, as another thread may reuse the range before this one returns. If they
+ * are too many, the last of them come out without a name.
+ */
+const struct remap *space_begin_remap(struct spaces *spaces, struct space *space,
+				      const struct addrtrace_sideband *entry)
 {
 	/* A length of 0 asks for a second view of shared memory. */
 	struct span from = { entry->start, MAX(span_of(entry).to, entry->start + 1) };
+	struct piece pieces[MAX_PIECES];
+	size_t count = tree_collect(space->mapped.root, from, pieces, G_N_ELEMENTS(pieces));
+	struct remap *remap = arena_alloc(spaces->pool.arena,
+					  sizeof(*remap) + count * sizeof(*pieces));
 
-	remap_clear(remap);
-	*remap = (struct remap){ from, g_array_new(FALSE, FALSE, sizeof(struct piece)) };
-	for (size_t i = first_past(space, from.from); i < space->pieces->len; i++) {
-		struct piece piece = *piece_at(space, i);
-
-		if (piece.span.from >= from.to)
-			break;
-		piece.span = (struct span){ MAX(piece.span.from, from.from),
-					    MIN(piece.span.to, from.to) };
-		if (!piece.unmapped)
-			g_array_append_val(remap->pieces, piece);
-	}
+	remap->from = from;
 	remap->stays = !entry->length || entry->flags & MREMAP_DONTUNMAP;
+	remap->count = count;
+	for (size_t i = 0; i < count; i++)
+		remap->pieces[i] = (struct piece){ span_intersect(pieces[i].span, from),
+						   pieces[i].mapping };
 	if (!remap->stays)
-		space_unmap(space, entry);
+		space_unmap(spaces, space, entry);
+	return remap;
 }
 
 /* A mapping that goes as a whole is still the same block. A part of one begins another. */
-static struct mapping *move(const struct piece *piece, struct span to, bool stays, GPtrArray *all)
+static struct mapping *move(struct spaces *spaces, const struct piece *piece, struct span to,
+			    bool stays)
 {
 	const struct mapping *old = piece->mapping;
-	struct mapping *mapping = mapping_new(all, old->binary, to);
+	struct mapping *mapping = mapping_new(spaces, old->binary, to);
 
 	mapping->offset = old->offset + piece->span.from - old->span.from;
 	mapping->prot = old->prot;
@@ -253,12 +248,12 @@ static struct mapping *move(const struct piece *piece, struct span to, bool stay
 	return mapping;
 }
 
-/* If the old range is not known, the new one is not either, whatever lay there before. */
-static void arrive(struct space *space, const struct remap *remap, struct span area, GPtrArray *all)
+/* The last piece grows or shrinks with the range. */
+static void move_pieces(struct spaces *spaces, struct space *space, const struct remap *remap,
+			struct span area)
 {
-	make_room(space, area);
-	for (guint i = 0; i < remap->pieces->len; i++) {
-		const struct piece *piece = &g_array_index(remap->pieces, struct piece, i);
+	for (size_t i = 0; i < remap->count; i++) {
+		const struct piece *piece = &remap->pieces[i];
 		__u64 size = area.to - area.from;
 		__u64 from = piece->span.from - remap->from.from;
 		__u64 to = piece->span.to == remap->from.to ? size :
@@ -266,23 +261,23 @@ static void arrive(struct space *space, const struct remap *remap, struct span a
 		struct span span = { area.from + from, area.from + MIN(to, size) };
 
 		if (from < size)
-			put(space, (struct piece){ span, move(piece, span, remap->stays, all) });
+			put(spaces, space,
+			    (struct piece){ span, move(spaces, piece, span, remap->stays) });
 	}
 }
 
-void space_end_remap(struct space *space, const struct addrtrace_sideband *entry,
-		     struct remap *remap, GPtrArray *all)
+void space_end_remap(struct spaces *spaces, struct space *space,
+		     const struct addrtrace_sideband *entry, const struct remap *remap)
 {
 	struct span area = span_of(entry);
 
-	begin_change(space);
 	if (area.to == area.from) {
-		for (guint i = 0; remap->pieces && !remap->stays && i < remap->pieces->len; i++)
-			put(space, g_array_index(remap->pieces, struct piece, i));
-	} else if (remap->pieces) {
-		arrive(space, remap, area, all);
-	} else {
-		make_room(space, area);
+		for (size_t i = 0; remap && !remap->stays && i < remap->count; i++)
+			put(spaces, space, remap->pieces[i]);
+		return;
 	}
-	remap_clear(remap);
+	/* If the old range is not known, the new one is not either, whatever lay there before. */
+	put(spaces, space, (struct piece){ area });
+	if (remap)
+		move_pieces(spaces, space, remap, area);
 }

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One address space at one moment. A sample can be timed a little after its access, so what is
- * unmapped keeps its name until something else is put there.
+ * An address space, and every layout that it has had. A sample can be timed a little after its
+ * access, so what is unmapped keeps its name until something else is put there.
  */
 #ifndef ADDRTRACE_SPACE_H
 #define ADDRTRACE_SPACE_H
 
 #include "names/binary.h"
-#include "names/span.h"
+#include "names/tree.h"
 
 /* It outlives its place in the address space, so that results can point to it. */
 struct mapping {
@@ -31,47 +31,42 @@ struct mapping {
 	struct span loaded; /* the linker's addresses for which that bias holds */
 };
 
-/* What is left of a mapping. */
-struct piece {
-	struct span span;
-	struct mapping *mapping;
-	bool unmapped;
+/* What all address spaces of a trace have in common. */
+struct spaces {
+	struct node_pool pool;
+	struct binaries *binaries;
+	GPtrArray *mappings; /* by id */
 };
 
+/* An address space at one moment. It never changes, so forks share it. NULL is the empty one. */
+struct layout;
 /* A call of mremap() that has yet to return. */
-struct remap {
-	struct span from;
-	GArray *pieces; /* what lay there when the call began; NULL if there is no call */
-	bool stays; /* the old range remains mapped */
-};
+struct remap;
 
+/* It starts out zeroed. */
 struct space {
-	GArray *pieces;
-	struct piece running; /* where the latest instruction was, as the next most likely is */
+	const struct layout *layout; /* the latest */
+	struct tree named; /* the same, in the form that can be changed */
+	struct tree mapped; /* without what has been unmapped */
 	const struct binary *executable; /* the first file that it mapped */
 	bool has_heap;
-	bool borrowed; /* since a fork: to be copied before it is changed */
 };
 
-/* Adds a mapping to @all, which owns it and gives it its id. */
-struct mapping *mapping_new(GPtrArray *all, struct binary *binary, struct span span);
+void spaces_init(struct spaces *spaces, struct arena *arena, struct binaries *binaries);
+void spaces_clear(struct spaces *spaces);
+struct mapping *mapping_new(struct spaces *spaces, struct binary *binary, struct span span);
 
-void space_init(struct space *space);
-void space_fork(struct space *child, struct space *parent);
-void space_clear(struct space *space);
-void space_map(struct space *space, const struct addrtrace_sideband *entry, __u32 inode,
-	       GPtrArray *all);
+void space_fork(struct spaces *spaces, struct space *child, struct space *parent);
+void space_map(struct spaces *spaces, struct space *space, const struct addrtrace_sideband *entry);
+void space_unmap(struct spaces *spaces, struct space *space,
+		 const struct addrtrace_sideband *entry);
+const struct remap *space_begin_remap(struct spaces *spaces, struct space *space,
+				      const struct addrtrace_sideband *entry);
+/* @remap is NULL if the beginning of the call was not seen. */
+void space_end_remap(struct spaces *spaces, struct space *space,
+		     const struct addrtrace_sideband *entry, const struct remap *remap);
 
-void space_unmap(struct space *space, const struct addrtrace_sideband *entry);
-void space_begin_remap(struct space *space, const struct addrtrace_sideband *entry,
-		       struct remap *remap);
-void space_end_remap(struct space *space, const struct addrtrace_sideband *entry,
-		     struct remap *remap, GPtrArray *all);
-void remap_clear(struct remap *remap);
-
-static inline const struct piece *space_find(const struct space *space, __u64 address)
-{
-	return span_find(space->pieces, sizeof(struct piece), address);
-}
+/* The piece or the gap that holds @address. */
+struct piece layout_at(const struct layout *layout, __u64 address);
 
 #endif

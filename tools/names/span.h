@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Look-up in a sorted GArray of structures that begin with disjoint spans of addresses. */
+/* Spans of addresses or times, and look-up in a sorted GArray of structures that begin with one. */
 #ifndef ADDRTRACE_SPAN_H
 #define ADDRTRACE_SPAN_H
 
@@ -17,6 +17,20 @@ struct span {
 static inline bool span_holds(const struct span *span, __u64 address)
 {
 	return address - span->from < span->to - span->from;
+}
+
+static inline struct span span_intersect(struct span a, struct span b)
+{
+	return (struct span){ MAX(a.from, b.from), MIN(a.to, b.to) };
+}
+
+/* Narrows @span to the side of @other on which @address lies. */
+static inline void span_exclude(struct span *span, struct span other, __u64 address)
+{
+	if (address < other.from)
+		span->to = MIN(span->to, other.from);
+	else
+		span->from = MAX(span->from, other.to);
 }
 
 static inline int span_compare(const void *left, const void *right)

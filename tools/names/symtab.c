@@ -39,7 +39,7 @@ static void make_disjoint(GArray *symbols)
 	g_array_set_size(symbols, kept);
 }
 
-static void read_symbols(struct image *image, enum symbol_kind kind)
+static void read_symbols(struct image *image, enum symbol_kind kind, GArray *symbols)
 {
 	int count = dwfl_module_getsymtab(image->module);
 
@@ -62,18 +62,24 @@ static void read_symbols(struct image *image, enum symbol_kind kind)
 		symbol.span = (struct span){ address, address + entry.st_size };
 		symbol.obscurity = 2 * strspn(symbol.name, "_") +
 				   (GELF_ST_BIND(entry.st_info) == STB_LOCAL);
-		g_array_append_val(image->symbols[kind], symbol);
+		g_array_append_val(symbols, symbol);
 	}
 }
 
 const GArray *image_symbols(struct image *image, enum symbol_kind kind)
 {
-	if (image->symbols[kind])
-		return image->symbols[kind];
+	GArray *symbols = __atomic_load_n(&image->symbols[kind], __ATOMIC_ACQUIRE);
 
-	image->symbols[kind] = g_array_new(FALSE, FALSE, sizeof(struct symbol));
-	read_symbols(image, kind);
-	make_disjoint(image->symbols[kind]);
+	if (G_LIKELY(symbols))
+		return symbols;
+	g_mutex_lock(&image->lock);
+	if (!image->symbols[kind]) {
+		symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
+		read_symbols(image, kind, symbols);
+		make_disjoint(symbols);
+		__atomic_store_n(&image->symbols[kind], symbols, __ATOMIC_RELEASE);
+	}
+	g_mutex_unlock(&image->lock);
 	return image->symbols[kind];
 }
 

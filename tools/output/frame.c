@@ -155,13 +155,16 @@ void report_rows_total(struct report *report, size_t total, const char *things)
 
 void report_end(struct report *report)
 {
-	const GPtrArray *problems = binary_problems();
+	g_autoptr(GArray) problems = report->scan.names ? names_problems(report->scan.names) : NULL;
 	size_t index;
 	json_t *note;
 
 	if (report->json) {
 		for (unsigned int i = 0; problems && i < problems->len; i++)
-			json_array_append_new(report->notes, text_json(problems->pdata[i]));
+			json_array_append_new(report->notes,
+					      text_json(g_array_index(problems,
+								      struct names_problem, i)
+								.message));
 		print_members(json_pack("{sO}", "notes", report->notes), false);
 		puts("\n}");
 		return;

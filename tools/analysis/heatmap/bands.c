@@ -65,7 +65,7 @@ static struct run run_from(const struct map *map, struct page **first)
 		variable = NULL;
 	return (struct run){
 		.pages = first,
-		.process = tasks_process_by_id(map->tasks, page->key.owner),
+		.process = names_process_by_id(map->scan.names, page->key.owner),
 		.binary = page->binary,
 		.variable = variable,
 		.lowest = page->mapping->span.from,

@@ -96,7 +96,6 @@ void map_survey(struct map *map)
 			previous = access->sample->time;
 		}
 	}
-	map->tasks = g_steal_pointer(&scan->tasks);
 
 	filter_window(&scan->input.filter, scan->input.summary, &from, &to);
 	map->first_time = MAX(map->first_time, from);
@@ -236,6 +235,5 @@ void map_clear(struct map *map)
 	g_clear_pointer(&map->slices, g_free);
 	g_clear_pointer(&map->cells, g_free);
 	g_clear_pointer(&map->bands, g_array_unref);
-	g_clear_pointer(&map->tasks, tasks_free);
 	table_clear(&map->pages);
 }

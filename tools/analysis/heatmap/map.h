@@ -50,7 +50,6 @@ struct shape {
 
 struct map {
 	struct scan scan;
-	struct tasks *tasks; /* of the first pass, which the pages point into */
 	struct table pages;
 	__u64 first_time;
 	__u64 last_time;

@@ -166,7 +166,7 @@ static json_t *line_row(const struct line *line, const struct report *report)
 		json_object_set_new(row, "paddr", json_address(line->key.value));
 	if (key_is_shared(&line->key))
 		json_set_count(row, "file_offset", line->key.value);
-	describe_process(row, tasks_owner(report->scan.tasks, leader->thread, leader->vaddr));
+	describe_process(row, names_owner(report->scan.cache, leader->thread, leader->vaddr));
 	describe_verdict(row, line, report);
 	for (unsigned int i = 0; i < MIN(line->touches->len, shown); i++)
 		json_array_append_new(touches, touch_row(line->touches->pdata[i]));

@@ -41,11 +41,12 @@ static void mark_regions(bool regions[REGION_SLOTS], struct span span)
 	memset(regions, true, MIN(count - before_wrap, first));
 }
 
-/* Each pass makes the same mappings in the same order, so none needs marking twice. */
-void shared_memory_update(struct shared_memory *memory, const struct tasks *tasks)
+void shared_memory_update(struct shared_memory *memory, const struct names *names)
 {
-	for (; memory->nr_mappings < tasks->mappings->len; memory->nr_mappings++) {
-		const struct mapping *mapping = tasks->mappings->pdata[memory->nr_mappings];
+	const GPtrArray *mappings = names_mappings(names);
+
+	for (; memory->nr_mappings < mappings->len; memory->nr_mappings++) {
+		const struct mapping *mapping = mappings->pdata[memory->nr_mappings];
 
 		if (is_shareable(mapping))
 			mark_regions(memory->regions, mapping->span);

@@ -25,7 +25,7 @@ struct shared_memory {
 void shared_memory_init(struct shared_memory *memory);
 void shared_memory_clear(struct shared_memory *memory);
 /* Call it for each group of samples, before asking for their keys. */
-void shared_memory_update(struct shared_memory *memory, const struct tasks *tasks);
+void shared_memory_update(struct shared_memory *memory, const struct names *names);
 /* For line_key_of(). */
 struct key shared_memory_key(struct shared_memory *memory, const struct report *report,
 			     const struct access *access);

@@ -22,7 +22,7 @@ static struct key key_of(struct access *access, G_GNUC_UNUSED const struct scan 
 
 static void set_keys(struct report *report, const struct table *table)
 {
-	shared_memory_update(report->shared_memory, report->scan.tasks);
+	shared_memory_update(report->shared_memory, report->scan.names);
 	scan_set_keys(&report->scan, table, key_of, report);
 }
 
@@ -35,7 +35,7 @@ static inline ALWAYS_INLINE void count_roughly(struct candidate *line, const str
 					       struct evidence evidence)
 {
 	const struct addrtrace_sample *sample = access->sample;
-	__u16 thread = access->thread->id, cpu = access->cpu % (1 << CANDIDATE_CPU_BITS);
+	__u16 thread = access->thread->serial, cpu = access->cpu % (1 << CANDIDATE_CPU_BITS);
 	bool taken = line->held & (line->thread != thread) & (line->cpu != cpu);
 	bool writes = sample_writes(sample),
 	     proven = evidence.hitm_is_write & sample_is_hitm(sample);
@@ -133,7 +133,7 @@ static struct key touch_key(struct access *access, const struct scan *scan, void
 		return (struct key){};
 	return (struct key){
 		line->index * CACHE_LINE_BYTES + access->sample->vaddr % CACHE_LINE_BYTES,
-		access->thread->id,
+		access->thread->serial,
 		table_index(&numbering->instructions, code_key(access_code(scan, access), 0)),
 	};
 }

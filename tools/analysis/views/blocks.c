@@ -125,7 +125,7 @@ static json_t *block_row(const struct block *block, const struct report *report)
 	if (report->physical)
 		json_object_set_new(row, "paddr", json_address(block->counted.key.value));
 	json_object_set_new(row, "address", json_address(address));
-	describe_process(row, tasks_process_by_id(report->scan.tasks, block->process));
+	describe_process(row, names_process_by_id(report->scan.names, block->process));
 	if (size <= PAGE_BYTES) {
 		describe_memory(row, block->mapping, (struct span){ address, address + size });
 	} else {

@@ -37,7 +37,7 @@ struct key line_key(struct code code)
 {
 	struct source_line line = code_line(code);
 
-	return line.path ? (struct key){ line.number, code.binary->id, line.path } :
+	return line.path ? (struct key){ line.number, code.binary->id, line.file } :
 			   function_key(code);
 }
 
@@ -62,12 +62,13 @@ static const struct grouping by_function = { function_key, function_columns, fal
 static const struct grouping by_line = { line_key, line_columns, true };
 
 static void gather_groups(struct table *groups, const struct table *instructions,
-			  const struct grouping *grouping)
+			  const struct grouping *grouping, const struct names *names)
 {
 	table_init(groups, sizeof(struct group));
 	for (size_t i = 0; i < instructions->count; i++) {
 		const struct counted *next = table_at(instructions, i);
-		struct group *group = table_entry(groups, grouping->key_of(key_code(next->key)));
+		struct group *group = table_entry(groups,
+						  grouping->key_of(key_code(names, next->key)));
 		const struct counted *rival = group->busiest;
 
 		tally_merge(&group->counted.tally, &next->tally);
@@ -85,13 +86,13 @@ static size_t print_groups(const struct table *instructions, const struct groupi
 	bool lacks_source = false;
 	struct sheet sheet;
 
-	gather_groups(&groups, instructions, grouping);
+	gather_groups(&groups, instructions, grouping, report->scan.names);
 	best = table_best(&groups, counted_weight, report->top);
 	report_section(report, &sheet, name, title, grouping->columns);
 	for (unsigned int i = 0; i < best->len; i++) {
 		const struct group *group = best->pdata[i];
 		json_t *row = tally_row(&group->counted.tally, &report->scan);
-		struct code code = key_code(group->busiest->key);
+		struct code code = key_code(report->scan.names, group->busiest->key);
 
 		if (grouping->with_source) {
 			describe_source(row, code);

@@ -10,9 +10,9 @@ static inline struct key code_key(struct code code, __u32 detail)
 	return (struct key){ code.offset, code.binary->id, detail };
 }
 
-static inline struct code key_code(struct key key)
+static inline struct code key_code(const struct names *names, struct key key)
 {
-	return (struct code){ binary_by_id(key.owner), key.value };
+	return (struct code){ names_binary_by_id(names, key.owner), key.value };
 }
 
 /* Of two instructions with these weights, is @a the one to name? A tie goes to the lower. */

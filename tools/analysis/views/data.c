@@ -115,7 +115,7 @@ static void object_init(struct object *object, const struct data *data, const st
 			const struct access *access)
 {
 	object->index = data->objects.count - 1;
-	object->binary = binary_by_id(access->key.owner);
+	object->binary = names_binary_by_id(scan->names, access->key.owner);
 	object->extent.from = G_MAXUINT64;
 	object->latest = access->mapping;
 	if (access->key.detail)
@@ -153,7 +153,7 @@ static void count_objects(struct data *data, struct scan *scan, __u32 *indexes)
 		struct object *object;
 
 		if (!access->key.owner) {
-			if (access->mapping == scan->tasks->unknown_memory ||
+			if (access->mapping == scan->cache->unknown ||
 			    lacks_program(access->mapping))
 				data->unsure += access->weight;
 			continue;
@@ -245,8 +245,11 @@ void data_print(const struct data *data, struct report *report, const char *name
 			describe_mapping(row, object);
 		json_set_text(row, "mapping", object->binary->name);
 		if (data->with_code) {
-			describe_source(row, key_code(busiest[object->index]->key));
-			describe_function(row, key_code(busiest[object->index]->key));
+			struct code code = key_code(report->scan.names,
+						    busiest[object->index]->key);
+
+			describe_source(row, code);
+			describe_function(row, code);
 		}
 		sheet_add(&sheet, row);
 	}

@@ -11,7 +11,7 @@ static const struct column columns[] = {
 static struct key key_of(struct access *access, G_GNUC_UNUSED const struct scan *scan,
 			 G_GNUC_UNUSED void *context)
 {
-	return (struct key){ .owner = access->thread->id };
+	return (struct key){ .value = access->thread->id };
 }
 
 void report_thread(struct report *report)
@@ -32,8 +32,8 @@ void report_thread(struct report *report)
 	report_section(report, &sheet, "rows", NULL, columns);
 	for (unsigned int i = 0; i < best->len; i++) {
 		const struct counted *entry = best->pdata[i];
-		const struct thread *thread = tasks_thread_by_id(report->scan.tasks,
-								 entry->key.owner);
+		const struct thread *thread = names_thread_by_id(report->scan.names,
+								 entry->key.value);
 		json_t *row = tally_row(&entry->tally, &report->scan);
 
 		describe_process(row, thread->process);

@@ -11,7 +11,7 @@ struct exporter {
 	struct input input;
 	struct sink *sink;
 	bool physical;
-	struct tasks *remaps; /* for perf, if the trace has any */
+	struct names_cache *remaps; /* for perf, if the trace has any */
 	/* For a simulator: appends one access to a line. */
 	char *(*put_reference)(char *at, const struct reference *reference);
 };

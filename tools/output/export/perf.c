@@ -330,7 +330,7 @@ void export_perf(struct exporter *export)
 		sink_write(export->sink, &round, sizeof(round));
 	}
 	write_sideband_until(export, G_MAXUINT64);
-	g_clear_pointer(&export->remaps, tasks_free);
+	g_clear_pointer(&export->remaps, remaps_close);
 	if (seekable)
 		perf_finish_file(export);
 }

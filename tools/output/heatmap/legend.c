@@ -40,18 +40,23 @@ struct words map_scale_top(const struct map *map)
 
 static const struct process *busiest_process(const struct map *map)
 {
-	__u64 *weights = g_new0(__u64, map->tasks->processes->len + 1);
+	g_auto(Table) processes = {};
+	__u64 most = 0;
 	__u32 busiest = 0;
 
+	table_init(&processes, sizeof(struct page));
 	for (size_t i = 0; i < map->pages.count; i++) {
 		const struct page *page = table_at(&map->pages, i);
+		struct page *sum = table_entry(&processes,
+					       (struct key){ .owner = page->key.owner });
 
-		weights[page->key.owner] += page->weight;
-		if (weights[page->key.owner] > weights[busiest])
+		sum->weight += page->weight;
+		if (sum->weight > most) {
+			most = sum->weight;
 			busiest = page->key.owner;
+		}
 	}
-	g_free(weights);
-	return tasks_process_by_id(map->tasks, busiest);
+	return names_process_by_id(map->scan.names, busiest);
 }
 
 char *map_title(const struct map *map)
