@@ -13,8 +13,6 @@
 #include <unistd.h>
 
 #include "lib/file/chunk.h"
-#include "lib/file/index.h"
-#include "lib/file/pass.h"
 #include <addrtrace/writer.h>
 
 #define NR_THREADS 4
@@ -97,12 +95,13 @@ static void make_zero(GRand *random G_GNUC_UNUSED, union addrtrace_record *recor
 	memset(record, 0, sizeof(*record));
 }
 
-static void check_pass(struct addrtrace_trace *trace, enum omission omit, const GArray *all)
+static void check_pass(struct addrtrace_trace *trace, enum addrtrace_omission omit,
+		       const GArray *all)
 {
 	struct addrtrace_batch batch;
 	size_t nr_read = 0;
 
-	trace_start_pass(trace, (struct trace_pass){ .omit = omit });
+	assert_int_equal(addrtrace_trace_start_pass(trace, ADDRTRACE_PASS(.omit = omit), NULL), 0);
 	while (addrtrace_trace_next(trace, &batch)) {
 		assert_true(nr_read + batch.count <= all->len);
 		for (size_t i = 0; i < batch.count; i++) {
@@ -112,7 +111,7 @@ static void check_pass(struct addrtrace_trace *trace, enum omission omit, const 
 
 			if (got->type == ADDRTRACE_RECORD_SAMPLE && omit && !got->paddr)
 				expected.paddr = 0;
-			if (got->type == ADDRTRACE_RECORD_SAMPLE && omit > OMIT_PADDR &&
+			if (got->type == ADDRTRACE_RECORD_SAMPLE && omit > ADDRTRACE_OMIT_PADDR &&
 			    !got->vaddr)
 				expected.vaddr = 0;
 			assert_memory_equal(got, &expected, sizeof(expected));
@@ -148,9 +147,9 @@ static void round_trip(record_maker *make, bool compress)
 	}
 	addrtrace_encoder_free(encoder);
 	finish_and_open(&file);
-	check_pass(file.trace, OMIT_PADDR_AND_VADDR, all);
-	check_pass(file.trace, OMIT_PADDR, all);
-	check_pass(file.trace, OMIT_NOTHING, all);
+	check_pass(file.trace, ADDRTRACE_OMIT_ADDRESSES, all);
+	check_pass(file.trace, ADDRTRACE_OMIT_PADDR, all);
+	check_pass(file.trace, ADDRTRACE_OMIT_NOTHING, all);
 	discard(&file);
 }
 
@@ -233,14 +232,12 @@ static void write_cpus(struct file *file, __u32 nr_cpus, __u32 nr_samples)
 }
 
 /* What never falls from one sample of the pass to the next. */
-static __u64 rank_in(struct trace_pass pass, const struct addrtrace_sample *sample)
+static __u64 rank_in(enum addrtrace_order order, const struct addrtrace_sample *sample)
 {
-	if (pass.order == ADDRTRACE_ORDER_CPU)
-		return sample->tid;
-	return pass.loose ? MIN(sample->time / EPOCH, LAST_EPOCH) : sample->time;
+	return order == ADDRTRACE_ORDER_CPU ? sample->tid : sample->time;
 }
 
-static void check_order(struct addrtrace_trace *trace, struct trace_pass pass, __u32 nr_cpus,
+static void check_order(struct addrtrace_trace *trace, enum addrtrace_order order, __u32 nr_cpus,
 			__u32 nr_samples)
 {
 	g_autofree __u32 *next = g_new0(__u32, nr_cpus);
@@ -248,7 +245,7 @@ static void check_order(struct addrtrace_trace *trace, struct trace_pass pass, _
 	__u32 cpu = 0, type = 0;
 	__u64 rank = 0;
 
-	trace_start_pass(trace, pass);
+	addrtrace_trace_rewind(trace, order);
 	while (addrtrace_trace_next(trace, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			const struct addrtrace_sample *sample = &batch.records[i].sample;
@@ -259,8 +256,8 @@ static void check_order(struct addrtrace_trace *trace, struct trace_pass pass, _
 			if (sample->type == ADDRTRACE_RECORD_SAMPLE) {
 				assert_int_equal(sample->tid, batch.cpus[i]);
 				assert_int_equal(sample->ip, next[sample->tid]++);
-				assert_true(rank_in(pass, sample) >= rank);
-				rank = rank_in(pass, sample);
+				assert_true(rank_in(order, sample) >= rank);
+				rank = rank_in(order, sample);
 			}
 			type = sample->type;
 			cpu = batch.cpus[i];
@@ -273,13 +270,8 @@ static void check_order(struct addrtrace_trace *trace, struct trace_pass pass, _
 
 static void check_merge(__u32 nr_cpus, __u32 nr_samples)
 {
-	static const struct trace_pass passes[] = {
-		{ ADDRTRACE_ORDER_TIME },
-		{ ADDRTRACE_ORDER_CPU },
-		{ ADDRTRACE_ORDER_TIME, .loose = true },
-		{ ADDRTRACE_ORDER_TIME, .loose = true },
-		{ ADDRTRACE_ORDER_TIME },
-	};
+	static const enum addrtrace_order passes[] = { ADDRTRACE_ORDER_TIME, ADDRTRACE_ORDER_CPU,
+						       ADDRTRACE_ORDER_TIME };
 	struct file file;
 
 	write_cpus(&file, nr_cpus, nr_samples);
@@ -441,29 +433,6 @@ static void a_failed_write_is_final(void **state G_GNUC_UNUSED)
 	discard(&file);
 }
 
-static void an_index_past_its_budget_goes_to_disk(void **state G_GNUC_UNUSED)
-{
-	const __u64 count = 30 * PAGE_PIECES;
-	struct piece_list lists[3] = {};
-	struct index index;
-	struct piece piece;
-
-	index_init(&index);
-	index.pages_in_memory = 5;
-	for (__u64 n = 0; n < count; n++)
-		assert_int_equal(index_append(&index, &lists[n % 3], (struct piece){ n }, NULL), 0);
-	assert_true(index.pages->len <= 5 && index.spill >= 0);
-	for (__u64 i = 0; i < 3; i++) {
-		struct piece_cursor cursor = {};
-		__u64 n = i;
-
-		for (; index_next(&index, &lists[i], &cursor, &piece); n += 3)
-			assert_int_equal(piece.offset, n);
-		assert_int_equal(n, count + i);
-	}
-	index_clear(&index);
-}
-
 static void a_chunk_past_the_limits_is_invalid(void **state G_GNUC_UNUSED)
 {
 	struct chunk_header headers[] = {
@@ -491,7 +460,6 @@ int main(void)
 		cmocka_unit_test(the_machine_comes_back),
 		cmocka_unit_test(sideband_is_sorted_and_ties_keep_their_order),
 		cmocka_unit_test(a_failed_write_is_final),
-		cmocka_unit_test(an_index_past_its_budget_goes_to_disk),
 		cmocka_unit_test(a_chunk_past_the_limits_is_invalid),
 	};
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <glib.h>
-#include <linux/addrtrace.h>
 
 #include <addrtrace/enums.h>
+#include <addrtrace/trace.h>
 
 #define PICK(names, value) pick(names, G_N_ELEMENTS(names), value)
 
@@ -76,6 +76,17 @@ const char *addrtrace_sideband_name(unsigned int value)
 		"lost", "unmap", "remap", "remapped", "no-remaps",
 	};
 
+	return PICK(names, value);
+}
+
+const char *addrtrace_problem_name(unsigned int value)
+{
+	static const char *const names[] = {
+		"damaged",    "cut-off",      "trailing-data", "unreadable", "no-start",
+		"bad-weight", "out-of-order", "unbalanced",    "miscounted", "more",
+	};
+
+	G_STATIC_ASSERT(G_N_ELEMENTS(names) == ADDRTRACE_PROBLEM_MORE + 1);
 	return PICK(names, value);
 }
 

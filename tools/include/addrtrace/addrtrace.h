@@ -8,6 +8,7 @@
 #include "enums.h"
 #include "error.h"
 #include "host.h"
+#include "parallel.h"
 #include "records.h"
 #include "session.h"
 #include "trace.h"

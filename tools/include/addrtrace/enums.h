@@ -18,6 +18,7 @@ const char *addrtrace_unit_name(unsigned int value); /* "ops", "events", "tracke
 const char *addrtrace_target_name(unsigned int value); /* "none", "all", "process" */
 const char *addrtrace_end_name(unsigned int value); /* "none", "stopped", "owner-gone" */
 const char *addrtrace_sideband_name(unsigned int value); /* "none", "comm", "exec", "fork" */
+const char *addrtrace_problem_name(unsigned int value); /* "damaged", "cut-off" */
 /* Of a sample's LOAD and STORE flags: "unknown", "load", "store", "rmw". */
 const char *addrtrace_op_name(unsigned int value);
 

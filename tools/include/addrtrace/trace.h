@@ -11,7 +11,7 @@
  *		puts(problem);
  *	addrtrace_trace_close(trace);
  *
- * Memory use is bounded whatever the trace's length. Pointers into a trace last until it is closed.
+ * A trace is not loaded into memory, only an index of it. Pointers into it last until it is closed.
  * Its strings are whatever bytes the file held: escape them before showing them.
  */
 #ifndef ADDRTRACE_TRACE_H
@@ -137,6 +137,25 @@ struct addrtrace_batch {
 	size_t count;
 };
 
+enum addrtrace_problem_code {
+	ADDRTRACE_PROBLEM_DAMAGED, /* a chunk, or bytes between chunks, had to be skipped */
+	ADDRTRACE_PROBLEM_CUT_OFF, /* the file or a stream lacks its end */
+	ADDRTRACE_PROBLEM_TRAILING_DATA, /* the file goes on after the recording's end */
+	ADDRTRACE_PROBLEM_UNREADABLE, /* a read failed, or the file changed meanwhile */
+	ADDRTRACE_PROBLEM_NO_START, /* a stream lacks its settings */
+	ADDRTRACE_PROBLEM_BAD_WEIGHT,
+	ADDRTRACE_PROBLEM_OUT_OF_ORDER, /* a stream's samples go back in time */
+	ADDRTRACE_PROBLEM_UNBALANCED, /* a stream's books do not add up */
+	ADDRTRACE_PROBLEM_MISCOUNTED, /* they disagree with its samples or its LOST records */
+	ADDRTRACE_PROBLEM_MORE, /* stands for all that come after the first 20 */
+};
+
+struct addrtrace_problem {
+	__u32 code; /* enum addrtrace_problem_code */
+	__s32 cpu; /* or -1 if it is not of one stream */
+	const char *message;
+};
+
 enum addrtrace_order {
 	ADDRTRACE_ORDER_TIME, /* CPUs merged; an attachment still follows its sample */
 	ADDRTRACE_ORDER_CPU, /* each CPU's stream whole, one after another: faster */
@@ -187,7 +206,10 @@ const struct addrtrace_summary *addrtrace_trace_summary(const struct addrtrace_t
 const struct addrtrace_sideband *addrtrace_trace_next_sideband(struct addrtrace_trace *trace,
 							       __u64 until);
 
-/* Instead, loads all of it, in memory that grows with it. Returns the number of entries. */
+/*
+ * Loads all of it, in memory that grows with it, and returns the number of entries. This does not
+ * move addrtrace_trace_next_sideband(), nor depend on it.
+ */
 size_t addrtrace_trace_sideband(struct addrtrace_trace *trace,
 				const struct addrtrace_sideband **entries);
 
@@ -206,6 +228,9 @@ bool addrtrace_trace_next(struct addrtrace_trace *trace, struct addrtrace_batch 
  * that disagree with the samples. A trace is sound if it has been read to the end and has none.
  */
 const char *addrtrace_trace_problem(const struct addrtrace_trace *trace, size_t index);
+/* The same, with a code. */
+const struct addrtrace_problem *addrtrace_trace_problem_at(const struct addrtrace_trace *trace,
+							   size_t index);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -87,6 +87,11 @@ struct codec *codec_new(void)
 	return g_new0(struct codec, 1);
 }
 
+size_t codec_max_size(size_t count)
+{
+	return sizeof(struct preamble) + NR_COLUMNS * sizeof(__u64) * count;
+}
+
 /* In the order in which they are stored. */
 static void list_columns(struct codec *codec, size_t nr_sites, size_t count, struct column *list)
 {

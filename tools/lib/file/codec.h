@@ -13,6 +13,9 @@ struct codec;
 /* Only working space: nothing carries over from one run to the next. Free it with g_free(). */
 struct codec *codec_new(void);
 
+/* The most that the payload of so many records can be. */
+size_t codec_max_size(size_t count);
+
 /* @count is 1 to MAX_CHUNK_RECORDS. @payload lasts until the next call. */
 void codec_encode(struct codec *codec, const union addrtrace_record *records, size_t count,
 		  struct payload *payload);

@@ -6,6 +6,8 @@
 /* An entry is stored as it lies in memory, but for its name. */
 #define SIDEBAND_FIXED offsetof(struct addrtrace_sideband, name)
 
+#define STRING_BLOCK 256
+
 struct machine_numbers {
 	struct addrtrace_clocks clocks;
 	__u64 kernel_text;
@@ -86,15 +88,24 @@ static bool nodes_valid(const struct addrtrace_machine *machine)
 	return true;
 }
 
-bool machine_decode(struct remainder rest, struct machine_copy *copy, GStringChunk *strings)
+void machine_copy_clear(struct machine_copy *copy)
+{
+	g_clear_pointer(&copy->cpu_nodes, g_free);
+	g_clear_pointer(&copy->memory, g_free);
+	g_clear_pointer(&copy->strings, g_string_chunk_free);
+}
+
+bool machine_decode(struct remainder rest, struct machine_copy *copy)
 {
 	struct machine_numbers numbers;
 
 	if (!take(&rest, &numbers, sizeof(numbers)) || numbers.nr_cpus > ADDRTRACE_MAX_CPUS ||
 	    numbers.nr_memory > MAX_MEMORY_RANGES)
 		return false;
-	copy->cpu_nodes = g_renew(__s32, copy->cpu_nodes, numbers.nr_cpus);
-	copy->memory = g_renew(struct addrtrace_memory, copy->memory, numbers.nr_memory);
+	machine_copy_clear(copy);
+	copy->strings = g_string_chunk_new(STRING_BLOCK);
+	copy->cpu_nodes = g_new(__s32, numbers.nr_cpus);
+	copy->memory = g_new(struct addrtrace_memory, numbers.nr_memory);
 	if (!take(&rest, copy->cpu_nodes, numbers.nr_cpus * sizeof(*copy->cpu_nodes)) ||
 	    !take(&rest, copy->memory, numbers.nr_memory * sizeof(*copy->memory)))
 		return false;
@@ -113,7 +124,7 @@ bool machine_decode(struct remainder rest, struct machine_copy *copy, GStringChu
 		if (!text)
 			return false;
 		G_STRUCT_MEMBER(const char *, &copy->machine,
-				machine_strings[i]) = g_string_chunk_insert_const(strings, text);
+				machine_strings[i]) = g_string_chunk_insert(copy->strings, text);
 	}
 	return nodes_valid(&copy->machine);
 }

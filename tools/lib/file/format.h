@@ -19,8 +19,27 @@ G_STATIC_ASSERT(sizeof(union addrtrace_record) == ADDRTRACE_RECORD_SIZE);
 #define MAX_MEMORY_RANGES 65536
 #define MAX_STRING	  65535
 
+#define MAX_PIECES (1 << 26) /* chunks of records; the index takes 16 bytes for each */
+
+/*
+ * Compression lets a small file ask for any amount of memory and time. A file may therefore unpack
+ * to an allowance, and to so much for each of its bytes. Real entries and samples each have a time
+ * in nanoseconds, which no compression removes, so recordings stay far below these.
+ */
+#define UNPACKED_ALLOWANCE (128ULL << 20) /* bytes, of everything but records */
+#define UNPACKED_PER_BYTE  128
+#define RECORDS_ALLOWANCE  (1ULL << 28)
+#define RECORDS_PER_BYTE   32
+
 /* How many records, of all CPUs together, a reader keeps decoded while it merges them. */
 #define MERGE_RECORDS (1 << 20)
+
+/* If it has one, it lies where a sample's does. */
+static inline bool record_has_time(const union addrtrace_record *record)
+{
+	return record->type >= ADDRTRACE_RECORD_START && record->type <= ADDRTRACE_RECORD_WEIGHT &&
+	       record->type != ADDRTRACE_RECORD_TOTALS;
+}
 
 struct file_header {
 	__u64 magic;

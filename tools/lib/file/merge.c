@@ -1,34 +1,94 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Delivers the lanes' records, by time or by CPU. */
-#include "lib/file/reader.h"
+/* Delivers batches on one thread: the streams merged by time, or one after another. */
+#include <errno.h>
 
-/* Where sideband is so dense that runs are shorter, a batch for each costs more than merging. */
-#define MIN_RUN 16
+#include "lib/file/trace.h"
 
-/* A record that has no time, or that belongs to the one before it, is due at once. */
-static __u64 due_time(const union addrtrace_record *record)
+#define MERGED_BATCH 512
+
+/* A place in one stream, with a window of the records from there on. */
+struct cursor {
+	const union addrtrace_record *next;
+	const union addrtrace_record *end;
+	__u32 cpu;
+	__u32 taken; /* from the piece */
+	size_t piece;
+	struct stream *stream;
+	union addrtrace_record *window;
+};
+
+struct heap_entry {
+	__u64 time;
+	struct cursor *cursor;
+};
+
+struct merge {
+	/* In time order. */
+	size_t window_size;
+	union addrtrace_record *windows;
+	struct cursor *cursors;
+	struct heap_entry *heap; /* the cursors that have records left, the earliest first */
+	size_t nr_left;
+	struct digest digest;
+	union addrtrace_record records[MERGED_BATCH];
+	/* In CPU order. */
+	struct addrtrace_reader *reader;
+	struct cursor run; /* what is left of the reader's */
+
+	size_t nr_same_cpu; /* leading entries of cpus that are equal */
+	__u32 cpus[ADDRTRACE_MAX_BATCH];
+};
+
+/* Moves the window on. Returns false at the end of the stream. */
+static bool refill(struct addrtrace_trace *trace, struct cursor *cursor)
 {
-	if (G_LIKELY(record->type == ADDRTRACE_RECORD_SAMPLE))
-		return record->sample.time;
-	if (record->type == ADDRTRACE_RECORD_RAW || record->type == ADDRTRACE_RECORD_TOTALS ||
-	    record->type > ADDRTRACE_RECORD_WEIGHT)
-		return 0;
-	return record->sample.time;
+	struct merge *merge = trace->merge;
+	struct stream *stream = cursor->stream;
+
+	while (cursor->piece < stream->pieces->len) {
+		struct piece piece = piece_at(stream, cursor->piece);
+		size_t count = MIN(piece.count - cursor->taken, merge->window_size);
+
+		if (trace->container->load(trace, &trace->decoder, piece, cursor->taken,
+					   cursor->window, count)) {
+			digest_records(&merge->digest, cursor->window, count);
+			cursor->next = cursor->window +
+				       audit_records(trace, stream, &merge->digest);
+			cursor->end = cursor->window + count;
+			cursor->taken += count;
+		} else {
+			audit_failed_load(trace, stream, piece, errno);
+			cursor->taken = piece.count;
+		}
+		if (cursor->taken == piece.count) {
+			cursor->piece++;
+			cursor->taken = 0;
+		}
+		if (cursor->next != cursor->end)
+			return true;
+	}
+	audit_end(trace, stream);
+	return false;
 }
 
-static struct contender contender_of(struct lane *lane)
+static bool has_records(struct addrtrace_trace *trace, struct cursor *cursor)
 {
-	return (struct contender){ due_time(lane->next), lane };
+	return G_LIKELY(cursor->next != cursor->end) || refill(trace, cursor);
 }
 
-static bool has_records(struct addrtrace_trace *trace, struct lane *lane)
+/* An attachment, or a record that has no time, is due at once. */
+static struct heap_entry entry_of(struct cursor *cursor)
 {
-	return G_LIKELY(lane->next != lane->end) || lane_refill(trace, lane);
+	const union addrtrace_record *record = cursor->next;
+	bool timed = G_LIKELY(record->type == ADDRTRACE_RECORD_SAMPLE) ||
+		     (addrtrace_is_note(record) && record_has_time(record));
+
+	return (struct heap_entry){ timed ? record->sample.time : 0, cursor };
 }
 
 /* Puts @moved at or below @hole. */
-static inline void sift_down(struct contender *heap, size_t count, size_t hole,
-			     struct contender moved)
+static inline void sift_down(struct heap_entry *heap, size_t count, size_t hole,
+			     struct heap_entry moved)
 {
 	for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
 		child += child + 1 < count && heap[child + 1].time < heap[child].time;
@@ -41,138 +101,85 @@ static inline void sift_down(struct contender *heap, size_t count, size_t hole,
 
 static void fill_heap(struct addrtrace_trace *trace)
 {
-	struct merge *merge = &trace->merge;
+	size_t nr_streams = trace->summary.nr_streams;
+	struct merge *merge = trace->merge;
 
-	for (size_t i = 0; i < trace->summary.nr_streams; i++) {
-		struct lane *lane = trace->lanes->pdata[trace->streams[i].start.cpu];
+	merge->window_size = window_size(trace);
+	merge->windows = g_new(union addrtrace_record, nr_streams * merge->window_size);
+	merge->cursors = g_new0(struct cursor, nr_streams);
+	merge->heap = g_new(struct heap_entry, nr_streams);
+	for (size_t i = 0; i < nr_streams; i++) {
+		struct cursor *cursor = &merge->cursors[i];
 
-		if (lane_refill(trace, lane))
-			merge->heap[merge->nr_left++] = contender_of(lane);
+		cursor->stream = stream_at(trace, i);
+		cursor->cpu = cursor->stream->cpu;
+		cursor->window = merge->windows + i * merge->window_size;
+		if (refill(trace, cursor))
+			merge->heap[merge->nr_left++] = entry_of(cursor);
 	}
 	for (size_t i = merge->nr_left / 2; i--;)
 		sift_down(merge->heap, merge->nr_left, i, merge->heap[i]);
 }
 
-static void start(struct addrtrace_trace *trace, struct trace_pass pass)
+static void merge_start(struct addrtrace_trace *trace)
 {
-	size_t nr_lanes = trace->summary.nr_streams;
-	size_t nr_windows = pass.order == ADDRTRACE_ORDER_TIME && nr_lanes ? nr_lanes : 1;
-	struct merge *merge = &trace->merge;
-
-	g_free(merge->windows);
-	g_free(merge->heap);
-	merge->started = true;
-	merge->nr_left = 0;
-	merge->window_size = MIN(trace->longest_piece, MAX_CHUNK_RECORDS);
-	merge->window_size = MIN(merge->window_size, MERGE_RECORDS / nr_windows);
-	merge->windows = g_new(union addrtrace_record, nr_windows * merge->window_size);
-	merge->heap = g_new(struct contender, nr_lanes);
-	merge->pass = pass;
-	for (size_t i = 0; i < nr_lanes; i++) {
-		struct lane *lane = trace->lanes->pdata[trace->streams[i].start.cpu];
-
-		lane_rewind(lane, merge->windows + i % nr_windows * merge->window_size);
-		merge->heap[nr_lanes - 1 - i].lane = lane;
-	}
-	if (pass.order == ADDRTRACE_ORDER_TIME)
-		fill_heap(trace);
+	trace->merge = g_new0(struct merge, 1);
+	if (trace->pass.order == ADDRTRACE_ORDER_CPU)
+		trace->merge->reader = addrtrace_reader_new(trace);
 	else
-		merge->nr_left = nr_lanes;
+		fill_heap(trace);
 }
 
-void trace_start_pass(struct addrtrace_trace *trace, struct trace_pass pass)
+void merge_free(struct merge *merge)
 {
-	struct merge *merge = &trace->merge;
-
-	merge->fence = 0;
-	if (pass.loose)
-		merge->nr_ahead = addrtrace_trace_sideband(trace, &merge->ahead);
-	sideband_rewind(&trace->sideband);
-	start(trace, pass);
+	addrtrace_reader_free(merge->reader);
+	g_free(merge->windows);
+	g_free(merge->cursors);
+	g_free(merge->heap);
+	g_free(merge);
 }
 
-void addrtrace_trace_rewind(struct addrtrace_trace *trace, enum addrtrace_order order)
+/* Makes a batch of the cursor's window, without copying it. */
+static void batch_in_place(struct merge *merge, struct cursor *cursor,
+			   struct addrtrace_batch *batch)
 {
-	trace_start_pass(trace, (struct trace_pass){ order });
-}
+	size_t count = MIN(cursor->end - cursor->next, ADDRTRACE_MAX_BATCH);
 
-/* Makes a batch of the lane's window up to @end, without copying it. */
-static void lend(struct merge *merge, struct lane *lane, const union addrtrace_record *end,
-		 struct addrtrace_batch *batch)
-{
-	*batch = (struct addrtrace_batch){ lane->next, merge->cpus, end - lane->next };
-	lane->next = end;
-	if (merge->cpus[0] != lane->cpu)
+	*batch = (struct addrtrace_batch){ cursor->next, merge->cpus, count };
+	cursor->next += count;
+	if (merge->cpus[0] != cursor->cpu)
 		merge->nr_same_cpu = 0;
-	for (size_t i = merge->nr_same_cpu; i < batch->count; i++)
-		merge->cpus[i] = lane->cpu;
-	merge->nr_same_cpu = MAX(merge->nr_same_cpu, batch->count);
+	for (size_t i = merge->nr_same_cpu; i < count; i++)
+		merge->cpus[i] = cursor->cpu;
+	merge->nr_same_cpu = MAX(merge->nr_same_cpu, count);
 }
 
-/* With no other lane to look at, the window itself is the batch. */
-static bool next_window(struct addrtrace_trace *trace, struct addrtrace_batch *batch)
+static bool next_by_cpu(struct merge *merge, struct addrtrace_batch *batch)
 {
-	struct merge *merge = &trace->merge;
+	if (merge->run.next == merge->run.end) {
+		const struct addrtrace_run *run = addrtrace_reader_next(merge->reader);
 
-	for (; merge->nr_left; merge->nr_left--) {
-		struct lane *lane = merge->heap[merge->nr_left - 1].lane;
-
-		if (has_records(trace, lane)) {
-			lend(merge, lane, lane->end, batch);
-			return true;
-		}
+		if (!run)
+			return false;
+		merge->run = (struct cursor){ run->records, run->records + run->count, run->cpu };
 	}
-	return false;
-}
-
-/* To the first sideband entry that is later than the earliest record. */
-static void move_fence(struct merge *merge)
-{
-	for (; merge->nr_ahead && merge->ahead->time <= merge->heap->time; merge->nr_ahead--)
-		merge->ahead++;
-	merge->fence = merge->nr_ahead ? merge->ahead->time : G_MAXUINT64;
-}
-
-/*
- * A lane keeps the top of the heap until it reaches the fence, so nothing is interleaved. Returns
- * false if the run is not worth a batch.
- */
-static bool next_run(struct addrtrace_trace *trace, struct addrtrace_batch *batch)
-{
-	struct merge *merge = &trace->merge;
-	struct contender *heap = merge->heap;
-	const union addrtrace_record *end;
-
-	if (!has_records(trace, heap->lane)) {
-		merge->nr_left--;
-		sift_down(heap, merge->nr_left, 0, heap[merge->nr_left]);
-		move_fence(merge);
-	} else if (due_time(heap->lane->next) >= merge->fence) {
-		sift_down(heap, merge->nr_left, 0, contender_of(heap->lane));
-		move_fence(merge);
-	}
-	end = heap->lane->time < merge->fence ? heap->lane->end : heap->lane->next + 1;
-	while (end < heap->lane->end && due_time(end) < merge->fence)
-		end++;
-	if (end - heap->lane->next < MIN_RUN && end != heap->lane->end && merge->nr_left > 1)
-		return false;
-	lend(merge, heap->lane, end, batch);
+	batch_in_place(merge, &merge->run, batch);
 	return true;
 }
 
 static void interleave(struct addrtrace_trace *trace, struct addrtrace_batch *batch)
 {
-	struct merge *merge = &trace->merge;
-	struct contender *heap = merge->heap;
+	struct merge *merge = trace->merge;
+	struct heap_entry *heap = merge->heap;
 	size_t count = 0, nr_left = merge->nr_left;
 
-	while (count < BATCH_RECORDS && nr_left > 1) {
-		struct lane *lane = heap->lane;
+	while (count < MERGED_BATCH && nr_left > 1) {
+		struct cursor *cursor = heap->cursor;
 
-		merge->records[count] = *lane->next++;
-		merge->cpus[count++] = lane->cpu;
-		if (has_records(trace, lane)) {
-			sift_down(heap, nr_left, 0, contender_of(lane));
+		merge->records[count] = *cursor->next++;
+		merge->cpus[count++] = cursor->cpu;
+		if (has_records(trace, cursor)) {
+			sift_down(heap, nr_left, 0, entry_of(cursor));
 		} else {
 			nr_left--;
 			sift_down(heap, nr_left, 0, heap[nr_left]);
@@ -183,15 +190,22 @@ static void interleave(struct addrtrace_trace *trace, struct addrtrace_batch *ba
 	*batch = (struct addrtrace_batch){ merge->records, merge->cpus, count };
 }
 
+static bool next_by_time(struct addrtrace_trace *trace, struct addrtrace_batch *batch)
+{
+	struct merge *merge = trace->merge;
+
+	if (merge->nr_left > 1)
+		interleave(trace, batch);
+	else if (merge->nr_left && has_records(trace, merge->heap->cursor))
+		batch_in_place(merge, merge->heap->cursor, batch);
+	else
+		merge->nr_left = 0;
+	return merge->nr_left;
+}
+
 bool addrtrace_trace_next(struct addrtrace_trace *trace, struct addrtrace_batch *batch)
 {
-	struct merge *merge = &trace->merge;
-
-	if (!merge->started)
-		start(trace, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
-	if (merge->pass.order != ADDRTRACE_ORDER_TIME || merge->nr_left <= 1)
-		return next_window(trace, batch);
-	if (!merge->pass.loose || !next_run(trace, batch))
-		interleave(trace, batch);
-	return true;
+	if (!trace->merge)
+		merge_start(trace);
+	return trace->merge->reader ? next_by_cpu(trace->merge, batch) : next_by_time(trace, batch);
 }

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "lib/file/reader.h"
+#include "lib/file/trace.h"
 
 bool recorded_recognise(const void *first, size_t size)
 {
@@ -21,42 +21,106 @@ static bool read_header(struct addrtrace_trace *trace, __u64 offset, struct chun
 	       chunk_header_valid(header);
 }
 
-static bool open_payload(struct addrtrace_trace *trace, __u64 offset, struct unpacked *payload)
+static struct unpacker *unpacker_of(struct decoder *decoder)
+{
+	if (!decoder->unpacker)
+		decoder->unpacker = unpacker_new();
+	return decoder->unpacker;
+}
+
+void decoder_clear(struct decoder *decoder)
+{
+	g_clear_pointer(&decoder->unpacker, unpacker_free);
+	g_clear_pointer(&decoder->codec, g_free);
+	g_clear_pointer(&decoder->whole, g_free);
+}
+
+static bool open_payload(struct addrtrace_trace *trace, struct unpacker *unpacker, __u64 offset,
+			 size_t max_size, struct unpacked *payload)
 {
 	struct chunk_header header;
 
-	return read_header(trace, offset, &header) &&
+	return read_header(trace, offset, &header) && header.size <= max_size &&
 	       source_read(&trace->sources, 0, offset + sizeof(header),
-			   unpacker_input(trace->unpacker, &header), header.stored_size) &&
-	       chunk_open(trace->unpacker, &header, payload);
+			   unpacker_input(unpacker, &header), header.stored_size) &&
+	       chunk_open(unpacker, &header, payload);
 }
 
 struct remainder recorded_payload(struct addrtrace_trace *trace, __u64 offset)
 {
 	struct unpacked payload;
 
-	if (!open_payload(trace, offset, &payload) || !chunk_unpack(&payload, payload.size))
+	if (!open_payload(trace, unpacker_of(&trace->decoder), offset, MAX_PAYLOAD, &payload) ||
+	    !chunk_unpack(&payload, payload.size))
 		return (struct remainder){};
 	return (struct remainder){ payload.data, payload.size };
 }
 
-static bool load_records(struct addrtrace_trace *trace, struct piece piece, __u32 skip,
-			 union addrtrace_record *records, size_t count)
+static bool load_chunk(struct addrtrace_trace *trace, struct decoder *decoder, struct piece piece,
+		       union addrtrace_record *records)
 {
-	/* A window that is smaller than the chunk costs a decoding each time that it moves. */
-	union addrtrace_record *whole = count == piece.count ? records : trace->decoded;
 	struct unpacked payload;
 
-	if (!open_payload(trace, piece.offset, &payload) ||
-	    !codec_decode(trace->codec, &payload, trace->merge.pass.omit, whole, piece.count)) {
-		trace_complain(trace,
-			       "%s: the chunk at byte %llu is damaged: %u records are skipped",
-			       file_of(trace)->name, piece.offset, piece.count);
+	if (!decoder->codec)
+		decoder->codec = codec_new();
+	return open_payload(trace, unpacker_of(decoder), piece.offset, codec_max_size(piece.count),
+			    &payload) &&
+	       codec_decode(decoder->codec, &payload, trace->pass.omit, records, piece.count);
+}
+
+static bool load_records(struct addrtrace_trace *trace, struct decoder *decoder, struct piece piece,
+			 __u32 skip, union addrtrace_record *records, size_t count)
+{
+	if (count == piece.count)
+		return load_chunk(trace, decoder, piece, records);
+	if (!decoder->whole)
+		decoder->whole = g_new(union addrtrace_record, MAX_CHUNK_RECORDS);
+	if (!load_chunk(trace, decoder, piece, decoder->whole))
 		return false;
-	}
-	if (whole != records)
-		memcpy(records, whole + skip, count * sizeof(*records));
+	memcpy(records, decoder->whole + skip, count * sizeof(*records));
 	return true;
+}
+
+static void complain(struct addrtrace_trace *trace, __u32 cpu, struct piece piece,
+		     int code G_GNUC_UNUSED)
+{
+	trace_complain(trace, ADDRTRACE_PROBLEM_DAMAGED, cpu,
+		       "%s: the chunk at byte %llu is damaged: %u records are skipped",
+		       file_of(trace)->name, piece.offset, piece.count);
+}
+
+static const struct container recorded = { load_records, complain };
+
+static int refuse_expansion(const struct addrtrace_trace *trace, __u64 limit, const char *what,
+			    struct addrtrace_error *error)
+{
+	return addrtrace_fail(
+		error, E2BIG,
+		"%s unpacks to more than %llu %s, the limit for a file of its size: if it is a real recording, make it again with --no-compress",
+		file_of(trace)->name, limit, what);
+}
+
+/* Records have a limit of their own, but what is stored counts: damaged chunks may overlap. */
+static int check_unpacked_size(struct addrtrace_trace *trace, const struct chunk_header *header,
+			       struct addrtrace_error *error)
+{
+	__u64 limit = UNPACKED_ALLOWANCE + UNPACKED_PER_BYTE * file_of(trace)->size;
+
+	trace->unpacked_size += header->kind == CHUNK_RECORDS ? header->stored_size : header->size;
+	if (trace->unpacked_size > limit)
+		return refuse_expansion(trace, limit, "bytes of names and mappings", error);
+	return 0;
+}
+
+/* A window that is shorter than a chunk costs a decoding of the chunk each time that it moves. */
+static int check_nr_records(const struct addrtrace_trace *trace, struct addrtrace_error *error)
+{
+	__u64 decodings = MAX(trace->longest_piece / window_size(trace), 1);
+	__u64 limit = (RECORDS_ALLOWANCE + RECORDS_PER_BYTE * file_of(trace)->size) / decodings;
+
+	if (trace->summary.nr_records > limit)
+		return refuse_expansion(trace, limit, "records", error);
+	return 0;
 }
 
 static bool index_facts(struct addrtrace_trace *trace, __u64 offset, enum chunk_kind kind)
@@ -69,7 +133,7 @@ static bool index_facts(struct addrtrace_trace *trace, __u64 offset, enum chunk_
 	if (kind == CHUNK_SIDEBAND)
 		return sideband_index(trace, offset, payload);
 	if (kind == CHUNK_MACHINE && !summary->machine) {
-		if (!machine_decode(payload, &trace->machine, trace->strings))
+		if (!machine_decode(payload, &trace->machine))
 			return false;
 		summary->machine = &trace->machine.machine;
 	} else if (kind == CHUNK_END) {
@@ -88,12 +152,16 @@ static int index_chunk(struct addrtrace_trace *trace, __u64 offset,
 		[CHUNK_SIDEBAND] = ": some names and mappings are skipped",
 	};
 	struct piece piece = { .offset = offset, .count = header->count };
+	int err = check_unpacked_size(trace, header, error);
 
+	if (err)
+		return err;
 	if (header->kind == CHUNK_RECORDS)
-		return lane_add_piece(trace, header->cpu, piece, error);
+		return index_add(trace, header->cpu, piece, error);
 	if (!index_facts(trace, offset, header->kind))
-		trace_complain(trace, "%s: the chunk at byte %llu is damaged%s",
-			       file_of(trace)->name, offset, losses[header->kind] ?: "");
+		trace_complain(trace, ADDRTRACE_PROBLEM_DAMAGED, NO_CPU,
+			       "%s: the chunk at byte %llu is damaged%s", file_of(trace)->name,
+			       offset, losses[header->kind] ?: "");
 	return 0;
 }
 
@@ -109,7 +177,7 @@ static __u64 find_header(struct addrtrace_trace *trace, __u64 from, struct chunk
 
 static void report_cut(struct addrtrace_trace *trace, __u64 offset)
 {
-	trace_complain(trace,
+	trace_complain(trace, ADDRTRACE_PROBLEM_CUT_OFF, NO_CPU,
 		       "%s is cut off, or still being written: it is read up to byte %llu of %llu",
 		       file_of(trace)->name, offset, file_of(trace)->size);
 	trace->cut_reported = true;
@@ -133,7 +201,7 @@ static int index_chunks(struct addrtrace_trace *trace, struct addrtrace_error *e
 				return 0;
 			}
 			if (found > offset)
-				trace_complain(trace,
+				trace_complain(trace, ADDRTRACE_PROBLEM_DAMAGED, NO_CPU,
 					       "%s: bytes %llu to %llu are damaged, and skipped",
 					       file_of(trace)->name, offset, found - 1);
 			offset = found;
@@ -149,7 +217,7 @@ static int index_chunks(struct addrtrace_trace *trace, struct addrtrace_error *e
 		offset = payload + header.stored_size;
 	}
 	if (payload + header.stored_size < size)
-		trace_complain(trace,
+		trace_complain(trace, ADDRTRACE_PROBLEM_TRAILING_DATA, NO_CPU,
 			       "%s: the recording ends at byte %llu, and what follows is skipped",
 			       file_of(trace)->name, payload + header.stored_size);
 	return 0;
@@ -169,8 +237,6 @@ int recorded_open(struct addrtrace_trace *trace, struct addrtrace_error *error)
 			name, header.version, FILE_VERSION,
 			header.version ? "use a newer addrtrace" : "its header is damaged");
 	trace->summary.version = header.version;
-	trace->load = load_records;
-	trace->unpacker = unpacker_new();
-	trace->codec = codec_new();
-	return index_chunks(trace, error);
+	trace->container = &recorded;
+	return index_chunks(trace, error) ?: check_nr_records(trace, error);
 }

@@ -6,11 +6,10 @@
 #include <errno.h>
 #include <string.h>
 
-#include "lib/file/reader.h"
+#include "lib/file/trace.h"
 
-#define MAX_EXTENTS	  65536
-#define MAX_PIECE_RECORDS (1U << 30)
-#define MAGIC_OFFSET	  offsetof(struct addrtrace_start, magic)
+#define MAX_EXTENTS  65536
+#define MAGIC_OFFSET offsetof(struct addrtrace_start, magic)
 
 /* What one reader of one CPU saved. */
 struct extent {
@@ -35,17 +34,21 @@ static const char *name_of_source(const struct addrtrace_trace *trace, __u32 sou
 	return trace->sources.list[source].name;
 }
 
-static bool load_records(struct addrtrace_trace *trace, struct piece piece, __u32 skip,
-			 union addrtrace_record *records, size_t count)
+static bool load_records(struct addrtrace_trace *trace, struct decoder *decoder G_GNUC_UNUSED,
+			 struct piece piece, __u32 skip, union addrtrace_record *records,
+			 size_t count)
 {
-	__u64 offset = piece.offset + skip * sizeof(*records);
-
-	if (source_read(&trace->sources, piece.source, offset, records, count * sizeof(*records)))
-		return true;
-	trace_complain(trace, "cannot read %s at byte %llu: %m",
-		       name_of_source(trace, piece.source), offset);
-	return false;
+	return source_read(&trace->sources, piece.source, piece.offset + skip * sizeof(*records),
+			   records, count * sizeof(*records));
 }
+
+static void complain(struct addrtrace_trace *trace, __u32 cpu, struct piece piece, int code)
+{
+	trace_complain(trace, ADDRTRACE_PROBLEM_UNREADABLE, cpu, "cannot read %s at byte %llu: %s",
+		       name_of_source(trace, piece.source), piece.offset, g_strerror(code));
+}
+
+static const struct container saved = { load_records, complain };
 
 /* The offset of the next START after the one at @offset, or the file's size. */
 static __u64 find_next_start(struct addrtrace_trace *trace, __u32 source, __u64 offset)
@@ -103,14 +106,16 @@ static int find_extents(struct addrtrace_trace *trace, __u32 source, GArray *ext
 		end = find_next_start(trace, source, offset);
 		extent.count = (end - offset) / ADDRTRACE_RECORD_SIZE;
 		if ((end - offset) % ADDRTRACE_RECORD_SIZE)
-			trace_complain(trace,
+			trace_complain(trace, ADDRTRACE_PROBLEM_CUT_OFF, NO_CPU,
 				       "%s: a stream is cut off within a record, at byte %llu",
 				       file->name, end);
 		if (!extent.count)
 			continue;
 		if (extents->len == MAX_EXTENTS)
-			return addrtrace_fail(error, E2BIG, "%s: a trace holds at most %d streams",
-					      file->name, MAX_EXTENTS);
+			return addrtrace_fail(
+				error, E2BIG,
+				"%s: a trace holds at most %d streams, so read fewer at a time",
+				file->name, MAX_EXTENTS);
 		err = describe_extent(trace, &extent, error);
 		if (err)
 			return err;
@@ -149,12 +154,12 @@ static int index_extent(struct addrtrace_trace *trace, const struct extent *exte
 {
 	int err = 0;
 
-	for (__u64 done = 0; done < extent->count && !err; done += MAX_PIECE_RECORDS) {
+	for (__u64 done = 0; done < extent->count && !err; done += MAX_CHUNK_RECORDS) {
 		struct piece piece = { extent->offset + done * ADDRTRACE_RECORD_SIZE,
-				       MIN(extent->count - done, MAX_PIECE_RECORDS),
+				       MIN(extent->count - done, MAX_CHUNK_RECORDS),
 				       extent->source };
 
-		err = lane_add_piece(trace, extent->cpu, piece, error);
+		err = index_add(trace, extent->cpu, piece, error);
 	}
 	return err;
 }
@@ -164,7 +169,7 @@ int saved_open(struct addrtrace_trace *trace, struct addrtrace_error *error)
 	g_autoptr(GArray) extents = g_array_new(FALSE, FALSE, sizeof(struct extent));
 	int err = 0;
 
-	trace->load = load_records;
+	trace->container = &saved;
 	for (__u32 source = 0; source < trace->sources.count && !err; source++)
 		err = find_extents(trace, source, extents, error);
 	g_array_sort(extents, by_cpu_and_time);

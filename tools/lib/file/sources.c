@@ -29,7 +29,7 @@ static int create_unnamed(const char *directory, struct addrtrace_error *error)
 	return fd;
 }
 
-int temporary_file(struct addrtrace_error *error)
+static int temporary_file(struct addrtrace_error *error)
 {
 	struct addrtrace_error cause;
 	int fd = create_unnamed(g_get_tmp_dir(), &cause);
@@ -41,8 +41,8 @@ int temporary_file(struct addrtrace_error *error)
 	return fd;
 }
 
-int temporary_write(int fd, __u64 offset, const void *data, size_t size,
-		    struct addrtrace_error *error)
+static int temporary_write(int fd, __u64 offset, const void *data, size_t size,
+			   struct addrtrace_error *error)
 {
 	for (size_t done = 0; done < size;) {
 		ssize_t written = pwrite(fd, data + done, size - done, offset + done);
@@ -122,6 +122,7 @@ int sources_open(struct sources *sources, const char *const *paths, size_t count
 	int err = 0;
 
 	*sources = (struct sources){ .spool = -1, .open_fd = -1 };
+	g_rw_lock_init(&sources->lock);
 	if (!count || count > MAX_SOURCES)
 		return addrtrace_fail(error, EINVAL, "a trace is 1 to %d files, not %zu",
 				      MAX_SOURCES, count);
@@ -147,39 +148,54 @@ void sources_close(struct sources *sources)
 	for (size_t i = 0; i < sources->count; i++)
 		g_free(sources->list[i].name);
 	g_free(sources->list);
+	g_rw_lock_clear(&sources->lock);
 }
 
-static int descriptor_of(struct sources *sources, const struct source *source)
+static bool make_current(struct sources *sources, const struct source *source)
 {
 	struct stat status;
 
-	if (source->fd >= 0)
-		return source->fd;
 	if (source == sources->open_source)
-		return sources->open_fd;
+		return true;
 	close_current(sources);
 	sources->open_fd = open(source->name, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 	if (sources->open_fd < 0 || fstat(sources->open_fd, &status))
-		return -1;
+		return false;
 	if (status.st_dev != source->device || status.st_ino != source->inode) {
 		errno = ESTALE;
-		return -1;
+		return false;
 	}
 	sources->open_source = source;
-	return sources->open_fd;
+	return true;
 }
 
-bool source_read(struct sources *sources, size_t index, __u64 offset, void *data, size_t size)
+static bool read_all(int fd, const struct source *source, __u64 offset, void *data, size_t size)
 {
-	const struct source *source = &sources->list[index];
-	int fd = descriptor_of(sources, source);
-
-	if (fd < 0)
-		return false;
 	/* What a short read means, since it sets none. */
 	errno = ENODATA;
 	return offset + size <= source->size &&
 	       pread(fd, data, size, source->base + offset) == (ssize_t)size;
+}
+
+/* Threads share the one open file. A pass goes through the files in turn, so it seldom changes. */
+bool source_read(struct sources *sources, size_t index, __u64 offset, void *data, size_t size)
+{
+	const struct source *source = &sources->list[index];
+	bool is_open, done;
+
+	if (source->fd >= 0)
+		return read_all(source->fd, source, offset, data, size);
+	g_rw_lock_reader_lock(&sources->lock);
+	is_open = source == sources->open_source;
+	done = is_open && read_all(sources->open_fd, source, offset, data, size);
+	g_rw_lock_reader_unlock(&sources->lock);
+	if (is_open)
+		return done;
+	g_rw_lock_writer_lock(&sources->lock);
+	done = make_current(sources, source) &&
+	       read_all(sources->open_fd, source, offset, data, size);
+	g_rw_lock_writer_unlock(&sources->lock);
+	return done;
 }
 
 __u64 source_find(struct sources *sources, size_t index, __u64 from, __u32 magic)

@@ -22,6 +22,7 @@ struct sources {
 	struct source *list;
 	size_t count;
 	int spool; /* holds a copy of every pipe */
+	GRWLock lock; /* guards the next two */
 	int open_fd;
 	const struct source *open_source;
 };
@@ -34,15 +35,9 @@ int sources_open(struct sources *sources, const char *const *paths, size_t count
 		 source_sniffer *plausible, struct addrtrace_error *error);
 void sources_close(struct sources *sources);
 
-/* Reads all of @size bytes, or returns false with errno set. */
+/* Reads all of @size bytes, or returns false with errno set. Any thread may call it. */
 bool source_read(struct sources *sources, size_t index, __u64 offset, void *data, size_t size);
 /* The offset of the first @magic at or after @from; the size if there is none, or on an error. */
 __u64 source_find(struct sources *sources, size_t index, __u64 from, __u32 magic);
-
-/* Returns a descriptor of a file in $TMPDIR that has no name, or a negative errno. */
-int temporary_file(struct addrtrace_error *error);
-/* Returns 0 or a negative errno. */
-int temporary_write(int fd, __u64 offset, const void *data, size_t size,
-		    struct addrtrace_error *error);
 
 #endif
