@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/build-id.h"
 #include "base/file-identity.h"
 #include "record/sideband/proc.h"
 #include "record/sideband/snapshot.h"
@@ -25,11 +25,9 @@ enum {
 /* Opening a mapped device could have effects, so only regular files are opened. */
 static GBytes *read_build_id(const char *path, ino_t inode)
 {
-	GBytes *build_id = NULL;
+	__u8 bytes[ADDRTRACE_BUILD_ID_SIZE];
 	struct stat status;
-	const void *bytes;
-	ssize_t size;
-	Elf *elf;
+	size_t size;
 	int fd;
 
 	if (stat(path, &status) || !S_ISREG(status.st_mode) || status.st_ino != inode)
@@ -37,13 +35,9 @@ static GBytes *read_build_id(const char *path, ino_t inode)
 	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0)
 		return NULL;
-	elf = elf_begin(fd, ELF_C_READ, NULL);
-	size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
-	if (size > 0 && size <= ADDRTRACE_BUILD_ID_SIZE)
-		build_id = g_bytes_new(bytes, size);
-	elf_end(elf);
+	size = build_id_read(fd, bytes);
 	close(fd);
-	return build_id;
+	return size ? g_bytes_new(bytes, size) : NULL;
 }
 
 /* map_files reaches a file that has since been replaced, but is only for CAP_SYS_ADMIN. */
@@ -155,7 +149,6 @@ void snapshot_process(struct snapshot *snapshot, __u32 pid)
 
 void snapshot_begin(struct snapshot *snapshot, struct addrtrace_writer *writer, __u64 time)
 {
-	elf_version(EV_CURRENT);
 	snapshot->writer = writer;
 	snapshot->time = time;
 	snapshot->build_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
