@@ -3,6 +3,7 @@
 # make			the module, the tool and the library
 # make module		./addrtrace.ko, for the kernel whose build tree is KDIR
 # make tools		build/addrtrace and libaddrtrace
+# make recorder		build/recorder/addrtrace, which only controls and records; also install-recorder
 # make install		into PREFIX, under DESTDIR; also uninstall
 # make deb		Debian packages, in build/deb
 #

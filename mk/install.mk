@@ -13,11 +13,13 @@ KERNEL_RELEASE = $(or $(shell cut -s -d'"' -f2 $(KDIR)/include/generated/utsrele
 PUBLIC_HEADERS = addrtrace.h $(shell sed -n 's/^\#include "\(.*\)"/\1/p' tools/include/addrtrace/addrtrace.h)
 
 # MODE:SOURCE:DESTINATION, for install and uninstall alike.
+command_files = \
+	755:$1/addrtrace:$(BINDIR)/addrtrace \
+	644:$1/addrtrace.1:$(DATADIR)/man/man1/addrtrace.1 \
+	644:$1/addrtrace.bash:$(DATADIR)/bash-completion/completions/addrtrace
 TOOL_FILES = \
-	755:build/addrtrace:$(BINDIR)/addrtrace \
+	$(call command_files,build) \
 	644:build/$(SONAME):$(LIBDIR)/$(SONAME) \
-	644:build/addrtrace.1:$(DATADIR)/man/man1/addrtrace.1 \
-	644:build/addrtrace.bash:$(DATADIR)/bash-completion/completions/addrtrace \
 	644:uapi/linux/addrtrace.h:$(INCLUDEDIR)/linux/addrtrace.h \
 	$(foreach h,$(PUBLIC_HEADERS),644:tools/include/addrtrace/$h:$(INCLUDEDIR)/addrtrace/$h)
 MODULE_FILE = extra/addrtrace.ko
@@ -37,11 +39,12 @@ install -D -m $(call field,1,$1) $(call field,2,$1) "$(DESTDIR)$(call field,3,$1
 endef
 
 tools: build/addrtrace.1 build/addrtrace.bash
+recorder: build/recorder/addrtrace.1 build/recorder/addrtrace.bash
 
-build/addrtrace.1: build/addrtrace
+%/addrtrace.1: %/addrtrace
 	$(call step,GEN)$< help --man >$@
 
-build/addrtrace.bash: build/addrtrace
+%/addrtrace.bash: %/addrtrace
 	$(call step,GEN)$< help --bash >$@
 
 install: install-tools install-module
@@ -58,6 +61,11 @@ install-tools: tools
 	sed -e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
 		mk/addrtrace.pc.in | install -D -m 644 /dev/stdin "$(DESTDIR)$(PKG_CONFIG_FILE)"
 	$(ldconfig)
+
+# It has the names of the whole command, so uninstall-tools removes either.
+install-recorder: recorder
+	$(check_directories)
+	$(foreach file,$(call command_files,build/recorder),$(call install_file,$(file)))
 
 # From every kernel: the running one may have changed since the install.
 uninstall-module:
@@ -82,4 +90,5 @@ deb:
 	cd build/deb/source && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
 	rm -rf build/deb/source
 
-.PHONY: install install-module install-tools uninstall uninstall-module uninstall-tools deb
+.PHONY: install install-module install-tools install-recorder uninstall \
+	uninstall-module uninstall-tools deb

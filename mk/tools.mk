@@ -4,22 +4,26 @@
 
 PKG_CONFIG ?= pkg-config
 LIB_PACKAGES := libzstd libxxhash libnl-genl-3.0 glib-2.0
-TOOL_PACKAGES := $(LIB_PACKAGES) libelf libdw jansson
+RECORDER_PACKAGES := $(LIB_PACKAGES) jansson
+ANALYSIS_PACKAGES := libelf libdw
 SONAME := libaddrtrace.so.$(firstword $(subst ., ,$(VERSION)))
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror)
-# The libraries' headers are not ours to warn about.
-PACKAGE_CFLAGS := $(patsubst -I%,-isystem %, \
-	$(shell $(PKG_CONFIG) --silence-errors --cflags $(TOOL_PACKAGES)))
-INCLUDES = -Iuapi -Itools/include -I$(LAYER_ROOT) $(PACKAGE_CFLAGS) -idirafter module/shared
+# The libraries' headers are not ours to warn about. pkg-config gives nothing if one package is
+# missing, and those of analysis may be.
+cflags_of = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $1))
+PACKAGE_CFLAGS := $(call cflags_of,$(RECORDER_PACKAGES)) $(call cflags_of,$(ANALYSIS_PACKAGES))
+INCLUDES = -Iuapi -Itools/include -I$(if $(LAYER),$(call root_of,$(LAYER)),tools) $(PACKAGE_CFLAGS) \
+	-idirafter module/shared
 DEFINES := -D_GNU_SOURCE -DPACKAGE_VERSION=\"$(VERSION)\"
-LIB_LIBS = $(shell $(PKG_CONFIG) --libs $(LIB_PACKAGES)) -pthread -lm
-TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -pthread -lm
+libs_of = $(shell $(PKG_CONFIG) --libs $1) -pthread -lm
+LIB_LIBS = $(call libs_of,$(LIB_PACKAGES))
+TOOL_LIBS = -liberty $(call libs_of,$(RECORDER_PACKAGES) $(ANALYSIS_PACKAGES))
 
 # Each folder of tools/ is a layer. It is compiled against the library's public headers, its own,
 # base/, and those of the layers that are named here, so no other dependency can build.
-LAYERS := base lib record selftest names analysis output cli
+LAYERS := base lib record selftest names analysis output cli cli/analysis
 USES_base :=
 USES_lib :=
 USES_record :=
@@ -27,16 +31,25 @@ USES_selftest :=
 USES_names := lib cli
 USES_analysis := names lib cli output
 USES_output := analysis names lib cli
-USES_cli := record selftest output analysis names lib
-# Tests see every layer.
-LAYER_ROOT := tools
+USES_cli := record selftest
+USES_cli/analysis := output analysis names lib
+# Tests are in no layer, and see them all.
+LAYER :=
+root_of = build/layers/$(subst /,-,$1)
+visible_from = $(sort base $(firstword $(subst /, ,$1)) $(USES_$1))
+
+# These have yet to move to cli/analysis.
+STRAGGLERS := $(wildcard tools/cli/report.c tools/cli/traces.c)
+$(STRAGGLERS:%.c=build/obj/%.o): LAYER := cli/analysis
 
 sources = $(wildcard $(foreach layer,$1,tools/$(layer)/*.c tools/$(layer)/*/*.c))
 
 # The library identifies the processor with the module's own code.
 LIB_SOURCES := $(call sources,lib) $(wildcard module/shared/*.c)
 BASE_SOURCES := $(call sources,base)
-TOOL_SOURCES := $(call sources,$(filter-out base lib,$(LAYERS)))
+ANALYSIS_SOURCES := $(call sources,names analysis output cli/analysis) $(STRAGGLERS)
+RECORDER_SOURCES := $(filter-out $(ANALYSIS_SOURCES),$(call sources,record selftest cli))
+TOOL_SOURCES := $(filter-out %/no-analysis.c,$(RECORDER_SOURCES)) $(ANALYSIS_SOURCES)
 
 objects = $(patsubst %.c,build/obj/%.o,$1)
 programs = $(patsubst $1/%.c,build/$(notdir $1)/%,$(wildcard $1/*.c))
@@ -54,16 +67,17 @@ link = $(call step,LD)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 archive = $(call step,AR)rm -f $@; $(AR) rcs $@ $^
 
 tools: build/addrtrace build/$(SONAME)
+recorder: build/recorder/addrtrace
 guest-programs: build/addrtrace $(WORKLOADS) $(SUPPORT) $(EXAMPLES) build/support/abi32
 host-tests: $(HOST_TESTS)
 
-$(foreach layer,$(LAYERS),$(eval build/obj/tools/$(layer)/%.o: LAYER_ROOT := build/layers/$(layer)))
+$(foreach layer,$(LAYERS),$(eval build/obj/tools/$(layer)/%.o: LAYER := $(layer)))
 
 # A directory for each layer, with a link to each folder that it may include from.
 build/layers/.done: mk/tools.mk
-	@rm -rf $(@D); $(foreach layer,$(LAYERS),mkdir -p $(@D)/$(layer); \
-		ln -s $(addprefix ../../../tools/,$(sort base $(layer) $(USES_$(layer)))) $(@D)/$(layer);) \
-		touch $@
+	@set -e; rm -rf $(@D); $(foreach layer,$(LAYERS),mkdir -p $(call root_of,$(layer)); \
+		ln -s $(addprefix ../../../tools/,$(call visible_from,$(layer))) \
+			$(call root_of,$(layer));) touch $@
 
 build/obj/%.o: %.c build/layers/.done | libraries
 	$(call step,CC)$(CC) $(DEFINES) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) \
@@ -82,6 +96,9 @@ build/$(SONAME): $(LIB_OBJECTS) build/base.a
 
 build/addrtrace: $(TOOL_OBJECTS) build/libaddrtrace.a
 	$(link) $(TOOL_LIBS)
+
+build/recorder/addrtrace: $(call objects,$(RECORDER_SOURCES)) build/libaddrtrace.a
+	$(link) $(call libs_of,$(RECORDER_PACKAGES))
 
 # Lets tests call the tool's own functions.
 build/tool.a: $(filter-out %/main.o,$(TOOL_OBJECTS))
@@ -111,11 +128,17 @@ build/support/abi32: $(wildcard tests/support/abi.c tests/support/abi/* tests/su
 	$(call step,CC)$(CC) -m32 $(DEFINES) -Iuapi -Itools $(WARNINGS) -O1 -pthread \
 		-idirafter /usr/include/$$($(CC) -print-multiarch) -o $@ $(filter %.c,$^)
 
-libraries:
-	@PKG_CONFIG=$(PKG_CONFIG) CC='$(CC)' scripts/check-libraries $(TOOL_PACKAGES)
+NEEDED := $(RECORDER_PACKAGES) $(ANALYSIS_PACKAGES) libiberty
+build/recorder/addrtrace: NEEDED := $(RECORDER_PACKAGES)
 
-# For scripts/lint.
-print-cflags:
+libraries:
+	@PKG_CONFIG=$(PKG_CONFIG) CC='$(CC)' scripts/check-libraries $(NEEDED)
+
+# For scripts/lint and the tests. "make print-cflags LAYER=record" gives that layer's flags.
+print-layers:
+	@echo $(LAYERS)
+
+print-cflags: build/layers/.done
 	@echo $(DEFINES) $(INCLUDES) $(WARNINGS)
 
 print-emulator-cflags:
@@ -123,4 +146,5 @@ print-emulator-cflags:
 
 -include $(shell find build/obj -name '*.d' 2>/dev/null)
 
-.PHONY: tools guest-programs host-tests libraries print-cflags print-emulator-cflags
+.PHONY: tools recorder guest-programs host-tests libraries print-layers print-cflags \
+	print-emulator-cflags
