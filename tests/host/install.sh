@@ -4,6 +4,7 @@
 # Installs this tree as a new user would, outside the checkout, and tries it in a
 # clean guest. Compiling under emulation takes minutes, so in the quick tier this machine
 # compiles for the guest. In the full tier the guest follows each section of docs/install.md.
+# The section on the recorder alone is for recorder-alone.sh.
 export TMPDIR=/var/tmp # The guest cannot see /tmp.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
