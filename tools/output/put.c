@@ -9,13 +9,22 @@
 #define HALF_GROUP   10000
 #define EACH_BYTE    0x0101010101010101ULL
 
-static __u32 four_digits[HALF_GROUP];
+/* clang-format off */
+#define ONES(n) (n), (n) | 1 << 24, (n) | 2 << 24, (n) | 3 << 24, (n) | 4 << 24, \
+	(n) | 5 << 24, (n) | 6 << 24, (n) | 7 << 24, (n) | 8 << 24, (n) | 9 << 24
+#define TENS(n) ONES(n), ONES((n) | 1 << 16), ONES((n) | 2 << 16), ONES((n) | 3 << 16), \
+	ONES((n) | 4 << 16), ONES((n) | 5 << 16), ONES((n) | 6 << 16), ONES((n) | 7 << 16), \
+	ONES((n) | 8 << 16), ONES((n) | 9 << 16)
+#define HUNDREDS(n) TENS(n), TENS((n) | 1 << 8), TENS((n) | 2 << 8), TENS((n) | 3 << 8), \
+	TENS((n) | 4 << 8), TENS((n) | 5 << 8), TENS((n) | 6 << 8), TENS((n) | 7 << 8), \
+	TENS((n) | 8 << 8), TENS((n) | 9 << 8)
+/* clang-format on */
 
-static __attribute__((constructor)) void make_digits(void)
-{
-	for (__u32 n = 1; n < HALF_GROUP; n++)
-		four_digits[n] = four_digits[n / 10] >> 8 | n % 10 << 24;
-}
+/* The digits of each number, one in each byte and the first lowest. */
+static const __u32 four_digits[HALF_GROUP] = {
+	HUNDREDS(0), HUNDREDS(1), HUNDREDS(2), HUNDREDS(3), HUNDREDS(4),
+	HUNDREDS(5), HUNDREDS(6), HUNDREDS(7), HUNDREDS(8), HUNDREDS(9),
+};
 
 void word_set(struct word *word, const char *text, const char *end)
 {

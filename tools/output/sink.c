@@ -1,73 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
-#include "cli/destination.h"
 #include "output/sink.h"
 
-static G_GNUC_NORETURN void die_writing(const struct sink *sink)
-{
-	die("cannot write to %s: %m", sink->name);
-}
-
-/*
- * Another user's file would stay theirs to read, and a second name may be a hard link that somebody
- * has made to a file of ours. Either gives way to a new file.
- */
-static int reuse_or_replace(const struct place *place, int fd)
-{
-	if (place->status.st_uid == geteuid() && place->status.st_nlink == 1)
-		return ftruncate(fd, 0) ? -1 : fd;
-	close(fd);
-	return unlinkat(place->directory, place->name, 0) ? -1 : place_create(place, place->name);
-}
-
-static int open_private(const char *path)
-{
-	struct place place = destination_find(path);
-	int fd = place.file < 0 ? place_create(&place, place.name) : place_open(&place);
-
-	if (fd >= 0 && S_ISREG(place.status.st_mode) && !place.inherited)
-		fd = reuse_or_replace(&place, fd);
-	if (fd < 0)
-		destination_refuse(path);
-	destination_make_private(fd, path);
-	place_clear(&place);
-	return fd;
-}
-
-struct sink *sink_open(const char *path)
+struct sink *sink_new(int fd)
 {
 	struct sink *sink = g_new0(struct sink, 1);
 
-	sink->name = "standard output";
-	sink->fd = STDOUT_FILENO;
-	if (path && strcmp(path, "-") != 0) {
-		sink->name = path;
-		sink->fd = open_private(path);
-	}
+	sink->fd = fd;
 	return sink;
 }
 
 void sink_flush(struct sink *sink)
 {
-	for (size_t done = 0; done < sink->used;) {
+	for (size_t done = 0; done < sink->used && !sink->error;) {
 		ssize_t size = write(sink->fd, sink->data + done, sink->used - done);
 
 		if (size < 0)
-			die_writing(sink);
+			sink->error = errno;
 		done += size;
 	}
 	sink->flushed += sink->used;
 	sink->used = 0;
 }
 
-void sink_close(struct sink *sink)
+int sink_finish(struct sink *sink)
 {
+	int error;
+
 	sink_flush(sink);
-	if (sink->fd != STDOUT_FILENO && close(sink->fd))
-		die_writing(sink);
+	error = sink->error;
 	g_free(sink);
+	return -error;
 }
 
 void sink_write(struct sink *sink, const void *data, size_t size)
@@ -96,6 +61,7 @@ void sink_printf(struct sink *sink, const char *format, ...)
 void sink_overwrite_start(struct sink *sink, const void *data, size_t size)
 {
 	sink_flush(sink);
-	if (pwrite(sink->fd, data, size, 0) != (ssize_t)size)
-		die_writing(sink);
+	errno = EIO; /* for a short write */
+	if (!sink->error && pwrite(sink->fd, data, size, 0) != (ssize_t)size)
+		sink->error = errno;
 }

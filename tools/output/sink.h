@@ -6,7 +6,7 @@
  *	at = put_address(put_text(at, "LD "), address);
  *	sink_commit(sink, at);
  *
- * Any failure to write is fatal.
+ * After a failure to write, all further output is dropped, so a writer need look only now and then.
  */
 #ifndef ADDRTRACE_SINK_H
 #define ADDRTRACE_SINK_H
@@ -21,15 +21,16 @@
 
 struct sink {
 	int fd;
-	const char *name;
+	int error; /* the errno of the first failure, or 0 */
 	__u64 flushed; /* bytes */
 	size_t used;
 	char data[SINK_SIZE];
 };
 
-/* @path may be NULL or "-" for standard output. A file is made private to its owner. */
-struct sink *sink_open(const char *path);
-void sink_close(struct sink *sink);
+/* @fd stays the caller's. */
+struct sink *sink_new(int fd);
+/* Flushes and frees it. Returns 0 or a negative errno. */
+int sink_finish(struct sink *sink);
 void sink_flush(struct sink *sink);
 void sink_write(struct sink *sink, const void *data, size_t size);
 void sink_printf(struct sink *sink, const char *format, ...) G_GNUC_PRINTF(2, 3);

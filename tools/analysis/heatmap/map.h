@@ -98,9 +98,6 @@ GArray *map_ticks(const struct map *map, unsigned int most);
 void map_print(struct map *map, unsigned int width, unsigned int height, bool colour);
 /* svg.c */
 GString *map_draw(struct map *map);
-/* picture.c */
-void picture_check(const char *path);
-void picture_save(const char *path, const GString *svg);
 
 static inline struct band *map_band(const struct map *map, unsigned int index)
 {

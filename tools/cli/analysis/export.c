@@ -1,39 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* addrtrace export: a trace in another program's format. */
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/analysis/results.h"
 #include "cli/commands.h"
 #include "cli/traces.h"
 #include "output/export/export.h"
 
-struct format {
-	const char *name;
-	void (*write)(struct exporter *export);
-	char *(*put_reference)(char *at, const struct reference *reference);
-	bool binary;
-	bool holds_gaps; /* of every kind */
-};
-
-static const struct format formats[] = {
-	{ "csv", export_csv },
-	{ "jsonl", export_jsonl },
-	{ "raw", export_raw, .binary = true, .holds_gaps = true },
-	{ "perf", export_perf, .binary = true },
-	{ "dinero", export_accesses, put_dinero },
-	{ "ramulator", export_accesses, put_ramulator },
-	{ "ramulator2", export_accesses, put_ramulator2 },
-	{ "dramsim3", export_accesses, put_dramsim3 },
-	{ "lackey", export_accesses, put_lackey },
-};
-
-static const struct format *format;
+static const struct export_format *format;
 static const char *output = "-";
 static bool physical;
 
 static const char *format_name(unsigned int index)
 {
-	return index < G_N_ELEMENTS(formats) ? formats[index].name : NULL;
+	return export_format_at(index) ? export_format_at(index)->name : NULL;
 }
 
 static const char *parse_format(const char *text, void *target)
@@ -42,7 +22,7 @@ static const char *parse_format(const char *text, void *target)
 	const char *problem = parse_choice(text, format_name, &index);
 
 	if (!problem)
-		*(const struct format **)target = &formats[index];
+		*(const struct export_format **)target = export_format_at(index);
 	return problem;
 }
 
@@ -75,56 +55,37 @@ static void protect_trace(const char *path)
 		die("the output would overwrite the trace %s: choose another name", path);
 }
 
-/* The format has no place for them, and the export must not look complete. */
-static void mention_gaps(const struct input *input)
+static void write_export(struct input *input)
 {
-	struct coverage coverage = input_coverage(input);
-	g_autoptr(GPtrArray) gaps = coverage_gaps(&coverage);
+	struct exporter export = { format, input, physical };
+	g_autoptr(GPtrArray) caveats = NULL;
+	struct addrtrace_error error;
 
-	for (guint i = 0; i < gaps->len; i++)
-		cli_warn("gap in the recording: %s", (const char *)gaps->pdata[i]);
-}
-
-static void mention_weights(const struct input *input)
-{
-	struct coverage coverage = input_coverage(input);
-	g_autofree char *list = NULL;
-	struct cpus unlike;
-
-	input_estimate(input, &unlike);
-	list = cpus_format(&unlike);
-	if (*list)
-		cli_warn(
-			"the weights of CPU %s count other things than the rest: do not add them, or choose one kind with --cpu",
-			list);
-	if (format->put_reference && (coverage.thinned_ns || coverage.thinned_samples))
-		cli_warn(
-			"sampling was thinned at times, and %s has no weights to allow for it: those times have too few lines",
-			format->name);
+	if (export_prepare(&export, &error))
+		die_error(&error);
+	export.sink = results_open(output);
+	if (export.sink->fd == STDOUT_FILENO)
+		stream_to_stdout(input);
+	format->write(&export);
+	results_close(export.sink, output);
+	caveats = export_caveats(&export);
+	for (guint i = 0; i < caveats->len; i++)
+		cli_warn("%s", (const char *)caveats->pdata[i]);
+	export_clear(&export);
 }
 
 static int run_export(int argc, char **argv)
 {
-	struct exporter export;
+	struct input input;
 
 	check_options();
 	for (int i = 0; i < MAX(argc, 1); i++)
 		protect_trace(argc ? argv[i] : DEFAULT_TRACE);
-	open_input(&export.input, argc, argv);
+	open_input(&input, argc, argv);
 	if (physical)
-		require_fields(&export.input, ADDRTRACE_FIELD_PADDR, "--phys");
-	export.physical = physical;
-	export.put_reference = format->put_reference;
-	export.sink = sink_open(output);
-	if (export.sink->fd == STDOUT_FILENO)
-		stream_to_stdout(&export.input);
-	format->write(&export);
-	sink_close(export.sink);
-	if (!format->holds_gaps) {
-		mention_gaps(&export.input);
-		mention_weights(&export.input);
-	}
-	return close_input(&export.input);
+		require_fields(&input, ADDRTRACE_FIELD_PADDR, "--phys");
+	write_export(&input);
+	return close_input(&input);
 }
 
 static const struct cli_option options[] = {

@@ -2,7 +2,9 @@
 #include <unistd.h>
 
 #include "analysis/heatmap/map.h"
+#include "cli/analysis/results.h"
 #include "cli/commands.h"
+#include "output/heatmap/png.h"
 
 #define MAX_CHARACTERS 2000
 
@@ -55,17 +57,49 @@ static bool wants_colour(void)
 	       g_strcmp0(getenv("TERM"), "dumb");
 }
 
+static bool has_suffix(const char *path, const char *suffix)
+{
+	g_autofree char *lower = g_ascii_strdown(path, -1);
+
+	return g_str_has_suffix(lower, suffix);
+}
+
+static void check_picture(void)
+{
+	struct addrtrace_error error;
+
+	if (width || height)
+		die_usage("--width and --height size the terminal's map, and do not go with -o");
+	if (!has_suffix(output, ".svg") && !has_suffix(output, ".png"))
+		die_usage("-o %s: the name must end in .svg or .png", output);
+	if (has_suffix(output, ".png") && png_check(&error))
+		die_error(&error);
+	results_check(output);
+}
+
+static void save_picture(struct map *map)
+{
+	g_autoptr(GBytes) svg = g_string_free_to_bytes(map_draw(map));
+	g_autoptr(GBytes) picture = NULL;
+	struct addrtrace_error error;
+	struct sink *sink;
+
+	picture = has_suffix(output, ".png") ? png_from_svg(svg, &error) : g_bytes_ref(svg);
+	if (!picture)
+		die_error(&error);
+	sink = results_open(output);
+	sink_write(sink, g_bytes_get_data(picture, NULL), g_bytes_get_size(picture));
+	results_close(sink, output);
+}
+
 static void show_map(void)
 {
 	g_autofree char *problem = NULL;
-	g_autoptr(GString) svg = NULL;
 
-	if (output) {
-		svg = map_draw(&map);
-		picture_save(output, svg);
-	} else {
+	if (output)
+		save_picture(&map);
+	else
 		map_print(&map, width, height, wants_colour());
-	}
 	problem = scan_sideband_problem(&map.scan);
 	if (problem)
 		cli_warn("%s", problem);
@@ -86,10 +120,8 @@ static int run_heatmap(int argc, char **argv)
 	bool empty;
 	int status;
 
-	if (output && (width || height))
-		die_usage("--width and --height size the terminal's map, and do not go with -o");
 	if (output)
-		picture_check(output);
+		check_picture();
 	scan_open(&map.scan, argc, argv);
 	map_survey(&map);
 	empty = !map.scan.weight;

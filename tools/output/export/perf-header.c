@@ -4,9 +4,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "output/export/perf-header.h"
 #include "base/text.h"
 #include "base/topology.h"
+#include "output/export/perf-header.h"
 
 #define PERF_MAGIC	     0x32454c4946524550ULL /* "PERFILE2" */
 #define STRING_ALIGNMENT     8
@@ -282,8 +282,8 @@ static void announce_event(const struct exporter *export, unsigned int id)
 		{ { PERF_RECORD_EVENT_UPDATE, 0, sizeof(start.name) }, UPDATE_NAME, id },
 	};
 
-	describe_event(&export->input, start.event.attr);
-	g_strlcpy(start.name.text, name_of_id(&export->input, id), sizeof(start.name.text));
+	describe_event(export->input, start.event.attr);
+	g_strlcpy(start.name.text, name_of_id(export->input, id), sizeof(start.name.text));
 	sink_write(export->sink, &start, sizeof(start));
 }
 
@@ -292,7 +292,7 @@ static void begin_pipe(const struct exporter *export)
 	const __u64 header[] = { PERF_MAGIC, 2 * sizeof(__u64) };
 
 	sink_write(export->sink, header, sizeof(header));
-	for (unsigned int id = PERF_EVENT_ID; id <= last_id(&export->input); id++)
+	for (unsigned int id = PERF_EVENT_ID; id <= last_id(export->input); id++)
 		announce_event(export, id);
 }
 
@@ -315,7 +315,7 @@ static __u64 write_features(const struct exporter *export, __u64 offset)
 	for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
 		size_t begin = bodies->len;
 
-		features[i].encode(bodies, &export->input);
+		features[i].encode(bodies, export->input);
 		if (bodies->len == begin)
 			continue;
 		table[count++] = (struct section){ begin, bodies->len - begin };
@@ -337,14 +337,14 @@ void perf_finish_file(const struct exporter *export)
 			    .size = sizeof(start.header),
 			    .attr_size = attr_size,
 			    .attrs = { offsetof(struct file_start, events),
-				       last_id(&export->input) * attr_size },
+				       last_id(export->input) * attr_size },
 			    .data = { sizeof(start), end - sizeof(start) },
 			    .features = { write_features(export, end) } },
 		.ids = { PERF_EVENT_ID, PERF_DETAIL_ID },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(start.events); i++) {
-		describe_event(&export->input, start.events[i].attr);
+		describe_event(export->input, start.events[i].attr);
 		start.events[i].ids = (struct section){
 			offsetof(struct file_start, ids) + i * sizeof(__u64), sizeof(__u64)
 		};

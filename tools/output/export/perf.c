@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include "output/export/perf-header.h"
-#include "output/export/remaps.h"
 
 #define COMM_SIZE   16
 #define KERNEL_PID  G_MAXUINT32
@@ -99,6 +98,7 @@ struct perf_throttle {
 struct perf_export {
 	struct sink *sink;
 	const struct input *input;
+	struct names_cache *names; /* if the trace has any REMAPPED entry */
 	bool has_detail;
 	bool throttled[ADDRTRACE_MAX_CPUS];
 };
@@ -276,61 +276,90 @@ static void write_kernel_mapping(struct sink *sink, __u64 text)
 	write_mapping(sink, &entry, PERF_RECORD_MISC_KERNEL);
 }
 
-static void write_remapped(struct exporter *export, const struct addrtrace_sideband *entry)
+/* An MMAP entry for what lies at @address, up to the end of the REMAPPED @entry at most. */
+static struct addrtrace_sideband describe_remapped(struct names_cache *names,
+						   const struct addrtrace_sideband *entry,
+						   __u64 address)
+{
+	struct addrtrace_sample caller = { .time = entry->time,
+					   .pid = entry->pid,
+					   .tid = entry->tid };
+	const struct mapping *mapping = names_mapping(names, names_task(names, &caller).layout,
+						      address);
+	const struct binary *binary = mapping->binary;
+	struct addrtrace_sideband map = {
+		.time = entry->time,
+		.pid = entry->pid,
+		.tid = entry->tid,
+		.start = address,
+		.length = MIN(entry->start + entry->length - address, mapping->span.to - address),
+		.offset = address - mapping->span.from + mapping->offset,
+		.prot = mapping->prot,
+		.flags = mapping->shared ? MAP_SHARED : MAP_PRIVATE,
+		.build_id_size = binary->build_id_size,
+		.name = binary->kind == BINARY_ANONYMOUS ? "//anon" : binary->name,
+	};
+
+	if (binary->build_id_size)
+		memcpy(map.build_id, binary->build_id, binary->build_id_size);
+	return map;
+}
+
+/* perf has no record for mremap(), so it is told of the result as if that had just been mapped. */
+static void write_remapped(const struct perf_export *perf, const struct addrtrace_sideband *entry)
 {
 	struct addrtrace_sideband map;
 
 	for (__u64 done = 0; done < entry->length; done += map.length) {
-		map = remaps_describe(export->remaps, entry, entry->start + done);
+		map = describe_remapped(perf->names, entry, entry->start + done);
 		if (!map.length)
 			break;
-		write_mapping(export->sink, &map, PERF_RECORD_MISC_USER);
+		write_mapping(perf->sink, &map, PERF_RECORD_MISC_USER);
 	}
 }
 
-static void write_sideband_until(struct exporter *export, __u64 time)
+static void write_sideband_until(const struct perf_export *perf, __u64 time)
 {
 	const struct addrtrace_sideband *entry;
 
-	while ((entry = addrtrace_trace_next_sideband(export->input.trace, time))) {
-		if (entry->type == ADDRTRACE_SIDEBAND_REMAPPED && export->remaps)
-			write_remapped(export, entry);
+	while ((entry = addrtrace_trace_next_sideband(perf->input->trace, time))) {
+		if (entry->type == ADDRTRACE_SIDEBAND_REMAPPED && perf->names)
+			write_remapped(perf, entry);
 		else
-			write_sideband(export->sink, entry);
+			write_sideband(perf->sink, entry);
 	}
 }
 
 void export_perf(struct exporter *export)
 {
 	struct perf_event_header round = { PERF_RECORD_FINISHED_ROUND, 0, sizeof(round) };
-	const struct addrtrace_summary *summary = export->input.summary;
+	const struct addrtrace_summary *summary = export->input->summary;
 	bool seekable = perf_is_seekable(export->sink);
-	struct perf_export perf = { export->sink, &export->input, perf_has_detail(&export->input) };
+	struct perf_export perf = { export->sink, export->input, export->cache,
+				    perf_has_detail(export->input) };
 	struct addrtrace_batch batch;
 
-	export->remaps = remaps_open(export->input.trace);
 	perf_begin(export, seekable);
 	if (summary->machine && summary->machine->kernel_text)
 		write_kernel_mapping(export->sink, summary->machine->kernel_text);
-	input_start(&export->input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
-	while (input_next(&export->input, &batch)) {
+	input_start(export->input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
+	while (export_next(export, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			const union addrtrace_record *record = &batch.records[i];
 
 			if (record->type != ADDRTRACE_RECORD_TOTALS)
-				write_sideband_until(export, record->sample.time);
+				write_sideband_until(&perf, record->sample.time);
 			if (record->type == ADDRTRACE_RECORD_SAMPLE) {
 				write_sample(&perf, batch.cpus[i], &record->sample);
 			} else {
 				write_note(&perf, batch.cpus[i], record);
-				input_note(&export->input, batch.cpus[i], record);
+				input_note(export->input, batch.cpus[i], record);
 			}
 		}
 		/* Lets perf release what it has queued for sorting. */
 		sink_write(export->sink, &round, sizeof(round));
 	}
-	write_sideband_until(export, G_MAXUINT64);
-	g_clear_pointer(&export->remaps, remaps_close);
+	write_sideband_until(&perf, G_MAXUINT64);
 	if (seekable)
 		perf_finish_file(export);
 }

@@ -24,7 +24,7 @@ static void amend_books(struct addrtrace_books *books, const struct kept *kept)
 
 static void begin_stream(struct exporter *export, struct kept *kept, __u32 cpu, __u8 first_type)
 {
-	const struct addrtrace_summary *summary = export->input.summary;
+	const struct addrtrace_summary *summary = export->input->summary;
 	/* Without a START, a stream would pass for more of the one before it. */
 	struct addrtrace_start stand_in = { .type = ADDRTRACE_RECORD_START,
 					    .version = ADDRTRACE_ABI_VERSION,
@@ -63,7 +63,7 @@ static void make_plain(struct exporter *export, struct kept *kept, __u32 cpu,
 		return;
 	}
 	note.weight.time = record->sample.time;
-	note.weight.weight = input_weight(&export->input, cpu, &record->sample);
+	note.weight.weight = input_weight(export->input, cpu, &record->sample);
 	record->sample.flags &= ~ADDRTRACE_SAMPLE_DETAIL;
 	if (note.weight.weight != kept->weigher.weight) {
 		addrtrace_weigher_update(&kept->weigher, &note);
@@ -76,8 +76,8 @@ void export_raw(struct exporter *export)
 	struct addrtrace_batch batch;
 	struct kept kept = {};
 
-	input_start(&export->input, (struct trace_pass){ ADDRTRACE_ORDER_CPU });
-	while (input_next(&export->input, &batch)) {
+	input_start(export->input, (struct trace_pass){ ADDRTRACE_ORDER_CPU });
+	while (export_next(export, &batch)) {
 		if (!kept.stream || kept.stream->start.cpu != *batch.cpus)
 			begin_stream(export, &kept, *batch.cpus, batch.records->type);
 		for (size_t i = 0; i < batch.count; i++) {
@@ -87,11 +87,12 @@ void export_raw(struct exporter *export)
 				kept.samples++;
 			else if (record.type == ADDRTRACE_RECORD_LOST)
 				kept.lost += record.lost.count;
-			else if (record.type == ADDRTRACE_RECORD_TOTALS && filter_active(&export->input.filter))
+			else if (record.type == ADDRTRACE_RECORD_TOTALS &&
+				 filter_active(&export->input->filter))
 				amend_books(&record.totals.books, &kept);
 			if (record.type != ADDRTRACE_RECORD_SAMPLE)
-				input_note(&export->input, *batch.cpus, &record);
-			if (export->input.by_detail)
+				input_note(export->input, *batch.cpus, &record);
+			if (export->input->by_detail)
 				make_plain(export, &kept, *batch.cpus, &record);
 			write_record(export, &record);
 		}

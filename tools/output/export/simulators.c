@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The address traces that cache and memory simulators read. */
-#include "cli/cli.h"
 #include "output/export/export.h"
 
 struct reference {
@@ -56,55 +55,43 @@ static void write_sample(const struct exporter *export, const struct addrtrace_s
 		.store = (sample->flags & OP_MASK) == ADDRTRACE_SAMPLE_STORE,
 	};
 	char *line = sink_reserve(export->sink);
-	char *at = put_text(export->put_reference(line, &reference), "\n");
+	char *at = put_text(export->format->put_reference(line, &reference), "\n");
 
 	/* Only lackey has a letter for a read-modify-write. */
-	if ((sample->flags & OP_MASK) == OP_MASK && export->put_reference == put_lackey) {
+	if ((sample->flags & OP_MASK) == OP_MASK && export->format->put_reference == put_lackey) {
 		line[1] = 'M';
 	} else if ((sample->flags & OP_MASK) == OP_MASK) {
 		reference.store = true;
-		at = put_text(export->put_reference(at, &reference), "\n");
+		at = put_text(export->format->put_reference(at, &reference), "\n");
 	}
 	sink_commit(export->sink, at);
 }
 
 void export_accesses(struct exporter *export)
 {
-	__u64 first_time = 0, nr_written = 0, nr_without_paddr = 0, nr_without_op = 0;
+	__u64 first_time = 0;
 	enum omission omit = export->physical ? OMIT_NOTHING : OMIT_PADDR;
 	struct addrtrace_batch batch;
 
-	input_start(&export->input, (struct trace_pass){ ADDRTRACE_ORDER_TIME, omit });
-	while (input_next(&export->input, &batch)) {
+	input_start(export->input, (struct trace_pass){ ADDRTRACE_ORDER_TIME, omit });
+	while (export_next(export, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			const struct addrtrace_sample *sample = &batch.records[i].sample;
 
 			if (sample->type != ADDRTRACE_RECORD_SAMPLE) {
-				input_note(&export->input, batch.cpus[i], &batch.records[i]);
+				input_note(export->input, batch.cpus[i], &batch.records[i]);
 				continue;
 			}
-			if (sample->flags & ADDRTRACE_SAMPLE_DETAIL && !export->input.by_detail)
+			if (sample->flags & ADDRTRACE_SAMPLE_DETAIL && !export->input->by_detail)
 				continue;
 			if (export->physical && !(sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR)) {
-				nr_without_paddr++;
+				export->nr_without_paddr++;
 				continue;
 			}
-			if (!nr_written++)
+			if (!export->nr_written++)
 				first_time = sample->time;
-			nr_without_op += !(sample->flags & OP_MASK);
+			export->nr_without_op += !(sample->flags & OP_MASK);
 			write_sample(export, sample, first_time);
 		}
 	}
-	sink_flush(export->sink);
-	if (nr_written)
-		cli_warn(
-			"these are %llu samples, not every access: a simulator will see less reuse than the program had",
-			nr_written);
-	if (nr_without_paddr)
-		cli_warn("%llu samples have no physical address, and are left out",
-			 nr_without_paddr);
-	if (nr_without_op)
-		cli_warn(
-			"%llu samples do not say whether they load or store, and are written as loads",
-			nr_without_op);
 }

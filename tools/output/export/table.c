@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A line for each sample, as CSV or as JSON: the same columns in two syntaxes. */
-#include "output/export/comms.h"
-#include "output/export/export.h"
 #include "base/text.h"
+#include "output/export/export.h"
 
 #define MAX_PAGE_SHIFT 63
+/* Longer than any name that Linux gives a thread, and short enough to fit a line when escaped. */
+#define MAX_COMM 64
 
 /* With the syntax and the keys constant, a line compiles to straight code. */
 #define SPECIALISED __attribute__((always_inline))
@@ -15,11 +16,19 @@ enum syntax {
 	JSON
 };
 
-struct lexicon {
+/* A thread's name, and the same escaped for its cell. Both are NULL if it is not known. */
+struct comm {
+	const char *name;
+	const GString *cell;
+};
+
+struct columns {
 	struct word ops[G_MAXUINT8 + 1];
 	struct word levels[G_MAXUINT8 + 1];
 	const struct input *input;
-	struct comms *comms;
+	struct names_cache *names;
+	GHashTable *cells; /* of GString, by name; equal names are one pointer */
+	struct comm comms[ADDRTRACE_MAX_CPUS]; /* a CPU's next sample nearly always has the same */
 };
 
 struct line {
@@ -27,6 +36,43 @@ struct line {
 	char *at;
 	bool begun;
 };
+
+static char *quote_json(const char *name)
+{
+	json_auto_t *string = text_json(name);
+
+	return json_dumps(string, JSON_ENCODE_ANY);
+}
+
+static void free_cell(void *cell)
+{
+	g_string_free(cell, TRUE);
+}
+
+static const GString *cell_of_name(struct columns *columns, enum syntax syntax, const char *name)
+{
+	GString *cell = g_hash_table_lookup(columns->cells, name);
+
+	if (name && !cell) {
+		g_autofree char *cut = g_strndup(name, MAX_COMM);
+		g_autofree char *escaped = syntax == CSV ? text_csv(cut) : quote_json(cut);
+
+		cell = g_string_new(escaped);
+		g_hash_table_insert(columns->cells, (char *)name, cell);
+	}
+	return cell;
+}
+
+static inline const GString *comm_of(struct columns *columns, enum syntax syntax, __u32 cpu,
+				     const struct addrtrace_sample *sample)
+{
+	const char *name = names_task(columns->names, sample).name;
+	struct comm *comm = &columns->comms[cpu];
+
+	if (G_UNLIKELY(comm->name != name))
+		*comm = (struct comm){ name, cell_of_name(columns, syntax, name) };
+	return comm->cell;
+}
 
 /* Returns whether the value is to follow. JSON leaves out an absent one, key and all. */
 static inline SPECIALISED bool begin_cell(struct line *line, const char *key, bool present)
@@ -82,15 +128,14 @@ static inline SPECIALISED void flag_cell(struct line *line, const char *key, boo
 		*line->at++ = '0' + value;
 }
 
-static inline SPECIALISED char *put_line(char *at, enum syntax syntax,
-					 const struct lexicon *lexicon, __u32 cpu,
-					 const struct addrtrace_sample *sample)
+static inline SPECIALISED char *put_line(char *at, enum syntax syntax, struct columns *columns,
+					 __u32 cpu, const struct addrtrace_sample *sample)
 {
 	struct line line = { syntax, syntax == JSON ? put_text(at, "{") : at };
-	const GString *comm = syntax == CSV_HEADER ? NULL : comm_of(lexicon->comms, cpu, sample);
+	const GString *comm = syntax == CSV_HEADER ? NULL : comm_of(columns, syntax, cpu, sample);
 	unsigned int flags = sample->flags, shift = sample->page_shift;
-	__u64 weight = input_weight(lexicon->input, cpu, sample);
-	__u64 detail_weight = input_detail_weight(lexicon->input, cpu, sample);
+	__u64 weight = input_weight(columns->input, cpu, sample);
+	__u64 detail_weight = input_detail_weight(columns->input, cpu, sample);
 
 #define IS(flag) (flags & ADDRTRACE_SAMPLE_##flag)
 	number_cell(&line, "time_ns", true, sample->time);
@@ -100,8 +145,8 @@ static inline SPECIALISED char *put_line(char *at, enum syntax syntax,
 	address_cell(&line, "ip", true, sample->ip);
 	address_cell(&line, "vaddr", true, sample->vaddr);
 	address_cell(&line, "paddr", IS(HAS_PADDR), sample->paddr);
-	word_cell(&line, "op", &lexicon->ops[flags & OP_MASK]);
-	word_cell(&line, "level", &lexicon->levels[sample->level]);
+	word_cell(&line, "op", &columns->ops[flags & OP_MASK]);
+	word_cell(&line, "level", &columns->levels[sample->level]);
 	number_cell(&line, "latency", IS(HAS_LATENCY), sample->latency);
 	number_cell(&line, "size", sample->size, sample->size);
 	number_cell(&line, "page_size", shift, 1ULL << MIN(shift, MAX_PAGE_SHIFT));
@@ -119,38 +164,33 @@ static inline SPECIALISED char *put_line(char *at, enum syntax syntax,
 	return put_text(line.at, syntax == JSON ? "}\n" : "\n");
 }
 
-static char *quote_json(const char *name)
-{
-	json_auto_t *string = text_json(name);
-
-	return json_dumps(string, JSON_ENCODE_ANY);
-}
-
 static inline SPECIALISED void export_table(struct exporter *export, enum syntax syntax)
 {
 	struct sink *sink = export->sink;
+	g_autofree struct columns *columns = g_new0(struct columns, 1);
+	g_autoptr(GHashTable) cells = g_hash_table_new_full(NULL, NULL, NULL, free_cell);
 	struct addrtrace_batch batch;
-	struct lexicon lexicon = { .input = &export->input };
 
-	words_init(lexicon.ops, addrtrace_op_name, "");
-	words_init(lexicon.levels, addrtrace_level_name, "");
-	lexicon.comms = comms_new(export->input.trace, syntax == CSV ? text_csv : quote_json);
+	columns->input = export->input;
+	columns->names = export->cache;
+	columns->cells = cells;
+	words_init(columns->ops, addrtrace_op_name, "");
+	words_init(columns->levels, addrtrace_level_name, "");
 	if (syntax == CSV)
-		sink_commit(sink, put_line(sink_reserve(sink), CSV_HEADER, &lexicon, 0,
+		sink_commit(sink, put_line(sink_reserve(sink), CSV_HEADER, columns, 0,
 					   &(struct addrtrace_sample){}));
 
-	input_start(&export->input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
-	while (input_next(&export->input, &batch)) {
+	input_start(export->input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
+	while (export_next(export, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			if (batch.records[i].type == ADDRTRACE_RECORD_SAMPLE)
 				sink_commit(sink,
-					    put_line(sink_reserve(sink), syntax, &lexicon,
+					    put_line(sink_reserve(sink), syntax, columns,
 						     batch.cpus[i], &batch.records[i].sample));
 			else
-				input_note(&export->input, batch.cpus[i], &batch.records[i]);
+				input_note(export->input, batch.cpus[i], &batch.records[i]);
 		}
 	}
-	comms_free(lexicon.comms);
 }
 
 void export_csv(struct exporter *export)

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where a dump, an export or a picture goes. A path of "-" is standard output. These die on failure. */
+#ifndef ADDRTRACE_RESULTS_H
+#define ADDRTRACE_RESULTS_H
+
+#include "output/sink.h"
+
+/* Refuses a file that could not be written, before the work for it is done. Changes nothing. */
+void results_check(const char *path);
+/* A file is emptied, and made private to its owner. */
+struct sink *results_open(const char *path);
+void results_close(struct sink *sink, const char *path);
+
+#endif
