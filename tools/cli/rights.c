@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "record/account.h"
 #include "cli/rights.h"
+#include "record/account.h"
 
 struct credentials {
 	uid_t uid;

@@ -17,7 +17,7 @@ struct account {
 bool account_find(struct account *account, const char *user);
 /* Leaves @account alone unless this is root, by way of someone else's sudo. */
 void account_of_sudo_caller(struct account *account);
-/* For good, with groups and environment. Returns false with errno set. */
+/* Takes the account's ids, groups and environment for good. Returns false with errno set. */
 bool account_become(const struct account *account);
 
 #endif

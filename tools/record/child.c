@@ -17,13 +17,13 @@
 
 #define MAX_NAMED_PROCESSES 3
 
-/* Each way, the channel carries an errno: 0 for "ready" and for "go". */
-static bool tell(int channel, int code)
+/* The channel carries errnos. From the child, 0 means "ready"; from the parent, it means "go". */
+static bool send_code(int channel, int code)
 {
 	return send(channel, &code, sizeof(code), MSG_NOSIGNAL) == sizeof(code);
 }
 
-static int hear(int channel, int at_end_of_file)
+static int receive_code(int channel, int at_end_of_file)
 {
 	int code;
 
@@ -39,12 +39,12 @@ static G_GNUC_NORETURN void run_child(int channel, const struct child_setup *set
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	setrlimit(RLIMIT_NOFILE, &setup->descriptors);
 	if (account_become(&setup->user)) {
-		tell(channel, 0);
-		if (hear(channel, EPIPE))
+		send_code(channel, 0);
+		if (receive_code(channel, EPIPE))
 			_exit(EXIT_FAILURE);
 		execvp(setup->argv[0], setup->argv);
 	}
-	tell(channel, errno);
+	send_code(channel, errno);
 	_exit(EXIT_CANNOT_RUN);
 }
 
@@ -103,7 +103,7 @@ int child_prepare(struct child *child, const struct child_setup *setup, bool std
 	if (!adopt_orphans(child))
 		return addrtrace_fail(error, errno, "cannot follow %s: %m", name);
 	/* Waiting for "ready" keeps what the child maps to look up its groups out of the trace. */
-	code = hear(child->channel, ECHILD);
+	code = receive_code(child->channel, ECHILD);
 	if (code)
 		return addrtrace_fail(error, code, "cannot start %s as %s: %m", name,
 				      setup->user.name ?: "this user");
@@ -115,8 +115,8 @@ int child_release(struct child *child)
 {
 	int code, how;
 
-	if (tell(child->channel, 0)) {
-		code = hear(child->channel, 0);
+	if (send_code(child->channel, 0)) {
+		code = receive_code(child->channel, 0);
 		close(child->channel);
 		if (code)
 			child->status = code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;

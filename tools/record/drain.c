@@ -9,10 +9,10 @@
 #include "record/drain.h"
 #include "record/quota.h"
 
-/* What is held back goes to the file this often, so that a kill costs under a second. */
+/* Buffered records are written this often, so that a kill loses less than a second of them. */
 #define FLUSH_INTERVAL (500 * NS_PER_MS)
 
-/* A reader encodes many times what this many CPUs can sample within the default budget. */
+/* One reader is many times faster than this many CPUs that sample within the default budget. */
 #define CPUS_PER_READER 16
 
 struct reader {
@@ -32,7 +32,7 @@ struct drain {
 	struct quota *quota; /* or NULL */
 	int alert;
 	struct cpus cpus;
-	/* Only the reader of that CPU touches each. */
+	/* By CPU. Only that CPU's reader touches an entry, so they need no lock. */
 	struct stream_notes notes[ADDRTRACE_MAX_CPUS];
 	struct addrtrace_books books[ADDRTRACE_MAX_CPUS];
 	unsigned int count;
@@ -84,7 +84,7 @@ static void *run_reader(void *context)
 	__u64 flush_at = 0;
 	int unfinished;
 
-	/* Before the encoder is made, so that its memory is near too. */
+	/* The thread moves first, so that the encoder's memory is on its node too. */
 	if (cpus_count(&reader->home))
 		cpus_run_on(&reader->home);
 	reader->encoder = addrtrace_encoder_new(reader->drain->writer);
@@ -129,7 +129,7 @@ GArray *drain_plan(const struct cpus *cpus, const struct addrtrace_machine *mach
 	return shares;
 }
 
-/* Someone who confines the recorder to certain CPUs outranks the wish to be near. */
+/* A reader runs on its CPUs' node, but never outside the affinity that the tool was given. */
 static void find_home(struct reader *reader, const struct addrtrace_machine *machine, int node)
 {
 	struct cpus allowed;

@@ -5,9 +5,10 @@
 
 #include <glib.h>
 
-#include "base/coverage.h"
-#include "base/books.h"
 #include <addrtrace/writer.h>
+
+#include "base/books.h"
+#include "base/coverage.h"
 
 struct drain_limits {
 	__u64 samples; /* 0 for none */

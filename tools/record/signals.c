@@ -16,7 +16,7 @@ int signals_catch(void)
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGQUIT);
 	sigaddset(&signals, SIGTERM);
-	/* Blocking it would undo nohup. */
+	/* A blocked signal is queued even if it is ignored, which would defeat nohup. */
 	sigaction(SIGHUP, NULL, &hangup);
 	if (hangup.sa_handler != SIG_IGN)
 		sigaddset(&signals, SIGHUP);

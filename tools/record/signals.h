@@ -9,7 +9,7 @@
 
 /* Call it before any thread is made. Returns the descriptor, or -1 with errno set. */
 int signals_catch(void);
-/* Waits for one, and passes it on to @child if there is one. Should the trace end? */
+/* Waits for a signal, and passes it on to a running @child. Returns whether the trace ends. */
 bool signals_take(int fd, const struct child *child);
 
 #endif

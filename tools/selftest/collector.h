@@ -25,7 +25,7 @@ struct collector {
 void collector_init(struct collector *collector, struct trial *trial,
 		    const struct workload *workload, const struct lap *lap);
 addrtrace_consumer collector_consume;
-/* Books a lap's work once its records are in. Returns its smallest chance of being sampled. */
+/* Adds a lap's work once its records are in. Returns an access's least chance of being sampled. */
 double collector_end_lap(struct collector *collector);
 /* How many samples the threads still lack, all in all. */
 __u64 collector_lacking(const struct collector *collector);

@@ -12,14 +12,14 @@
 #define LOADS	  (LOAD_PATTERNS & ~WALK_PATTERNS)
 #define STORES	  (STORE_PATTERNS & ~WALK_PATTERNS)
 
-/* The least with which the module uses each of IBS's filters. */
+/* The module uses each of IBS's filters only from this latency or period upwards. */
 #define SLOW_CYCLES	     129
 #define MISS_FILTER_PERIOD   16384
 #define KERNEL_FILTER_PERIOD 131072
 
-/* IBS passes any op that misses L3, so perhaps the flushes too. Unfiltered, it would be nine. */
+/* IBS passes any op that misses L3, perhaps the flushes too. Without its filter it would be 9. */
 #define IBS_DISCARDS 3
-/* Unfiltered, it would be one. */
+/* Without PEBS's filter, the module would discard one sample for each that it keeps. */
 #define PEBS_DISCARDS 0.25
 
 static bool is_pebs(const struct addrtrace_probe *probe)

@@ -4,8 +4,8 @@
 #include "selftest/totals.h"
 
 /*
- * Beyond chance. Neither unit counts from an overflow until its sample is taken, which at the
- * test's short periods is up to a tenth of the time.
+ * The error that is allowed on top of chance. Neither unit counts between an overflow and its
+ * sample, which at the test's short periods is up to a tenth of the time.
  */
 #define ESTIMATE_SLACK 0.15
 #define SPLIT_SLACK    0.05

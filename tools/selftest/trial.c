@@ -15,14 +15,14 @@
 #define LEAST_PERIOD 1024
 #define WALK_PERIOD  256
 
-/* Of each pattern from each worker. A lap without yields outlasts any PEBS buffer. */
+/* Samples of each pattern from each worker in a lap. The long lap overfills any PEBS buffer. */
 #define LAP_SAMPLES	 20
 #define LONG_LAP_SAMPLES 1280
 
-/* On each CPU. The watchdog makes one in ten seconds. */
+/* Each CPU must take this many NMIs. The watchdog alone makes only one in ten seconds. */
 #define ENOUGH_NMIS 8
 
-/* A trial gives up when so much time and so many due samples bring nothing that it lacks. */
+/* A trial gives up after no progress for this long, although this many samples were due. */
 #define PATIENCE    (NS_PER_SECOND / 2)
 #define FAIR_CHANCE 60
 #define TIME_LIMIT  (120 * NS_PER_SECOND)
@@ -59,7 +59,7 @@ static void plan_laps(struct run *run)
 	};
 }
 
-/* Lockdown refuses physical addresses. No other refusal may cost their check. */
+/* Lockdown refuses physical addresses, and only that refusal lets a trial go on without them. */
 static int start(struct run *run, struct addrtrace_error *error)
 {
 	struct addrtrace_config config = {
@@ -120,7 +120,7 @@ static __u32 nmis_taken(const struct run *run, int cpu)
 	return run->nmis[cpu] - run->nmis_before[cpu];
 }
 
-/* The watchdog's NMIs would keep a hopeless trial going, so a CPU has enough or it has not. */
+/* A CPU that lacks NMIs counts once. Otherwise each of the watchdog's would look like progress. */
 static __u64 lacking(const struct run *run)
 {
 	__u64 count = collector_lacking(&run->collector);

@@ -3,9 +3,9 @@
 #include <linux/addrtrace.h>
 #include <string.h>
 
+#include "base/enums.h"
 #include "cli/cli.h"
 #include "cli/control/events.h"
-#include "base/enums.h"
 
 #define INTEL_LOAD "mem-load-(uops-)?retired-"
 #define INTEL_ANY  "mem-(inst|uops)-retired-"

@@ -3,8 +3,9 @@
 #ifndef ADDRTRACE_SETTINGS_H
 #define ADDRTRACE_SETTINGS_H
 
-#include "cli/cli.h"
 #include <addrtrace/session.h>
+
+#include "cli/cli.h"
 
 extern const struct cli_option settings_options[];
 
