@@ -18,7 +18,7 @@
 #include "record/child.h"
 #include "record/drain.h"
 #include "record/quota.h"
-#include "record/sideband/perf-ring.h"
+#include "lib/watcher/perf-ring.h"
 
 #define SAMPLE(when)                                                \
 	{                                                           \

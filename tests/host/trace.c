@@ -406,11 +406,16 @@ static void sideband_is_sorted_and_ties_keep_their_order(void **state G_GNUC_UNU
 	discard(&file);
 }
 
+static void add_causes(void *causes, __u32 cpu G_GNUC_UNUSED, const union addrtrace_record *note)
+{
+	*(__u8 *)causes |= note->lost.causes;
+}
+
 static void a_failed_write_is_final(void **state G_GNUC_UNUSED)
 {
 	union addrtrace_record lost = { .lost = { ADDRTRACE_RECORD_LOST, ADDRTRACE_LOST_TO_PERF } };
 	int full = open("/dev/full", O_WRONLY), good;
-	struct addrtrace_causes causes = {};
+	__u8 causes = 0;
 	struct addrtrace_error error;
 	struct addrtrace_encoder *encoder;
 	struct file file;
@@ -418,12 +423,12 @@ static void a_failed_write_is_final(void **state G_GNUC_UNUSED)
 	begin(&file, NULL, true);
 	good = dup(file.fd);
 	encoder = addrtrace_encoder_new(file.writer);
+	addrtrace_encoder_watch_notes(encoder, add_causes, &causes);
 	assert_int_equal(addrtrace_encoder_add(encoder, 0, &lost, 1, &error), 0);
 	dup2(full, file.fd);
 	assert_int_equal(addrtrace_encoder_flush(encoder, &error), -ENOSPC);
 	assert_non_null(strstr(error.message, "No space left"));
-	addrtrace_encoder_add_causes(encoder, &causes);
-	assert_int_equal(causes.lost, ADDRTRACE_LOST_TO_PERF);
+	assert_int_equal(causes, ADDRTRACE_LOST_TO_PERF);
 	dup2(good, file.fd);
 	addrtrace_encoder_free(encoder);
 	assert_int_equal(addrtrace_writer_close(file.writer, &(struct addrtrace_clocks){}, NULL),

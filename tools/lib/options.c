@@ -7,10 +7,9 @@
 
 #define MAX_OPTIONS_SIZE 4096
 
-int options_copy(void *ours, size_t our_size, const void *theirs, struct addrtrace_error *error)
+int options_copy(void *ours, size_t our_size, const void *theirs, size_t their_size,
+		 struct addrtrace_error *error)
 {
-	size_t their_size = *(const size_t *)theirs;
-
 	if (their_size < sizeof(their_size) || their_size > MAX_OPTIONS_SIZE)
 		return addrtrace_fail(error, EINVAL,
 				      "the options have a size of %zu: set it to their sizeof",

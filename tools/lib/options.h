@@ -7,9 +7,10 @@
 #include <addrtrace/error.h>
 
 /*
- * Copies a caller's struct, which begins with its size, into the library's version of it. Members
+ * Copies a caller's struct into the library's version of it. Members
  * that the caller does not know become zero. Those that the library does not know must be zero.
  */
-int options_copy(void *ours, size_t our_size, const void *theirs, struct addrtrace_error *error);
+int options_copy(void *ours, size_t our_size, const void *theirs, size_t their_size,
+		 struct addrtrace_error *error);
 
 #endif

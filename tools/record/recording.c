@@ -9,7 +9,6 @@
 
 #include "base/clocks.h"
 #include "record/recording.h"
-#include "record/sideband/sideband.h"
 #include "record/signals.h"
 
 #define PROGRESS_INTERVAL (500 * NS_PER_MS)
@@ -80,14 +79,29 @@ static int start_writing(struct recording *recording, struct addrtrace_error *er
 	return err;
 }
 
-/* Samples are of use without names, so a refusal does not end the recording. */
-static void start_sideband(struct recording *recording)
+/* A write that fails here fails again for the records, where it is reported. */
+static void write_sideband(void *writer, const struct addrtrace_sideband *entry)
 {
-	struct addrtrace_error error;
+	addrtrace_writer_add_sideband(writer, entry, NULL);
+}
 
-	if (sideband_open(&recording->sideband, recording->session, recording->config,
-			  recording->status.start_time, recording->writer, &error))
-		recording->request->notify(NOTICE_SIDEBAND_REFUSED, error.message);
+static void flush_sideband(void *writer, __u64 time G_GNUC_UNUSED)
+{
+	addrtrace_writer_flush(writer, NULL);
+}
+
+/* Samples are of use without names, so what the kernel refuses does not end the recording. */
+static int start_sideband(struct recording *recording, struct addrtrace_error *error)
+{
+	const struct addrtrace_watch watch = { sizeof(watch), recording->config, write_sideband,
+					       flush_sideband, recording->writer };
+	int err = addrtrace_watcher_start(&recording->watcher, recording->session, &watch, error);
+	const struct addrtrace_error *warning = err ? NULL :
+						      addrtrace_watcher_warning(recording->watcher);
+
+	if (warning)
+		recording->request->notify(NOTICE_SIDEBAND_REFUSED, warning->message);
+	return err;
 }
 
 int recording_start(struct recording *recording, struct addrtrace_session *session,
@@ -102,9 +116,10 @@ int recording_start(struct recording *recording, struct addrtrace_session *sessi
 		err = addrtrace_session_status(session, &recording->status, error);
 	if (!err)
 		err = start_writing(recording, error);
+	if (!err)
+		err = start_sideband(recording, error);
 	if (err)
 		return err;
-	start_sideband(recording);
 	recording->sources[SOURCE_DRAIN].fd = drain_fd(recording->drain);
 	recording->closed = eventfd(0, EFD_CLOEXEC);
 	return recording->closed < 0 ? addrtrace_fail(error, errno, "cannot start writing: %m") : 0;
@@ -201,7 +216,7 @@ static void *close_trace(void *context)
 	struct recording_outcome *outcome = &recording->outcome;
 	int err;
 
-	outcome->sideband_lost = sideband_close(recording->sideband);
+	outcome->sideband_lost = addrtrace_watcher_stop(recording->watcher);
 	err = drain_finish(recording->drain, &outcome->coverage, failure);
 	outcome->bytes = addrtrace_writer_size(recording->writer);
 	addrtrace_writer_close(recording->writer, &recording->end, err ? NULL : failure);

@@ -18,7 +18,7 @@
 
 #include <poll.h>
 
-#include <addrtrace/session.h>
+#include <addrtrace/watcher.h>
 
 #include "record/child.h"
 #include "record/drain.h"
@@ -76,7 +76,7 @@ struct recording {
 	struct addrtrace_session *session;
 	struct addrtrace_writer *writer;
 	struct drain *drain;
-	struct sideband *sideband;
+	struct addrtrace_watcher *watcher;
 	struct pollfd sources[SOURCE_COUNT];
 	__u64 began;
 	/* The closing thread has these and the outcome, until it has made @closed readable. */

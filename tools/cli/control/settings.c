@@ -8,7 +8,7 @@
 
 #include "cli/control/events.h"
 #include "cli/control/settings.h"
-#include "record/sideband/pids.h"
+#include "base/pids.h"
 
 static struct addrtrace_config config = { .event = EVENT_NOT_CHOSEN };
 

@@ -12,6 +12,7 @@
 #include "records.h"
 #include "session.h"
 #include "trace.h"
+#include "watcher.h"
 #include "weights.h"
 #include "writer.h"
 

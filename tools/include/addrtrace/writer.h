@@ -11,13 +11,6 @@
 
 #include "trace.h"
 
-/* Every reason that some records give for samples that are not there. */
-struct addrtrace_causes {
-	__u8 lost; /* ADDRTRACE_LOST_* */
-	__u8 halted; /* ADDRTRACE_HALTED_* */
-	__u8 thinned; /* ADDRTRACE_WEIGHT_* */
-};
-
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -26,10 +19,20 @@ extern "C" {
 struct addrtrace_writer;
 struct addrtrace_encoder;
 
+/* For addrtrace_writer_open(), which tells it how much of a machine the caller knows. */
+int addrtrace_writer_open_sized(struct addrtrace_writer **writer, int fd, const char *name,
+				const struct addrtrace_machine *machine, size_t machine_size,
+				bool compress, struct addrtrace_error *error);
+
 /* Writes the header. @fd stays the caller's; @name is for messages. */
-int addrtrace_writer_open(struct addrtrace_writer **writer, int fd, const char *name,
-			  const struct addrtrace_machine *machine, bool compress,
-			  struct addrtrace_error *error);
+static inline int addrtrace_writer_open(struct addrtrace_writer **writer, int fd, const char *name,
+					const struct addrtrace_machine *machine, bool compress,
+					struct addrtrace_error *error)
+{
+	return addrtrace_writer_open_sized(writer, fd, name, machine, sizeof(*machine), compress,
+					   error);
+}
+
 /* Copies an entry. They may come in any order, and name may be NULL. */
 int addrtrace_writer_add_sideband(struct addrtrace_writer *writer,
 				  const struct addrtrace_sideband *entry,
@@ -57,9 +60,6 @@ int addrtrace_encoder_flush(struct addrtrace_encoder *encoder, struct addrtrace_
 /* Has @note called for each note that the encoder writes from now on. Samples cost it nothing. */
 void addrtrace_encoder_watch_notes(struct addrtrace_encoder *encoder, addrtrace_note_handler *note,
 				   void *context);
-/* Adds those of every record that it has written. */
-void addrtrace_encoder_add_causes(const struct addrtrace_encoder *encoder,
-				  struct addrtrace_causes *causes);
 void addrtrace_encoder_free(struct addrtrace_encoder *encoder);
 
 #pragma GCC visibility pop

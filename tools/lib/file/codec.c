@@ -262,21 +262,6 @@ bool codec_has_notes(const struct codec *codec)
 	return false;
 }
 
-void codec_add_causes(const struct codec *codec, struct addrtrace_causes *causes)
-{
-	for (size_t n = 1; n <= codec->nr_sites; n++) {
-		union addrtrace_record record;
-
-		memcpy(&record, &codec->sites[n].value[SITE_KIND], sizeof(__u64));
-		if (record.type == ADDRTRACE_RECORD_LOST)
-			causes->lost |= record.lost.causes;
-		else if (record.type == ADDRTRACE_RECORD_STATE)
-			causes->halted |= record.state.halted;
-		else if (record.type == ADDRTRACE_RECORD_WEIGHT)
-			causes->thinned |= record.weight.causes;
-	}
-}
-
 static void restore_sites(struct codec *codec, const struct preamble *preamble)
 {
 	for (size_t i = 0; i < SITE_COLUMNS; i++)
@@ -351,7 +336,8 @@ static bool has_only_samples(const struct codec *codec, size_t nr_sites)
 }
 
 /* Makes the addresses come out as zero, without a second form of put_together(). */
-static void omit_addresses(struct codec *codec, struct preamble *preamble, unsigned int omit)
+static void omit_addresses(struct codec *codec, struct preamble *preamble,
+			   enum addrtrace_omission omit)
 {
 	preamble->masks[FRAME_COLUMN] = 0;
 	for (size_t n = 1; n <= preamble->nr_sites; n++) {
@@ -363,7 +349,7 @@ static void omit_addresses(struct codec *codec, struct preamble *preamble, unsig
 		preamble->masks[VADDR_COLUMN] = 0;
 }
 
-bool codec_decode(struct codec *codec, struct unpacked *payload, unsigned int omit,
+bool codec_decode(struct codec *codec, struct unpacked *payload, enum addrtrace_omission omit,
 		  union addrtrace_record *records, size_t count)
 {
 	struct column columns[NR_COLUMNS];

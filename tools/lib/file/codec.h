@@ -3,10 +3,7 @@
 #ifndef ADDRTRACE_CODEC_H
 #define ADDRTRACE_CODEC_H
 
-#include <addrtrace/writer.h>
-
 #include "lib/file/chunk.h"
-#include "lib/file/pass.h"
 
 struct codec;
 
@@ -21,13 +18,11 @@ void codec_encode(struct codec *codec, const union addrtrace_record *records, si
 		  struct payload *payload);
 /* Of the run last encoded, without another look at every record. */
 bool codec_has_notes(const struct codec *codec);
-/* Adds those of the run last encoded, without another look at every record. */
-void codec_add_causes(const struct codec *codec, struct addrtrace_causes *causes);
 /*
  * Returns false if @payload is malformed. Its data must have PLANES_BLOCK readable bytes past the
  * end. What may be omitted is neither decompressed nor decoded.
  */
-bool codec_decode(struct codec *codec, struct unpacked *payload, unsigned int omit,
+bool codec_decode(struct codec *codec, struct unpacked *payload, enum addrtrace_omission omit,
 		  union addrtrace_record *records, size_t count);
 
 #endif

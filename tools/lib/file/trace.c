@@ -137,7 +137,7 @@ int addrtrace_trace_start_pass(struct addrtrace_trace *trace, const struct addrt
 			       struct addrtrace_error *error)
 {
 	struct addrtrace_pass pass;
-	int err = options_copy(&pass, sizeof(pass), options, error);
+	int err = options_copy(&pass, sizeof(pass), options, options->size, error);
 
 	if (err)
 		return err;

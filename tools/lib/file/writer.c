@@ -4,9 +4,11 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <addrtrace/writer.h>
+
 #include "lib/file/codec.h"
 #include "lib/file/facts.h"
-#include <addrtrace/writer.h>
+#include "lib/options.h"
 
 #define SIDEBAND_CHUNK_SIZE (256 << 10)
 #define MIN_CHUNK_RECORDS   1024
@@ -37,7 +39,6 @@ struct addrtrace_encoder {
 	struct addrtrace_writer *writer;
 	struct codec *codec;
 	struct packer *packer;
-	struct addrtrace_causes causes;
 	addrtrace_note_handler *note;
 	void *context;
 	size_t nr_held;
@@ -106,31 +107,40 @@ static void writer_free(struct addrtrace_writer *writer)
 	g_free(writer);
 }
 
-int addrtrace_writer_open(struct addrtrace_writer **result, int fd, const char *name,
-			  const struct addrtrace_machine *machine, bool compress,
-			  struct addrtrace_error *error)
+static int check_machine(const struct addrtrace_machine *machine, struct addrtrace_error *error)
 {
-	struct file_header header = { FILE_MAGIC, FILE_VERSION };
-	struct addrtrace_writer *writer;
-	int err;
-
 	if (machine->nr_cpus > ADDRTRACE_MAX_CPUS || machine->nr_memory > MAX_MEMORY_RANGES)
 		return addrtrace_fail(error, E2BIG,
 				      "a trace holds at most %d CPUs and %d ranges of memory",
 				      ADDRTRACE_MAX_CPUS, MAX_MEMORY_RANGES);
+	return 0;
+}
+
+int addrtrace_writer_open_sized(struct addrtrace_writer **result, int fd, const char *name,
+				const struct addrtrace_machine *given, size_t machine_size,
+				bool compress, struct addrtrace_error *error)
+{
+	struct file_header header = { FILE_MAGIC, FILE_VERSION };
+	struct addrtrace_writer *writer;
+	struct addrtrace_machine machine;
+	int err = options_copy(&machine, sizeof(machine), given, machine_size, error) ?:
+			  check_machine(&machine, error);
+
+	if (err)
+		return err;
 	writer = g_new0(struct addrtrace_writer, 1);
 	writer->fd = fd;
 	writer->name = g_strdup(name);
 	writer->compress = compress;
 	/* A reader is fastest when it has room for one whole chunk of every CPU. */
-	writer->chunk_records = CLAMP(MERGE_RECORDS / MAX(machine->nr_cpus, 1), MIN_CHUNK_RECORDS,
+	writer->chunk_records = CLAMP(MERGE_RECORDS / MAX(machine.nr_cpus, 1), MIN_CHUNK_RECORDS,
 				      MAX_CHUNK_RECORDS);
 	g_mutex_init(&writer->file_lock);
 	g_mutex_init(&writer->facts_lock);
 	writer->packer = packer_new(compress);
 	writer->facts = g_byte_array_new();
 
-	machine_encode(writer->facts, machine);
+	machine_encode(writer->facts, &machine);
 	err = append(writer, &(struct iovec){ &header, sizeof(header) }, 1, error);
 	if (!err)
 		err = write_facts(writer, CHUNK_MACHINE, error);
@@ -236,7 +246,6 @@ static int write_records(struct addrtrace_encoder *encoder, __u32 cpu,
 
 		codec_encode(encoder->codec, records, header.count, &payload);
 		report_notes(encoder, cpu, records, header.count);
-		codec_add_causes(encoder->codec, &encoder->causes);
 		err = write_chunk(encoder->writer, encoder->packer, header, &payload, error);
 		records += header.count;
 		count -= header.count;
@@ -294,12 +303,4 @@ int addrtrace_encoder_flush(struct addrtrace_encoder *encoder, struct addrtrace_
 	for (size_t cpu = 0; cpu < encoder->nr_held && !err; cpu++)
 		err = write_held(encoder, cpu, error);
 	return err;
-}
-
-void addrtrace_encoder_add_causes(const struct addrtrace_encoder *encoder,
-				  struct addrtrace_causes *causes)
-{
-	causes->lost |= encoder->causes.lost;
-	causes->halted |= encoder->causes.halted;
-	causes->thinned |= encoder->causes.thinned;
 }

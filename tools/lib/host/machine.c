@@ -4,9 +4,9 @@
 #include <sys/utsname.h>
 
 #include "base/clocks.h"
+#include "base/sysfs.h"
 #include "lib/host/memory-map.h"
 #include "lib/host/processor.h"
-#include "base/sysfs.h"
 
 static char *command_line(void)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "lib/host/memory-map.h"
 #include "base/sysfs.h"
+#include "lib/host/memory-map.h"
 
 #define FRAME_SIZE  4096
 #define FIRST_FRAME "start_pfn:"

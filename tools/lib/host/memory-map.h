@@ -5,8 +5,9 @@
 
 #include <glib.h>
 
-#include "base/cpus.h"
 #include <addrtrace/trace.h>
+
+#include "base/cpus.h"
 
 /* In order of address, without overlap. Empty if the kernel lists no blocks of memory. */
 GArray *memory_map_read(const struct cpus *nodes);

@@ -8,9 +8,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <addrtrace/session.h>
+
 #include "base/cpus.h"
 #include "lib/session/device.h"
-#include <addrtrace/session.h>
 
 #define MAX_DUE		 64
 #define MAX_EDGE_RECORDS 8 /* that come by read(), before or after those in the ring */

@@ -7,9 +7,9 @@
 
 #include "base/build-id.h"
 #include "base/file-identity.h"
-#include "record/sideband/proc.h"
-#include "record/sideband/snapshot.h"
+#include "base/proc.h"
 #include "base/sysfs.h"
+#include "lib/watcher/snapshot.h"
 
 /* The columns of /proc/PID/maps. */
 enum {
@@ -104,7 +104,7 @@ static void add_mapping(struct snapshot *snapshot, __u32 pid, const char *line)
 		map.file = parse_file(columns);
 	/* [vsyscall] lies among the kernel's addresses. */
 	if ((__s64)map.start >= 0)
-		addrtrace_writer_add_sideband(snapshot->writer, &map, NULL);
+		snapshot->watch->entry(snapshot->watch->context, &map);
 }
 
 /* Returns false if the thread shows none, as a leader does that has exited before the rest. */
@@ -141,15 +141,15 @@ void snapshot_process(struct snapshot *snapshot, __u32 pid)
 		};
 
 		if (*name)
-			addrtrace_writer_add_sideband(snapshot->writer, &comm, NULL);
+			snapshot->watch->entry(snapshot->watch->context, &comm);
 		snapshot->thread = thread.number;
 		mapped = mapped || add_mappings(snapshot, pid);
 	}
 }
 
-void snapshot_begin(struct snapshot *snapshot, struct addrtrace_writer *writer, __u64 time)
+void snapshot_begin(struct snapshot *snapshot, const struct addrtrace_watch *watch, __u64 time)
 {
-	snapshot->writer = writer;
+	snapshot->watch = watch;
 	snapshot->time = time;
 	snapshot->build_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 						    (GDestroyNotify)g_bytes_unref);

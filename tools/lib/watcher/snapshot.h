@@ -5,18 +5,18 @@
 
 #include <glib.h>
 
-#include <addrtrace/writer.h>
+#include <addrtrace/watcher.h>
 
 /* Where descriptions go, and the time that they bear. */
 struct snapshot {
-	struct addrtrace_writer *writer;
+	const struct addrtrace_watch *watch;
 	__u64 time;
 	__u32 thread; /* the name in /proc of the one whose mappings are being read */
 	GHashTable *build_ids; /* by device and inode */
 };
 
-void snapshot_begin(struct snapshot *snapshot, struct addrtrace_writer *writer, __u64 time);
-/* Writes the names of a process's threads, and its mappings. It may be gone. */
+void snapshot_begin(struct snapshot *snapshot, const struct addrtrace_watch *watch, __u64 time);
+/* Hands over the names of a process's threads, and its mappings. It may be gone. */
 void snapshot_process(struct snapshot *snapshot, __u32 pid);
 void snapshot_end(struct snapshot *snapshot);
 

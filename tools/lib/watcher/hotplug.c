@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/clocks.h"
-#include "record/sideband/hotplug.h"
+#include "lib/watcher/hotplug.h"
 
 #define KERNEL_UEVENTS 1
 #define ONLINE_UEVENT  "online@/devices/system/cpu/cpu"

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/file-identity.h"
-#include "record/sideband/perf-ring.h"
+#include "lib/watcher/perf-ring.h"
 #include "remap-actions.h"
 
 #define CONTROL_SIZE 4096

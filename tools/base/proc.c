@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "record/sideband/proc.h"
+#include "base/proc.h"
 #include "base/sysfs.h"
 
 /* The values on the line that begins with @key, or NULL. */

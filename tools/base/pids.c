@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <string.h>
 
-#include "record/sideband/pids.h"
-#include "record/sideband/proc.h"
+#include "base/pids.h"
+#include "base/proc.h"
 #include "base/sysfs.h"
 
 void pids_add_all(GHashTable *pids)
