@@ -18,7 +18,6 @@ struct search {
 };
 
 #define FIELD(search, header, name) ((search)->is_64 ? (header).as_64.name : (header).as_32.name)
-#define SIZE(search, header)	    ((search)->is_64 ? sizeof((header).as_64) : sizeof((header).as_32))
 
 static bool read_at(int fd, void *data, size_t size, __u64 offset)
 {
@@ -61,7 +60,7 @@ static void search_segments(struct search *search, __u64 table, unsigned int cou
 		Elf32_Phdr as_32;
 		Elf64_Phdr as_64;
 	} segment;
-	size_t size = SIZE(search, segment);
+	size_t size = search->is_64 ? sizeof(segment.as_64) : sizeof(segment.as_32);
 
 	for (; count && !search->size && read_at(search->fd, &segment, size, table);
 	     count--, table += size) {
@@ -78,7 +77,7 @@ static void search_sections(struct search *search, __u64 table, unsigned int cou
 		Elf32_Shdr as_32;
 		Elf64_Shdr as_64;
 	} section;
-	size_t size = SIZE(search, section);
+	size_t size = search->is_64 ? sizeof(section.as_64) : sizeof(section.as_32);
 
 	for (; count && !search->size && read_at(search->fd, &section, size, table);
 	     count--, table += size) {

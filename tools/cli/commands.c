@@ -31,8 +31,8 @@ const struct command *command_named(const char *name)
 	if (problem)
 		die_usage("unknown command '%s': %s", name, problem);
 	if (!commands[index]->run)
-		die("this addrtrace was built only to record: for '%s', copy the trace to a machine "
-		    "with the whole tool, or install that here with 'make install-tools'",
+		die("this addrtrace was built only to record: for '%s', copy the trace to a "
+		    "machine with the whole tool, or install that here with 'make install-tools'",
 		    commands[index]->name);
 	return commands[index];
 }

@@ -130,7 +130,7 @@ static __u64 lacking(const struct run *run)
 	return count;
 }
 
-/* On a crowded machine the workers may hardly run, so giving up takes due samples as well as time. */
+/* On a crowded machine the workers may hardly run, so time alone is no reason to give up. */
 static int run_laps(struct run *run, struct addrtrace_error *error)
 {
 	__u64 limit = clock_ns(CLOCK_MONOTONIC) + TIME_LIMIT, give_up_at = 0;

@@ -46,8 +46,6 @@ static void examine(struct findings *findings)
 {
 	addrtrace_processor_brand(findings->brand);
 	findings->types = addrtrace_core_types();
-	if (!findings->types)
-		die("cannot move to any CPU to ask it");
 	findings->module = "not-loaded";
 	if (addrtrace_module_is_loaded())
 		ask_module(findings);
@@ -133,6 +131,8 @@ static int run_probe(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED)
 	struct findings findings = {};
 
 	examine(&findings);
+	if (!findings.types)
+		die("cannot move to any CPU to ask it");
 	if (as_json)
 		print_json(&findings);
 	else

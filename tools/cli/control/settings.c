@@ -6,9 +6,9 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/pids.h"
 #include "cli/control/events.h"
 #include "cli/control/settings.h"
-#include "base/pids.h"
 
 static struct addrtrace_config config = { .event = EVENT_NOT_CHOSEN };
 
@@ -76,7 +76,8 @@ const struct cli_option settings_options[] = {
 	  "What to sample (default full), by perf's or Intel's name, as raw:0xUUEE, or as one of",
 	  portable_event_name },
 	{ "period", 'c', "COUNT", parse_positive32, &config.period,
-	  "Mean ops or accesses between samples; 'addrtrace list' gives the default and the floor" },
+	  "Mean ops or accesses between samples; "
+	  "'addrtrace list' gives the default and the floor" },
 	{ "all", 'a', NULL, parse_all, NULL, "Sample every process" },
 	{ "pid", 'p', "PID", parse_process, &config.target_id,
 	  "Sample a running process, with its threads and descendants" },
