@@ -11,7 +11,7 @@ static int check(struct addrtrace_config *config, struct refusal *refusal)
 	struct machine machine = { cpumask_of(0), MEMORY_SIZE };
 
 	*refusal = (struct refusal){};
-	return config_check(config, &machine, refusal);
+	return at_config_check(config, &machine, refusal);
 }
 
 static void defaults_are_filled_in(struct kunit *test)

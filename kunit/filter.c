@@ -9,8 +9,8 @@ static bool keeps_access(const struct addrtrace_config *config, u16 flags, u8 le
 	struct addrtrace_sample sample = { .flags = flags, .level = level, .latency = latency };
 	struct filter filter;
 
-	filter_init(&filter, config);
-	return filter_keeps_access(&filter, &sample);
+	at_filter_init(&filter, config);
+	return at_filter_keeps_access(&filter, &sample);
 }
 
 static bool keeps_addresses(const struct addrtrace_config *config, u64 ip, u64 vaddr)
@@ -18,8 +18,8 @@ static bool keeps_addresses(const struct addrtrace_config *config, u64 ip, u64 v
 	struct addrtrace_sample sample = { .ip = ip, .vaddr = vaddr };
 	struct filter filter;
 
-	filter_init(&filter, config);
-	return filter_keeps_addresses(&filter, &sample);
+	at_filter_init(&filter, config);
+	return at_filter_keeps_addresses(&filter, &sample);
 }
 
 static void events_select_by_level(struct kunit *test)

@@ -106,27 +106,31 @@ KUNIT_ARRAY_PARAM_DESC(decoding, decodings, name);
 static void registers_decode(struct kunit *test)
 {
 	const struct decoding *row = test->param_value;
-	struct ibs_model model = ibs_model(row->cpu);
+	struct ibs_model model = at_ibs_model(row->cpu);
 	struct addrtrace_sample sample;
 
-	KUNIT_EXPECT_TRUE(test, ibs_is_memory_op(row->data3));
+	KUNIT_EXPECT_TRUE(test, at_ibs_is_memory_op(row->data3));
 	memset(&sample, 0xff, sizeof(sample));
-	ibs_decode(model, ibs_has_source(model, row->data3) ? row->data2 : 0, row->data3, &sample);
+	at_ibs_decode(model, at_ibs_has_source(model, row->data3) ? row->data2 : 0, row->data3,
+		      &sample);
 	KUNIT_EXPECT_MEMEQ(test, &sample, &row->expected, sizeof(sample));
 }
 
 static void the_rip_flag_counts_where_it_exists(struct kunit *test)
 {
-	KUNIT_EXPECT_TRUE(test, ibs_has_rip(ibs_model(ZEN4), 0x0000010002550001));
-	KUNIT_EXPECT_FALSE(test, ibs_has_rip(ibs_model(ZEN4), DATA_RIP_INVALID));
-	KUNIT_EXPECT_TRUE(test, ibs_has_rip(ibs_model(BARCELONA), DATA_RIP_INVALID));
+	KUNIT_EXPECT_TRUE(test, at_ibs_has_rip(at_ibs_model(ZEN4), 0x0000010002550001));
+	KUNIT_EXPECT_FALSE(test, at_ibs_has_rip(at_ibs_model(ZEN4), DATA_RIP_INVALID));
+	KUNIT_EXPECT_TRUE(test, at_ibs_has_rip(at_ibs_model(BARCELONA), DATA_RIP_INVALID));
 }
 
 static void physical_addresses_have_the_core_s_width(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, ibs_physical_address(ibs_model(ZEN4), 0x8a5398920), 0x8a5398920);
-	KUNIT_EXPECT_EQ(test, ibs_physical_address(ibs_model(ZEN4), U64_MAX), BIT_ULL(52) - 1);
-	KUNIT_EXPECT_EQ(test, ibs_physical_address(ibs_model(BULLDOZER), U64_MAX), BIT_ULL(48) - 1);
+	KUNIT_EXPECT_EQ(test, at_ibs_physical_address(at_ibs_model(ZEN4), 0x8a5398920),
+			0x8a5398920);
+	KUNIT_EXPECT_EQ(test, at_ibs_physical_address(at_ibs_model(ZEN4), U64_MAX),
+			BIT_ULL(52) - 1);
+	KUNIT_EXPECT_EQ(test, at_ibs_physical_address(at_ibs_model(BULLDOZER), U64_MAX),
+			BIT_ULL(48) - 1);
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE_PARAM(registers_decode, decoding_gen_params),

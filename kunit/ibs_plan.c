@@ -10,7 +10,7 @@ static u64 filter_bits(struct kunit *test, const struct cpu_facts *cpu, enum add
 	struct addrtrace_config *config = new_config(test, event);
 
 	config->min_latency = min_latency;
-	return ibs_program(ibs_model(cpu), config, 20000).control & FILTER_BITS;
+	return at_ibs_program(at_ibs_model(cpu), config, 20000).control & FILTER_BITS;
 }
 
 /* The same two control words from real processors as in ibs_decode.c, less their state. */
@@ -18,9 +18,9 @@ static void periods_encode_as_on_real_processors(struct kunit *test)
 {
 	u64 period_bits = CTL_PERIOD_LOW | CTL_PERIOD_HIGH;
 
-	KUNIT_EXPECT_EQ(test, ibs_encode_period(100000), 0x000002c30006186a & period_bits);
-	KUNIT_EXPECT_EQ(test, ibs_encode_period(10000000), 0x0000009e009e8968 & period_bits);
-	KUNIT_EXPECT_EQ(test, ibs_decode_period(0x0000009e009e8968), 10000000);
+	KUNIT_EXPECT_EQ(test, at_ibs_encode_period(100000), 0x000002c30006186a & period_bits);
+	KUNIT_EXPECT_EQ(test, at_ibs_encode_period(10000000), 0x0000009e009e8968 & period_bits);
+	KUNIT_EXPECT_EQ(test, at_ibs_decode_period(0x0000009e009e8968), 10000000);
 }
 
 /* What is left of the intervals that outlast @hidden ops has a mean within 1% of @period. */
@@ -28,15 +28,15 @@ static void expect_true_mean(struct kunit *test, const struct cpu_facts *cpu, u3
 			     u32 hidden)
 {
 	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_MEM);
-	u32 limit = ibs_model(cpu).capabilities & CAP_WIDE_COUNT ? BIT(27) : BIT(20);
+	u32 limit = at_ibs_model(cpu).capabilities & CAP_WIDE_COUNT ? BIT(27) : BIT(20);
 	u64 random = 1, sum = 0, count = 0;
 	u32 shortest = U32_MAX, longest = 0;
 	struct ibs_program program;
 
 	config->period = period;
-	program = ibs_program(ibs_model(cpu), config, period);
+	program = at_ibs_program(at_ibs_model(cpu), config, period);
 	while (count < 200000) {
-		u32 ops = ibs_draw_interval(&program.intervals, &random);
+		u32 ops = at_ibs_draw_interval(&program.intervals, &random);
 
 		shortest = min(shortest, ops);
 		longest = max(longest, ops);
@@ -64,11 +64,11 @@ static void the_handlers_own_ops_do_not_shorten_the_period(struct kunit *test)
 static void hardware_filters_get_long_uniform_intervals(struct kunit *test)
 {
 	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_L3_MISS);
-	struct ibs_program program = ibs_program(ibs_model(ZEN4), config, 20000);
+	struct ibs_program program = at_ibs_program(at_ibs_model(ZEN4), config, 20000);
 
 	KUNIT_EXPECT_EQ(test, program.intervals.half_life, 0);
 	KUNIT_EXPECT_EQ(test, program.intervals.least + program.intervals.width / 2, 20000 + 64);
-	program = ibs_program(ibs_model(ZEN4), config, 4096);
+	program = at_ibs_program(at_ibs_model(ZEN4), config, 4096);
 	KUNIT_EXPECT_EQ(test, program.control, CTL_ENABLE | CTL_COUNT_OPS);
 	KUNIT_EXPECT_NE(test, program.intervals.half_life, 0);
 }
@@ -76,7 +76,7 @@ static void hardware_filters_get_long_uniform_intervals(struct kunit *test)
 static void the_first_cores_get_no_bit_that_they_lack(struct kunit *test)
 {
 	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_L3_MISS);
-	struct ibs_program program = ibs_program(ibs_model(BARCELONA), config, 4096);
+	struct ibs_program program = at_ibs_program(at_ibs_model(BARCELONA), config, 4096);
 
 	KUNIT_EXPECT_EQ(test, program.control, CTL_ENABLE);
 	KUNIT_EXPECT_EQ(test, program.count_mask | program.control2, 0);
@@ -103,9 +103,9 @@ static void zen_6_drops_kernel_ops_unless_asked(struct kunit *test)
 {
 	struct addrtrace_config *config = new_config(test, ADDRTRACE_EVENT_MEM);
 
-	KUNIT_EXPECT_EQ(test, ibs_program(ibs_model(ZEN6), config, 400000).control2, BIT(2));
+	KUNIT_EXPECT_EQ(test, at_ibs_program(at_ibs_model(ZEN6), config, 400000).control2, BIT(2));
 	config->flags = ADDRTRACE_FLAG_KERNEL;
-	KUNIT_EXPECT_EQ(test, ibs_program(ibs_model(ZEN6), config, 400000).control2, 0);
+	KUNIT_EXPECT_EQ(test, at_ibs_program(at_ibs_model(ZEN6), config, 400000).control2, 0);
 }
 
 static void the_plan_states_the_period_as_given(struct kunit *test)
@@ -115,10 +115,10 @@ static void the_plan_states_the_period_as_given(struct kunit *test)
 	struct plan plan;
 
 	config->period = 5003;
-	KUNIT_ASSERT_EQ(test, ibs_plan(ZEN4, config, &plan, &refusal), 0);
+	KUNIT_ASSERT_EQ(test, at_ibs_plan(ZEN4, config, &plan, &refusal), 0);
 	KUNIT_EXPECT_EQ(test, plan.period, 5003);
 	KUNIT_EXPECT_EQ(test, plan.unit, ADDRTRACE_UNIT_OPS);
-	KUNIT_ASSERT_EQ(test, ibs_plan(BARCELONA, config, &plan, &refusal), 0);
+	KUNIT_ASSERT_EQ(test, at_ibs_plan(BARCELONA, config, &plan, &refusal), 0);
 	KUNIT_EXPECT_EQ(test, plan.unit, ADDRTRACE_UNIT_CYCLES);
 	KUNIT_EXPECT_LT(test, plan.limits->max, BIT(20));
 }
@@ -129,11 +129,11 @@ static void missing_events_are_refused(struct kunit *test)
 	struct plan plan;
 
 	KUNIT_EXPECT_EQ(test,
-			ibs_plan(ZEN4, new_config(test, ADDRTRACE_EVENT_RAW), &plan, &refusal),
+			at_ibs_plan(ZEN4, new_config(test, ADDRTRACE_EVENT_RAW), &plan, &refusal),
 			-EOPNOTSUPP);
 	KUNIT_EXPECT_EQ(test,
-			ibs_plan(BULLDOZER, new_config(test, ADDRTRACE_EVENT_L2_HIT), &plan,
-				 &refusal),
+			at_ibs_plan(BULLDOZER, new_config(test, ADDRTRACE_EVENT_L2_HIT), &plan,
+				    &refusal),
 			-EOPNOTSUPP);
 	KUNIT_EXPECT_EQ(test, refusal.attribute, ADDRTRACE_ATTR_EVENT);
 }

@@ -12,7 +12,7 @@ struct decoding {
 	const char *name;
 	const struct cpu_facts *cpu;
 	enum addrtrace_event event;
-	int naming;
+	int set;
 	u64 source;
 	u64 latency;
 	u8 level;
@@ -26,47 +26,47 @@ struct decoding {
 
 /* clang-format off */
 static const struct decoding decodings[] = {
-	{ "Nehalem has no TLB or lock bit", NEHALEM, EVENT(LOADS), NAMES_FIRST, 0x36, 90,
+	{ "Nehalem has no TLB or lock bit", NEHALEM, EVENT(LOADS), SET_FIRST, 0x36, 90,
 	  LEVEL_OF(L3), TRACKED | FLAG(HITM) | FLAG(IP_NEXT), 90 },
-	{ "Ivy Bridge remote DRAM", IVY_BRIDGE, EVENT(LOADS), NAMES_NEITHER, 0x1d, 400,
+	{ "Ivy Bridge remote DRAM", IVY_BRIDGE, EVENT(LOADS), SET_EMPTY, 0x1d, 400,
 	  LEVEL_OF(DRAM), FULL | FLAG(REMOTE) | FLAG(TLB_MISS) | FLAG(IP_NEXT), 400 },
-	{ "precise store", IVY_BRIDGE, EVENT(STORES), NAMES_BOTH, 0x21, JUNK, LEVEL_OF(L1),
+	{ "precise store", IVY_BRIDGE, EVENT(STORES), SET_BOTH, 0x21, JUNK, LEVEL_OF(L1),
 	  FLAG(STORE) | FLAG(HAS_TLB) | FLAG(HAS_LOCKED) | FLAG(LOCKED) | FLAG(IP_NEXT), 0 },
-	{ "a plain load's words are junk", HASWELL, EVENT(MEM), NAMES_FIRST, JUNK, JUNK,
+	{ "a plain load's words are junk", HASWELL, EVENT(MEM), SET_FIRST, JUNK, JUNK,
 	  LEVEL_OF(ABSENT), FLAG(LOAD), 0 },
-	{ "a plain store that missed", HASWELL, EVENT(MEM), NAMES_SECOND, JUNK - 1, JUNK,
+	{ "a plain store that missed", HASWELL, EVENT(MEM), SET_SECOND, JUNK - 1, JUNK,
 	  LEVEL_OF(L1_MISS), FLAG(STORE), 0 },
-	{ "Haswell, both overflow bits", HASWELL, EVENT(MEM), NAMES_BOTH, JUNK, JUNK,
+	{ "Haswell, both overflow bits", HASWELL, EVENT(MEM), SET_BOTH, JUNK, JUNK,
 	  LEVEL_OF(ABSENT), 0, 0 },
-	{ "Skylake, both counters", SKYLAKE_SP, EVENT(MEM), NAMES_BOTH, JUNK, JUNK,
+	{ "Skylake, both counters", SKYLAKE_SP, EVENT(MEM), SET_BOTH, JUNK, JUNK,
 	  LEVEL_OF(ABSENT), FLAG(LOAD) | FLAG(STORE), 0 },
-	{ "another event's record", SKYLAKE_SP, EVENT(L3_MISS), NAMES_NEITHER, JUNK, JUNK,
+	{ "another event's record", SKYLAKE_SP, EVENT(L3_MISS), SET_EMPTY, JUNK, JUNK,
 	  LEVEL_NEVER_KEPT, 0, 0 },
-	{ "Skylake-SP persistent memory", SKYLAKE_SP, EVENT(LOADS), NAMES_FIRST, 0x08, 900,
+	{ "Skylake-SP persistent memory", SKYLAKE_SP, EVENT(LOADS), SET_FIRST, 0x08, 900,
 	  LEVEL_OF(PMEM), FULL, 900 },
-	{ "Skylake-SP remote HitM", SKYLAKE_SP, EVENT(LOADS), NAMES_FIRST, 0x0d, 500,
+	{ "Skylake-SP remote HitM", SKYLAKE_SP, EVENT(LOADS), SET_FIRST, 0x0d, 500,
 	  LEVEL_OF(PEER), FULL | FLAG(REMOTE) | FLAG(HITM), 500 },
-	{ "the event gives the level", ICE_LAKE, EVENT(L2_HIT), NAMES_FIRST, JUNK, JUNK,
+	{ "the event gives the level", ICE_LAKE, EVENT(L2_HIT), SET_FIRST, JUNK, JUNK,
 	  LEVEL_OF(L2), FLAG(LOAD), 0 },
-	{ "the event gives the TLB miss", ICE_LAKE, EVENT(TLB_MISS), NAMES_SECOND, 1, JUNK,
+	{ "the event gives the TLB miss", ICE_LAKE, EVENT(TLB_MISS), SET_SECOND, 1, JUNK,
 	  LEVEL_OF(L1), FLAG(STORE) | FLAG(HAS_TLB) | FLAG(TLB_MISS), 0 },
-	{ "latency saturates", ICE_LAKE, EVENT(LOADS), NAMES_FIRST, 0x0a, 0xdead00012345,
+	{ "latency saturates", ICE_LAKE, EVENT(LOADS), SET_FIRST, 0x0a, 0xdead00012345,
 	  LEVEL_OF(DRAM), FULL, 65535 },
-	{ "split latency", SAPPHIRE_RAPIDS, EVENT(LOADS), NAMES_FIRST, 0xe3, 0xffff0010ffff0020,
+	{ "split latency", SAPPHIRE_RAPIDS, EVENT(LOADS), SET_FIRST, 0xe3, 0xffff0010ffff0020,
 	  LEVEL_OF(L2), FULL | FLAG(LOCKED), 16 },
-	{ "Gracemont swaps lock and TLB", GRACEMONT, EVENT(LOADS), NAMES_FIRST, 0x16, 0x5000000060,
+	{ "Gracemont swaps lock and TLB", GRACEMONT, EVENT(LOADS), SET_FIRST, 0x16, 0x5000000060,
 	  LEVEL_OF(L3), FULL | FLAG(HITM) | FLAG(LOCKED), 80 },
-	{ "Crestmont", CRESTMONT, EVENT(L3_MISS), NAMES_FIRST, 0x4b, 0x5000000060,
+	{ "Crestmont", CRESTMONT, EVENT(L3_MISS), SET_FIRST, 0x4b, 0x5000000060,
 	  LEVEL_OF(DRAM), FULL | FLAG(REMOTE) | FLAG(TLB_MISS), 80 },
-	{ "Lion Cove", LION_COVE, EVENT(LOADS), NAMES_FIRST, 0x411, 0x5000000060,
+	{ "Lion Cove", LION_COVE, EVENT(LOADS), SET_FIRST, 0x411, 0x5000000060,
 	  LEVEL_OF(DRAM), FULL | FLAG(TLB_MISS), 80 },
-	{ "Crestmont's remote memory", CRESTMONT, EVENT(LOADS), NAMES_FIRST, 0x0c, 0x5000000060,
+	{ "Crestmont's remote memory", CRESTMONT, EVENT(LOADS), SET_FIRST, 0x0c, 0x5000000060,
 	  LEVEL_OF(DRAM), FULL | FLAG(REMOTE), 80 },
-	{ "Lion Cove's stores have no source", LION_COVE, EVENT(STORES), NAMES_FIRST, JUNK, JUNK,
+	{ "Lion Cove's stores have no source", LION_COVE, EVENT(STORES), SET_FIRST, JUNK, JUNK,
 	  LEVEL_OF(ABSENT), FLAG(STORE), 0 },
-	{ "a reserved code", LION_COVE, EVENT(LOADS), NAMES_FIRST, 0xfe, 0x5000000060,
+	{ "a reserved code", LION_COVE, EVENT(LOADS), SET_FIRST, 0xfe, 0x5000000060,
 	  LEVEL_OF(ABSENT), FULL & ~(FLAG(HAS_REMOTE) | FLAG(HAS_HITM)), 80 },
-	{ "a raw event", UNLISTED_INTEL, EVENT(RAW), NAMES_FIRST, JUNK, JUNK,
+	{ "a raw event", UNLISTED_INTEL, EVENT(RAW), SET_FIRST, JUNK, JUNK,
 	  LEVEL_OF(ABSENT), 0, 0 },
 };
 
@@ -98,11 +98,11 @@ static void records_decode(struct kunit *test)
 	u64 record[25];
 
 	KUNIT_ASSERT_EQ(test,
-			pebs_program(row->cpu, new_config(test, row->event), &program, &refusal),
+			at_pebs_program(row->cpu, new_config(test, row->event), &program, &refusal),
 			0);
 	memset64(record, JUNK, ARRAY_SIZE(record));
 	KUNIT_EXPECT_EQ(test, program.layout.words * 8, make_record(record, program.format, row));
-	sample = pebs_decode(&program.layout, &program.decoders[row->naming], record);
+	sample = at_pebs_decode(&program.layout, &program.decoders[row->set], record);
 	KUNIT_EXPECT_EQ(test, sample.ip, program.format == 1 ? NEXT_IP : IP);
 	KUNIT_EXPECT_EQ(test, sample.vaddr, ADDRESS);
 	KUNIT_EXPECT_EQ(test, sample.level, row->level);

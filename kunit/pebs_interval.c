@@ -15,7 +15,7 @@ static void intervals_keep_to_the_mean(struct kunit *test)
 	for (i = 0; i < ARRAY_SIZE(means); i++) {
 		s64 spread = max(means[i] / 4, 32U), excess = 0;
 
-		pebs_intervals_init(&intervals, means[i], &random);
+		at_pebs_intervals_init(&intervals, means[i], &random);
 		for (batch = 0; batch < 1000; batch++) {
 			u32 records = batch % 2 ? PEBS_BATCH : batch % 23;
 			s64 off = (s64)intervals.length - means[i];
@@ -25,7 +25,7 @@ static void intervals_keep_to_the_mean(struct kunit *test)
 							intervals.length % 31);
 			excess += off * records;
 			KUNIT_ASSERT_LE(test, abs(excess), spread * (PEBS_BATCH + MIN_RUN));
-			pebs_intervals_advance(&intervals, records, &random);
+			at_pebs_intervals_advance(&intervals, records, &random);
 		}
 	}
 }
@@ -37,12 +37,12 @@ static int share_of_half(u32 mean, u64 lap, u64 *random)
 	unsigned int i, hits = 0;
 	u64 position = 0;
 
-	pebs_intervals_init(&intervals, mean, random);
+	at_pebs_intervals_init(&intervals, mean, random);
 	for (i = 1; i <= SAMPLES; i++) {
 		position = (position + intervals.length) % lap;
 		hits += position < lap / 2;
 		if (i % PEBS_BATCH == 0)
-			pebs_intervals_advance(&intervals, PEBS_BATCH, random);
+			at_pebs_intervals_advance(&intervals, PEBS_BATCH, random);
 	}
 	return hits * 10000 / SAMPLES;
 }
@@ -71,8 +71,8 @@ static void each_phase_keeps_its_own_loads(struct kunit *test)
 	int i;
 
 	for (i = 0; i < 10; i++) {
-		KUNIT_EXPECT_EQ(test, pebs_tracking_weigh(&tracking, 120000, 60, 1000), 2000);
-		KUNIT_EXPECT_EQ(test, pebs_tracking_weigh(&tracking, 120000, 6, 1000), 20000);
+		KUNIT_EXPECT_EQ(test, at_pebs_tracking_weigh(&tracking, 120000, 60, 1000), 2000);
+		KUNIT_EXPECT_EQ(test, at_pebs_tracking_weigh(&tracking, 120000, 6, 1000), 20000);
 	}
 }
 
@@ -84,7 +84,7 @@ static void frequent_drains_lose_no_load(struct kunit *test)
 	int i;
 
 	for (i = 0; i < 8000; i++) {
-		u64 weight = pebs_tracking_weigh(&tracking, i % 8 ? 0 : 16000, 1, 1000);
+		u64 weight = at_pebs_tracking_weigh(&tracking, i % 8 ? 0 : 16000, 1, 1000);
 
 		KUNIT_ASSERT_GE(test, weight, 1000);
 		sum += weight;

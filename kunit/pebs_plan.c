@@ -64,7 +64,7 @@ static void events_map_to_codes(struct kunit *test)
 	struct refusal refusal;
 
 	config->min_latency = choice->min_latency;
-	KUNIT_ASSERT_EQ(test, pebs_program(choice->cpu, config, &program, &refusal),
+	KUNIT_ASSERT_EQ(test, at_pebs_program(choice->cpu, config, &program, &refusal),
 			choice->codes[0] ? 0 : -EOPNOTSUPP);
 	if (!choice->codes[0])
 		return;
@@ -81,7 +81,7 @@ static struct plan plan_for(struct kunit *test, const struct cpu_facts *cpu,
 	struct plan plan;
 
 	config->period = period;
-	KUNIT_ASSERT_EQ(test, pebs_plan(cpu, config, &plan, &refusal), 0);
+	KUNIT_ASSERT_EQ(test, at_pebs_plan(cpu, config, &plan, &refusal), 0);
 	return plan;
 }
 
@@ -103,10 +103,10 @@ static void a_record_of_several_counters_belongs_to_the_totals(struct kunit *tes
 	struct pebs_program program;
 	struct refusal refusal;
 
-	KUNIT_ASSERT_EQ(test, pebs_program(ICE_LAKE, config, &program, &refusal), 0);
-	KUNIT_EXPECT_TRUE(test, program.decoders[NAMES_THIRD].flags & FLAG(DETAIL));
-	KUNIT_EXPECT_EQ(test, program.decoders[NAMES_THIRD | NAMES_FIRST].flags, FLAG(LOAD));
-	KUNIT_EXPECT_EQ(test, program.decoders[NAMES_THIRD | NAMES_SECOND].flags, FLAG(STORE));
+	KUNIT_ASSERT_EQ(test, at_pebs_program(ICE_LAKE, config, &program, &refusal), 0);
+	KUNIT_EXPECT_TRUE(test, program.decoders[SET_THIRD].flags & FLAG(DETAIL));
+	KUNIT_EXPECT_EQ(test, program.decoders[SET_THIRD | SET_FIRST].flags, FLAG(LOAD));
+	KUNIT_EXPECT_EQ(test, program.decoders[SET_THIRD | SET_SECOND].flags, FLAG(STORE));
 }
 
 static void fields_are_promised_only_where_they_exist(struct kunit *test)

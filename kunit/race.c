@@ -47,8 +47,8 @@ static int write_in_nmi(unsigned int type, struct pt_regs *regs)
 	while (count--) {
 		struct addrtrace_sample sample = numbered_sample(stream->books.taken++);
 
-		stream_write(stream, &sample);
-		stream_publish(stream);
+		at_stream_write(stream, &sample);
+		at_stream_publish(stream);
 	}
 	atomic_set_release(&samples_wanted, 0);
 	return NMI_HANDLED;
@@ -77,10 +77,10 @@ static void read_all(struct tally *tally)
 	const union addrtrace_record *records;
 	size_t count, i;
 
-	while (records = ring_peek(&stream->ring, &count), count) {
+	while (records = at_ring_peek(&stream->ring, &count), count) {
 		for (i = 0; i < count; i++)
 			tally_record(tally, &records[i]);
-		ring_consume(&stream->ring, count);
+		at_ring_consume(&stream->ring, count);
 	}
 }
 
@@ -122,7 +122,7 @@ static void no_record_is_torn_or_unaccounted_for(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, register_nmi_handler(NMI_LOCAL, write_in_nmi, 0, HANDLER_NAME), 0);
 	work_on_cpu(READER_CPU, run_reader, &tally);
 	unregister_nmi_handler(NMI_LOCAL, HANDLER_NAME);
-	stream_flush(stream);
+	at_stream_flush(stream);
 	read_all(&tally);
 
 	KUNIT_EXPECT_FALSE(test, tally.timed_out);

@@ -8,7 +8,7 @@
 
 static DECLARE_WAIT_QUEUE_HEAD(readers);
 
-KUNIT_DEFINE_ACTION_WRAPPER(put_stream, stream_put, struct stream *);
+KUNIT_DEFINE_ACTION_WRAPPER(put_stream, at_stream_put, struct stream *);
 
 struct stream *new_stream(struct kunit *test, struct addrtrace_config *config)
 {
@@ -16,7 +16,7 @@ struct stream *new_stream(struct kunit *test, struct addrtrace_config *config)
 	struct stream *stream;
 
 	config->buffer_size = ADDRTRACE_MIN_BUFFER;
-	stream = stream_create(config, &start, &readers);
+	stream = at_stream_create(config, &start, &readers);
 	KUNIT_ASSERT_NOT_NULL(test, stream);
 	stream->random = 1;
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, put_stream, stream), 0);
@@ -34,18 +34,18 @@ static bool offer(struct stream *stream)
 {
 	struct addrtrace_sample sample = {
 		.type = ADDRTRACE_RECORD_SAMPLE,
-		.time = stream_now(stream),
+		.time = at_stream_now(stream),
 		.vaddr = stream->books.taken++,
 	};
 
-	return stream_write(stream, &sample);
+	return at_stream_write(stream, &sample);
 }
 
 static void offer_many(struct stream *stream, unsigned int count)
 {
 	while (count--)
 		offer(stream);
-	stream_publish(stream);
+	at_stream_publish(stream);
 }
 
 static union addrtrace_record take(struct kunit *test, enum addrtrace_record_type type)
@@ -54,10 +54,10 @@ static union addrtrace_record take(struct kunit *test, enum addrtrace_record_typ
 	union addrtrace_record record;
 	size_t count;
 
-	record = *ring_peek(&stream->ring, &count);
+	record = *at_ring_peek(&stream->ring, &count);
 	KUNIT_ASSERT_GT(test, count, 0);
 	KUNIT_ASSERT_EQ(test, record.type, type);
-	ring_consume(&stream->ring, 1);
+	at_ring_consume(&stream->ring, 1);
 	return record;
 }
 
@@ -73,8 +73,9 @@ static void read_all(struct kunit *test, struct reading *reading, bool has_raw)
 	struct stream *stream = test->priv;
 	size_t count;
 
-	while (ring_unread(&stream->ring)) {
-		union addrtrace_record record = take(test, ring_peek(&stream->ring, &count)->type);
+	while (at_ring_unread(&stream->ring)) {
+		union addrtrace_record record = take(test,
+						     at_ring_peek(&stream->ring, &count)->type);
 
 		if (record.type == ADDRTRACE_RECORD_LOST) {
 			reading->lost += record.lost.count;
@@ -98,9 +99,9 @@ static void fill_up(struct stream *stream)
 {
 	union addrtrace_record filler = {};
 
-	while (ring_room(&stream->ring) >= SAMPLE_SLOTS)
-		ring_put(&stream->ring, &filler);
-	stream_publish(stream);
+	while (at_ring_room(&stream->ring) >= SAMPLE_SLOTS)
+		at_ring_put(&stream->ring, &filler);
+	at_stream_publish(stream);
 }
 
 static void records_are_hidden_until_published(struct kunit *test)
@@ -108,9 +109,9 @@ static void records_are_hidden_until_published(struct kunit *test)
 	struct stream *stream = test->priv;
 
 	offer(stream);
-	KUNIT_EXPECT_EQ(test, ring_unread(&stream->ring), 0);
-	stream_publish(stream);
-	KUNIT_EXPECT_EQ(test, ring_unread(&stream->ring), 1);
+	KUNIT_EXPECT_EQ(test, at_ring_unread(&stream->ring), 0);
+	at_stream_publish(stream);
+	KUNIT_EXPECT_EQ(test, at_ring_unread(&stream->ring), 1);
 }
 
 static void order_survives_many_laps(struct kunit *test)
@@ -121,7 +122,7 @@ static void order_survives_many_laps(struct kunit *test)
 
 	for (batch = 1; batch < 768; batch += 37) {
 		offer_many(stream, batch);
-		while (ring_unread(&stream->ring))
+		while (at_ring_unread(&stream->ring))
 			KUNIT_ASSERT_EQ(test, take(test, ADDRTRACE_RECORD_SAMPLE).sample.vaddr,
 					expected++);
 	}
@@ -169,15 +170,15 @@ static void only_a_weight_that_a_sample_has_is_written(struct kunit *test)
 	union addrtrace_record record;
 
 	offer_many(stream, 1);
-	stream_set_weights(stream, 200, 200, ADDRTRACE_WEIGHT_BUDGET);
-	stream_set_weights(stream, 400, 900, ADDRTRACE_WEIGHT_BUDGET);
+	at_stream_set_weights(stream, 200, 200, ADDRTRACE_WEIGHT_BUDGET);
+	at_stream_set_weights(stream, 400, 900, ADDRTRACE_WEIGHT_BUDGET);
 	offer_many(stream, 2);
 	take(test, ADDRTRACE_RECORD_SAMPLE);
 	record = take(test, ADDRTRACE_RECORD_WEIGHT);
 	KUNIT_EXPECT_EQ(test, record.weight.weight, 400);
 	KUNIT_EXPECT_EQ(test, record.weight.detail_weight, 900);
 	KUNIT_EXPECT_EQ(test, record.weight.causes, ADDRTRACE_WEIGHT_BUDGET);
-	KUNIT_EXPECT_EQ(test, ring_unread(&stream->ring), 2);
+	KUNIT_EXPECT_EQ(test, at_ring_unread(&stream->ring), 2);
 }
 
 static void a_half_read_subbuffer_is_not_reused(struct kunit *test)
@@ -185,9 +186,9 @@ static void a_half_read_subbuffer_is_not_reused(struct kunit *test)
 	struct stream *stream = test->priv;
 
 	fill_up(stream);
-	ring_consume(&stream->ring, stream->ring.subbuf_records - 1);
+	at_ring_consume(&stream->ring, stream->ring.subbuf_records - 1);
 	KUNIT_EXPECT_FALSE(test, offer(stream));
-	ring_consume(&stream->ring, 1);
+	at_ring_consume(&stream->ring, 1);
 	KUNIT_EXPECT_TRUE(test, offer(stream));
 }
 
@@ -198,11 +199,11 @@ static void notes_wait_for_room_and_keep_their_order(struct kunit *test)
 
 	fill_up(stream);
 	offer_many(stream, 1);
-	stream_note_state(stream, ADDRTRACE_HALTED_THROTTLED);
+	at_stream_note_state(stream, ADDRTRACE_HALTED_THROTTLED);
 	fsleep(1000);
-	stream_note_state(stream, 0);
-	ring_consume(&stream->ring, ring_unread(&stream->ring));
-	stream_flush(stream);
+	at_stream_note_state(stream, 0);
+	at_ring_consume(&stream->ring, at_ring_unread(&stream->ring));
+	at_stream_flush(stream);
 	lost = take(test, ADDRTRACE_RECORD_LOST);
 	state = take(test, ADDRTRACE_RECORD_STATE);
 	KUNIT_EXPECT_EQ(test, lost.lost.causes, ADDRTRACE_LOST_RING_FULL);
@@ -222,8 +223,8 @@ static void a_raw_record_always_follows_its_sample(struct kunit *test)
 	for (lap = 0; lap < 3; lap++) {
 		for (i = 0; i < 1000; i++)
 			if (offer(stream))
-				stream_write_raw(stream, stream->books.taken - 1, 0, 0, 0);
-		stream_publish(stream);
+				at_stream_write_raw(stream, stream->books.taken - 1, 0, 0, 0);
+		at_stream_publish(stream);
 		read_all(test, &reading, true);
 	}
 	KUNIT_EXPECT_EQ(test, reading.samples, stream->books.written);
@@ -234,14 +235,14 @@ static void readers_hear_once_per_subbuffer(struct kunit *test)
 	struct stream *stream = test->priv;
 
 	offer_many(stream, stream->ring.subbuf_records - 1);
-	KUNIT_EXPECT_FALSE(test, stream_has_news(stream));
+	KUNIT_EXPECT_FALSE(test, at_stream_is_readable(stream));
 	offer_many(stream, 1);
-	KUNIT_EXPECT_TRUE(test, stream_has_news(stream));
-	ring_consume(&stream->ring, ring_unread(&stream->ring));
+	KUNIT_EXPECT_TRUE(test, at_stream_is_readable(stream));
+	at_ring_consume(&stream->ring, at_ring_unread(&stream->ring));
 	offer_many(stream, 1);
-	KUNIT_EXPECT_FALSE(test, stream_has_news(stream));
-	stream_flush(stream);
-	KUNIT_EXPECT_TRUE(test, stream_has_news(stream));
+	KUNIT_EXPECT_FALSE(test, at_stream_is_readable(stream));
+	at_stream_flush(stream);
+	KUNIT_EXPECT_TRUE(test, at_stream_is_readable(stream));
 }
 
 static void the_totals_arrive_even_if_the_ring_is_full(struct kunit *test)
@@ -254,9 +255,9 @@ static void the_totals_arrive_even_if_the_ring_is_full(struct kunit *test)
 	read_all(test, &reading, false);
 	fill_up(stream);
 	offer_many(stream, 1);
-	KUNIT_EXPECT_FALSE(test, stream_has_ended(stream));
-	stream_finish(stream, ADDRTRACE_END_STOPPED, stream_now(stream));
-	KUNIT_EXPECT_TRUE(test, stream_has_ended(stream));
+	KUNIT_EXPECT_FALSE(test, at_stream_has_ended(stream));
+	at_stream_finish(stream, ADDRTRACE_END_STOPPED, at_stream_now(stream));
+	KUNIT_EXPECT_TRUE(test, at_stream_has_ended(stream));
 	KUNIT_ASSERT_EQ(test, stream->closing.count, 3);
 	KUNIT_EXPECT_EQ(test, reading.lost + closing[0].lost.count, closing[2].totals.books.lost);
 	KUNIT_EXPECT_EQ(test, closing[1].state.halted, ADDRTRACE_HALTED_ENDED);

@@ -15,13 +15,13 @@ static u64 share_spent(struct kunit *test, u32 percent, u64 cost, u64 gap)
 	struct throttle throttle;
 	u64 now = 0, spent = 0;
 
-	throttle_init(&throttle, percent, CYCLES_PER_MS, MAX_LEVEL);
-	while (now < 10 * NSEC_PER_SEC && !throttle_is_exhausted(&throttle)) {
-		now += (gap << throttle_level(&throttle)) + cost;
+	at_throttle_init(&throttle, percent, CYCLES_PER_MS, MAX_LEVEL);
+	while (now < 10 * NSEC_PER_SEC && !at_throttle_is_exhausted(&throttle)) {
+		now += (gap << at_throttle_level(&throttle)) + cost;
 		spent += cost;
-		throttle_charge(&throttle, now, cost);
+		at_throttle_charge(&throttle, now, cost);
 	}
-	KUNIT_EXPECT_FALSE(test, throttle_is_exhausted(&throttle));
+	KUNIT_EXPECT_FALSE(test, at_throttle_is_exhausted(&throttle));
 	return DIV_ROUND_CLOSEST(spent * 1000, now);
 }
 
@@ -44,12 +44,12 @@ static void idling_saves_up_one_burst_only(struct kunit *test)
 {
 	struct throttle throttle;
 
-	throttle_init(&throttle, 10, CYCLES_PER_MS, MAX_LEVEL);
-	throttle_charge(&throttle, 3600 * NSEC_PER_SEC, 0);
-	throttle_charge(&throttle, 3600 * NSEC_PER_SEC, NSEC_PER_MSEC);
-	KUNIT_EXPECT_EQ(test, throttle_level(&throttle), 0);
-	throttle_charge(&throttle, 3600 * NSEC_PER_SEC, 1);
-	KUNIT_EXPECT_EQ(test, throttle_level(&throttle), 1);
+	at_throttle_init(&throttle, 10, CYCLES_PER_MS, MAX_LEVEL);
+	at_throttle_charge(&throttle, 3600 * NSEC_PER_SEC, 0);
+	at_throttle_charge(&throttle, 3600 * NSEC_PER_SEC, NSEC_PER_MSEC);
+	KUNIT_EXPECT_EQ(test, at_throttle_level(&throttle), 0);
+	at_throttle_charge(&throttle, 3600 * NSEC_PER_SEC, 1);
+	KUNIT_EXPECT_EQ(test, at_throttle_level(&throttle), 1);
 }
 
 static void a_stall_costs_one_level_until_it_is_repaid(struct kunit *test)
@@ -57,14 +57,14 @@ static void a_stall_costs_one_level_until_it_is_repaid(struct kunit *test)
 	struct throttle throttle;
 	u64 ms;
 
-	throttle_init(&throttle, 1, CYCLES_PER_MS, MAX_LEVEL);
-	throttle_charge(&throttle, 0, NSEC_PER_MSEC);
+	at_throttle_init(&throttle, 1, CYCLES_PER_MS, MAX_LEVEL);
+	at_throttle_charge(&throttle, 0, NSEC_PER_MSEC);
 	for (ms = 1; ms < 90; ms++) {
-		throttle_charge(&throttle, ms * NSEC_PER_MSEC, 0);
-		KUNIT_ASSERT_EQ(test, throttle_level(&throttle), 1);
+		at_throttle_charge(&throttle, ms * NSEC_PER_MSEC, 0);
+		KUNIT_ASSERT_EQ(test, at_throttle_level(&throttle), 1);
 	}
-	throttle_charge(&throttle, 100 * NSEC_PER_MSEC, 0);
-	KUNIT_EXPECT_EQ(test, throttle_level(&throttle), 0);
+	at_throttle_charge(&throttle, 100 * NSEC_PER_MSEC, 0);
+	KUNIT_EXPECT_EQ(test, at_throttle_level(&throttle), 0);
 }
 
 static void a_load_that_ignores_the_level_exhausts_it(struct kunit *test)
@@ -72,24 +72,24 @@ static void a_load_that_ignores_the_level_exhausts_it(struct kunit *test)
 	struct throttle throttle;
 	u64 now = 0;
 
-	throttle_init(&throttle, 5, CYCLES_PER_MS, MAX_LEVEL);
-	while (!throttle_is_exhausted(&throttle) && now < NSEC_PER_SEC)
-		throttle_charge(&throttle, now += 20000, 20000);
+	at_throttle_init(&throttle, 5, CYCLES_PER_MS, MAX_LEVEL);
+	while (!at_throttle_is_exhausted(&throttle) && now < NSEC_PER_SEC)
+		at_throttle_charge(&throttle, now += 20000, 20000);
 	KUNIT_EXPECT_LT(test, now, 3 * NSEC_PER_MSEC);
-	KUNIT_EXPECT_EQ(test, throttle_level(&throttle), MAX_LEVEL);
-	throttle_charge(&throttle, now + 100 * NSEC_PER_MSEC, 0);
-	KUNIT_EXPECT_EQ(test, throttle_level(&throttle), 0);
+	KUNIT_EXPECT_EQ(test, at_throttle_level(&throttle), MAX_LEVEL);
+	at_throttle_charge(&throttle, now + 100 * NSEC_PER_MSEC, 0);
+	KUNIT_EXPECT_EQ(test, at_throttle_level(&throttle), 0);
 }
 
 static void the_floor_outlasts_any_credit(struct kunit *test)
 {
 	struct throttle throttle;
 
-	throttle_init(&throttle, 5, CYCLES_PER_MS, MAX_LEVEL);
-	throttle_raise_floor(&throttle);
-	throttle_raise_floor(&throttle);
-	throttle_charge(&throttle, NSEC_PER_SEC, 0);
-	KUNIT_EXPECT_EQ(test, throttle_level(&throttle), 2);
+	at_throttle_init(&throttle, 5, CYCLES_PER_MS, MAX_LEVEL);
+	at_throttle_raise_floor(&throttle);
+	at_throttle_raise_floor(&throttle);
+	at_throttle_charge(&throttle, NSEC_PER_SEC, 0);
+	KUNIT_EXPECT_EQ(test, at_throttle_level(&throttle), 2);
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE(a_storm_gets_its_budget_and_no_more),

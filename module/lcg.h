@@ -8,21 +8,21 @@
 #define LCG_MULTIPLIER 6364136223846793005ULL
 
 /* Only the high bits are random enough to use. */
-static __always_inline u64 lcg_next(u64 *state)
+static __always_inline u64 at_lcg_next(u64 *state)
 {
 	*state = *state * LCG_MULTIPLIER + 1;
 	return *state;
 }
 
-static __always_inline u32 lcg_below(u64 *state, u32 limit)
+static __always_inline u32 at_lcg_below(u64 *state, u32 limit)
 {
-	return (lcg_next(state) >> 32) * limit >> 32;
+	return (at_lcg_next(state) >> 32) * limit >> 32;
 }
 
 /* True once in 2^@shift times. @shift goes up to 32. */
-static inline bool lcg_chance(u64 *state, unsigned int shift)
+static inline bool at_lcg_chance(u64 *state, unsigned int shift)
 {
-	return !(lcg_next(state) >> 32 >> (32 - shift));
+	return !(at_lcg_next(state) >> 32 >> (32 - shift));
 }
 
 #endif

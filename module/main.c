@@ -11,39 +11,39 @@
 #include "control/netlink.h"
 #include "control/power.h"
 #include "control/session.h"
-#include "stream/port.h"
+#include "stream/endpoint.h"
 
 static int __init addrtrace_init(void)
 {
 	int error;
 
-	ports_init();
-	error = power_init();
+	at_endpoints_init();
+	error = at_power_init();
 	if (error)
 		return error;
-	error = netlink_family_init();
+	error = at_netlink_family_init();
 	if (error)
 		goto exit_power;
-	error = device_nodes_init();
+	error = at_device_nodes_init();
 	if (error)
 		goto exit_netlink;
 	return 0;
 
 exit_netlink:
-	session_shut_down();
-	netlink_family_exit();
+	at_session_shut_down();
+	at_netlink_family_exit();
 exit_power:
-	power_exit();
+	at_power_exit();
 	return error;
 }
 
 static void __exit addrtrace_exit(void)
 {
 	/* An open file would have kept us loaded, but a session begun by netlink does not. */
-	device_nodes_exit();
-	session_shut_down();
-	netlink_family_exit();
-	power_exit();
+	at_device_nodes_exit();
+	at_session_shut_down();
+	at_netlink_family_exit();
+	at_power_exit();
 }
 
 module_init(addrtrace_init);

@@ -12,9 +12,9 @@ static_assert(sizeof(struct cpumask) <= sizeof_field(struct addrtrace_config, cp
 #define RAW_EVENT_CODE GENMASK(7, 0)
 
 #define invalid(refusal, attribute, message) \
-	refuse_setting(refusal, -EINVAL, ADDRTRACE_ATTR_##attribute, message)
+	at_refuse_setting(refusal, -EINVAL, ADDRTRACE_ATTR_##attribute, message)
 
-int config_check_event(u32 event, struct refusal *refusal)
+int at_config_check_event(u32 event, struct refusal *refusal)
 {
 	if (event >= ADDRTRACE_EVENT_COUNT)
 		return invalid(refusal, EVENT, "this module knows no such event; update it");
@@ -36,7 +36,7 @@ static int check_selection(const struct addrtrace_config *config, struct refusal
 	if (config->min_latency && (raw || config->event == ADDRTRACE_EVENT_STORES))
 		return invalid(refusal, MIN_LATENCY,
 			       "stores and raw events have no latency; choose an event with loads");
-	return config_check_event(config->event, refusal);
+	return at_config_check_event(config->event, refusal);
 }
 
 static int check_target(const struct addrtrace_config *config, struct refusal *refusal)
@@ -65,7 +65,7 @@ static int check_range(const struct addrtrace_config *config, struct refusal *re
 static int check_cpus(struct addrtrace_config *config, const struct cpumask *present,
 		      struct refusal *refusal)
 {
-	unsigned long *cpus = config_cpus(config);
+	unsigned long *cpus = at_config_cpus(config);
 	unsigned int cpu;
 
 	for_each_set_bit(cpu, cpus, ADDRTRACE_MAX_CPUS)
@@ -89,7 +89,7 @@ static int check_costs(struct addrtrace_config *config, u64 memory, struct refus
 	if (config->buffer_size < ADDRTRACE_MIN_BUFFER ||
 	    config->buffer_size > ADDRTRACE_MAX_BUFFER)
 		return invalid(refusal, BUFFER_SIZE, "a CPU's buffer holds from 48 KiB to 1 GiB");
-	if (config->buffer_size * bitmap_weight(config_cpus(config), ADDRTRACE_MAX_CPUS) >
+	if (config->buffer_size * bitmap_weight(at_config_cpus(config), ADDRTRACE_MAX_CPUS) >
 	    memory / 2)
 		return invalid(
 			refusal, BUFFER_SIZE,
@@ -98,8 +98,8 @@ static int check_costs(struct addrtrace_config *config, u64 memory, struct refus
 }
 
 /* Also fills in the defaults, but for the period. */
-int config_check(struct addrtrace_config *config, const struct machine *machine,
-		 struct refusal *refusal)
+int at_config_check(struct addrtrace_config *config, const struct machine *machine,
+		    struct refusal *refusal)
 {
 	if (memchr_inv(config->reserved, 0, sizeof(config->reserved)))
 		return invalid(refusal, UNSPEC,

@@ -13,11 +13,11 @@ struct machine {
 	u64 memory; /* available: relay would sooner call the OOM killer than fail */
 };
 
-int config_check(struct addrtrace_config *config, const struct machine *machine,
-		 struct refusal *refusal);
-int config_check_event(u32 event, struct refusal *refusal);
+int at_config_check(struct addrtrace_config *config, const struct machine *machine,
+		    struct refusal *refusal);
+int at_config_check_event(u32 event, struct refusal *refusal);
 
-static inline unsigned long *config_cpus(const struct addrtrace_config *config)
+static inline unsigned long *at_config_cpus(const struct addrtrace_config *config)
 {
 	return (unsigned long *)config->cpus;
 }

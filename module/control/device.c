@@ -16,7 +16,7 @@ static struct cpumask cpus;
 static int major;
 
 /* The CPUs that have a node: those that were present, online or not, when we were loaded. */
-const struct cpumask *device_cpus(void)
+const struct cpumask *at_device_cpus(void)
 {
 	return &cpus;
 }
@@ -24,8 +24,8 @@ const struct cpumask *device_cpus(void)
 static int open_by_minor(struct inode *inode, struct file *file)
 {
 	const struct file_operations *operations = iminor(inode) == CONTROL_MINOR ?
-							   &ioctl_operations :
-							   &reader_operations;
+							   &at_ioctl_operations :
+							   &at_reader_operations;
 
 	replace_fops(file, fops_get(operations));
 	return file->f_op->open(inode, file);
@@ -59,7 +59,7 @@ static void destroy_nodes(void)
 		device_destroy(&class, MKDEV(major, minor));
 }
 
-int __init device_nodes_init(void)
+int __init at_device_nodes_init(void)
 {
 	int error;
 
@@ -83,7 +83,7 @@ unregister_chrdev:
 	return error;
 }
 
-void device_nodes_exit(void)
+void at_device_nodes_exit(void)
 {
 	destroy_nodes();
 	class_unregister(&class);

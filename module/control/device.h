@@ -5,8 +5,8 @@
 
 #include <linux/cpumask.h>
 
-int device_nodes_init(void);
-void device_nodes_exit(void);
-const struct cpumask *device_cpus(void);
+int at_device_nodes_init(void);
+void at_device_nodes_exit(void);
+const struct cpumask *at_device_cpus(void);
 
 #endif

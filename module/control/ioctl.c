@@ -33,26 +33,27 @@ static int dispatch(struct file *file, unsigned int command, union argument *arg
 
 	switch (command) {
 	case ADDRTRACE_IOC_PROBE:
-		return explain(session_permit(&why) ?: probe_cpu(&argument->probe, &why), &why,
-			       &argument->probe.refusal);
+		return explain(at_session_permit(&why) ?: at_probe_cpu(&argument->probe, &why),
+			       &why, &argument->probe.refusal);
 	case ADDRTRACE_IOC_DESCRIBE:
-		return explain(session_permit(&why) ?: probe_event(&argument->description, &why),
+		return explain(at_session_permit(&why) ?:
+							 at_probe_event(&argument->description, &why),
 			       &why, &argument->description.refusal);
 	case ADDRTRACE_IOC_START:
-		return explain(session_start(&argument->request.config, file, &why), &why,
+		return explain(at_session_start(&argument->request.config, file, &why), &why,
 			       &argument->request.refusal);
 	case ADDRTRACE_IOC_PAUSE:
-		return explain(session_pause(&why), &why, &argument->refusal);
+		return explain(at_session_pause(&why), &why, &argument->refusal);
 	case ADDRTRACE_IOC_RESUME:
-		return explain(session_resume(&why), &why, &argument->refusal);
+		return explain(at_session_resume(&why), &why, &argument->refusal);
 	case ADDRTRACE_IOC_STOP:
-		return explain(session_stop(&why), &why, &argument->refusal);
+		return explain(at_session_stop(&why), &why, &argument->refusal);
 	case ADDRTRACE_IOC_STATUS:
-		return session_status(&argument->status, &why);
+		return at_session_status(&argument->status, &why);
 	case ADDRTRACE_IOC_CPU_STATUS:
-		return session_cpu_status(&argument->cpu_status, &why);
+		return at_session_cpu_status(&argument->cpu_status, &why);
 	case ADDRTRACE_IOC_WATCH_REMAPS:
-		return session_watch_remaps(&argument->event_id, &why);
+		return at_session_watch_remaps(&argument->event_id, &why);
 	default:
 		return -ENOTTY;
 	}
@@ -84,16 +85,16 @@ static int control_open(struct inode *inode, struct file *file)
 {
 	struct refusal refusal;
 
-	return session_permit(&refusal) ?: stream_open(inode, file);
+	return at_session_permit(&refusal) ?: stream_open(inode, file);
 }
 
 static int control_release(struct inode *inode, struct file *file)
 {
-	session_owner_gone(file);
+	at_session_owner_gone(file);
 	return 0;
 }
 
-const struct file_operations ioctl_operations = {
+const struct file_operations at_ioctl_operations = {
 	.owner = THIS_MODULE,
 	.open = control_open,
 	.release = control_release,

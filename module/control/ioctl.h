@@ -5,6 +5,6 @@
 
 #include <linux/fs.h>
 
-extern const struct file_operations ioctl_operations;
+extern const struct file_operations at_ioctl_operations;
 
 #endif

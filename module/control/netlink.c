@@ -41,7 +41,7 @@ static int permit_opener(const struct sk_buff *request, struct refusal *refusal)
 {
 	if (netlink_capable(request, CAP_PERFMON) || netlink_capable(request, CAP_SYS_ADMIN))
 		return 0;
-	return refuse_unprivileged(refusal);
+	return at_refuse_unprivileged(refusal);
 }
 
 static int start(struct genl_info *info, struct refusal *refusal)
@@ -50,9 +50,9 @@ static int start(struct genl_info *info, struct refusal *refusal)
 	int error;
 
 	if (!config)
-		return refuse_no_memory(refusal);
+		return at_refuse_no_memory(refusal);
 	get_fields(config, config_fields, info->attrs);
-	error = session_start(config, NULL, refusal);
+	error = at_session_start(config, NULL, refusal);
 	if (error && refusal->attribute < ARRAY_SIZE(start_policy))
 		NL_SET_BAD_ATTR(info->extack, info->attrs[refusal->attribute]);
 	kfree(config);
@@ -82,8 +82,8 @@ static int status(struct genl_info *info, struct refusal *refusal)
 	int error;
 
 	if (!status)
-		return refuse_no_memory(refusal);
-	error = session_status(status, refusal) ?: reply_status(info, status);
+		return at_refuse_no_memory(refusal);
+	error = at_session_status(status, refusal) ?: reply_status(info, status);
 	kfree(status);
 	return error;
 }
@@ -94,11 +94,11 @@ static int dispatch(struct genl_info *info, struct refusal *refusal)
 	case ADDRTRACE_CMD_START:
 		return start(info, refusal);
 	case ADDRTRACE_CMD_PAUSE:
-		return session_pause(refusal);
+		return at_session_pause(refusal);
 	case ADDRTRACE_CMD_RESUME:
-		return session_resume(refusal);
+		return at_session_resume(refusal);
 	case ADDRTRACE_CMD_STOP:
-		return session_stop(refusal);
+		return at_session_stop(refusal);
 	default:
 		return status(info, refusal);
 	}
@@ -137,7 +137,7 @@ static int dump_cpus(struct sk_buff *reply, struct netlink_callback *dump)
 		struct addrtrace_cpu_status status = { .cpu = *next_cpu };
 		struct refusal refusal = {};
 		int error = permit_opener(dump->skb, &refusal) ?:
-				    session_cpu_status(&status, &refusal);
+				    at_session_cpu_status(&status, &refusal);
 
 		if (error == -ENODATA)
 			continue;
@@ -152,7 +152,7 @@ static int dump_cpus(struct sk_buff *reply, struct netlink_callback *dump)
 }
 
 /* Best effort, like all multicast: a listener that must be sure asks for the status. */
-void netlink_notify(enum addrtrace_session_state state, enum addrtrace_end end)
+void at_netlink_notify(enum addrtrace_session_state state, enum addrtrace_end end)
 {
 	struct sk_buff *message = genlmsg_new(2 * nla_total_size(sizeof(u32)), GFP_KERNEL);
 	void *header;
@@ -197,12 +197,12 @@ static struct genl_family family __ro_after_init = {
 	.n_mcgrps = ARRAY_SIZE(groups),
 };
 
-int __init netlink_family_init(void)
+int __init at_netlink_family_init(void)
 {
 	return genl_register_family(&family);
 }
 
-void netlink_family_exit(void)
+void at_netlink_family_exit(void)
 {
 	genl_unregister_family(&family);
 }

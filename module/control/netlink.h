@@ -5,8 +5,8 @@
 
 #include <linux/addrtrace.h>
 
-int netlink_family_init(void);
-void netlink_family_exit(void);
-void netlink_notify(enum addrtrace_session_state state, enum addrtrace_end end);
+int at_netlink_family_init(void);
+void at_netlink_family_exit(void);
+void at_netlink_notify(enum addrtrace_session_state state, enum addrtrace_end end);
 
 #endif

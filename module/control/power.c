@@ -11,12 +11,12 @@ static int on_sleep(struct notifier_block *block, unsigned long action, void *da
 	case PM_SUSPEND_PREPARE:
 	case PM_HIBERNATION_PREPARE:
 	case PM_RESTORE_PREPARE:
-		session_suspend();
+		at_session_suspend();
 		return NOTIFY_OK;
 	case PM_POST_SUSPEND:
 	case PM_POST_HIBERNATION:
 	case PM_POST_RESTORE:
-		session_wake();
+		at_session_wake();
 		return NOTIFY_OK;
 	default:
 		return NOTIFY_DONE;
@@ -26,14 +26,14 @@ static int on_sleep(struct notifier_block *block, unsigned long action, void *da
 /* Or else the next kernel would inherit a running unit, and its NMIs. */
 static int on_reboot(struct notifier_block *block, unsigned long action, void *data)
 {
-	session_shut_down();
+	at_session_shut_down();
 	return NOTIFY_OK;
 }
 
 static struct notifier_block sleep_notifier = { .notifier_call = on_sleep };
 static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
 
-int __init power_init(void)
+int __init at_power_init(void)
 {
 	int error = register_pm_notifier(&sleep_notifier);
 
@@ -45,7 +45,7 @@ int __init power_init(void)
 	return error;
 }
 
-void power_exit(void)
+void at_power_exit(void)
 {
 	unregister_reboot_notifier(&reboot_notifier);
 	unregister_pm_notifier(&sleep_notifier);

@@ -3,7 +3,7 @@
 #ifndef ADDRTRACE_POWER_H
 #define ADDRTRACE_POWER_H
 
-int power_init(void);
-void power_exit(void);
+int at_power_init(void);
+void at_power_exit(void);
 
 #endif

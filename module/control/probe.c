@@ -9,8 +9,8 @@
 #include "control/probe.h"
 
 static const struct backend *const backends[] = {
-	[ADDRTRACE_BACKEND_IBS] = &ibs_backend,
-	[ADDRTRACE_BACKEND_PEBS] = &pebs_backend,
+	[ADDRTRACE_BACKEND_IBS] = &at_ibs_backend,
+	[ADDRTRACE_BACKEND_PEBS] = &at_pebs_backend,
 };
 
 static void read_cpuid(u32 leaf, u32 regs[4])
@@ -20,66 +20,67 @@ static void read_cpuid(u32 leaf, u32 regs[4])
 
 static void read_facts(void *argument)
 {
-	struct survey *survey = argument;
+	struct probe_result *probed = argument;
 
-	identify_read_cpuid(&survey->facts, read_cpuid);
-	survey->backend = backends[identify(&survey->facts).backend];
-	if (survey->backend && survey->backend->read_facts)
-		survey->backend->read_facts(&survey->facts);
+	at_identify_read_cpuid(&probed->facts, read_cpuid);
+	probed->backend = backends[at_identify(&probed->facts).backend];
+	if (probed->backend && probed->backend->read_facts)
+		probed->backend->read_facts(&probed->facts);
 }
 
-static int survey_cpu(unsigned int cpu, struct survey *survey, struct refusal *refusal)
+static int query_cpu(unsigned int cpu, struct probe_result *probed, struct refusal *refusal)
 {
-	*survey = (struct survey){};
-	if (cpu >= nr_cpu_ids || smp_call_function_single(cpu, read_facts, survey, true))
-		return refuse_setting(refusal, -ENXIO, ADDRTRACE_ATTR_CPU,
-				      "that CPU is offline or does not exist; name an online one");
-	survey->identity = identify(&survey->facts);
+	*probed = (struct probe_result){};
+	if (cpu >= nr_cpu_ids || smp_call_function_single(cpu, read_facts, probed, true))
+		return at_refuse_setting(
+			refusal, -ENXIO, ADDRTRACE_ATTR_CPU,
+			"that CPU is offline or does not exist; name an online one");
+	probed->identity = at_identify(&probed->facts);
 	return 0;
 }
 
-/* How would @cpu serve @config, which config_check() has passed? */
-int probe_plan(unsigned int cpu, const struct addrtrace_config *config, struct survey *survey,
-	       struct refusal *refusal)
+/* How would @cpu serve @config, which at_config_check() has passed? */
+int at_probe_plan(unsigned int cpu, const struct addrtrace_config *config,
+		  struct probe_result *probed, struct refusal *refusal)
 {
 	const struct period_limits *limits;
 	int error;
 
-	error = survey_cpu(cpu, survey, refusal);
+	error = query_cpu(cpu, probed, refusal);
 	if (error)
 		return error;
-	if (survey->identity.verdict != ADDRTRACE_VERDICT_OK)
-		return refuse_verdict(refusal, survey->identity.verdict);
-	error = survey->backend->plan(&survey->facts, config, &survey->plan, refusal);
+	if (probed->identity.verdict != ADDRTRACE_VERDICT_OK)
+		return at_refuse_verdict(refusal, probed->identity.verdict);
+	error = probed->backend->plan(&probed->facts, config, &probed->plan, refusal);
 	if (error)
 		return error;
-	limits = survey->plan.limits;
+	limits = probed->plan.limits;
 	if (config->period && (config->period < limits->min || config->period > limits->max))
-		return refuse_setting(refusal, -ERANGE, ADDRTRACE_ATTR_PERIOD, limits->message);
+		return at_refuse_setting(refusal, -ERANGE, ADDRTRACE_ATTR_PERIOD, limits->message);
 	return 0;
 }
 
 /* Succeeds whatever the verdict, whose words go to @refusal. */
-int probe_cpu(struct addrtrace_probe *probe, struct refusal *refusal)
+int at_probe_cpu(struct addrtrace_probe *probe, struct refusal *refusal)
 {
-	struct survey survey;
+	struct probe_result probed;
 	int error;
 
-	error = survey_cpu(probe->cpu, &survey, refusal);
+	error = query_cpu(probe->cpu, &probed, refusal);
 	if (error)
 		return error;
 	*probe = (struct addrtrace_probe){
 		.cpu = probe->cpu,
 		.version = ADDRTRACE_ABI_VERSION,
-		.verdict = survey.identity.verdict,
-		.backend = survey.identity.backend,
-		.capabilities = survey.identity.capabilities,
+		.verdict = probed.identity.verdict,
+		.backend = probed.identity.backend,
+		.capabilities = probed.identity.capabilities,
 	};
-	strscpy(probe->core, survey.identity.core, sizeof(probe->core));
+	strscpy(probe->core, probed.identity.core, sizeof(probe->core));
 	if (probe->verdict == ADDRTRACE_VERDICT_OK &&
-	    !survey.backend->kernel_is_ready(&survey.facts, probe->cpu))
+	    !probed.backend->kernel_is_ready(&probed.facts, probe->cpu))
 		probe->verdict = ADDRTRACE_VERDICT_KERNEL;
-	refusal->message = identify_explain(probe->verdict)->message;
+	refusal->message = at_identify_explain(probe->verdict)->message;
 	return 0;
 }
 
@@ -97,23 +98,23 @@ static void describe(struct addrtrace_description *description, const struct pla
 	strscpy(description->method, plan->method, sizeof(description->method));
 }
 
-int probe_event(struct addrtrace_description *description, struct refusal *refusal)
+int at_probe_event(struct addrtrace_description *description, struct refusal *refusal)
 {
 	struct addrtrace_config *config;
-	struct survey survey;
+	struct probe_result probed;
 	int error;
 
-	error = config_check_event(description->event, refusal);
+	error = at_config_check_event(description->event, refusal);
 	if (error)
 		return error;
 	config = kzalloc(sizeof(*config), GFP_KERNEL);
 	if (!config)
-		return refuse_no_memory(refusal);
+		return at_refuse_no_memory(refusal);
 	config->event = description->event;
 	config->flags = ADDRTRACE_FLAG_PHYS;
-	error = probe_plan(description->cpu, config, &survey, refusal);
+	error = at_probe_plan(description->cpu, config, &probed, refusal);
 	if (!error)
-		describe(description, &survey.plan);
+		describe(description, &probed.plan);
 	kfree(config);
 	return error;
 }

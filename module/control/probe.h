@@ -5,16 +5,16 @@
 
 #include "pmu/backend.h"
 
-struct survey {
+struct probe_result {
 	struct cpu_facts facts;
 	struct identity identity;
 	const struct backend *backend;
 	struct plan plan;
 };
 
-int probe_plan(unsigned int cpu, const struct addrtrace_config *config, struct survey *survey,
-	       struct refusal *refusal);
-int probe_cpu(struct addrtrace_probe *probe, struct refusal *refusal);
-int probe_event(struct addrtrace_description *description, struct refusal *refusal);
+int at_probe_plan(unsigned int cpu, const struct addrtrace_config *config,
+		  struct probe_result *probed, struct refusal *refusal);
+int at_probe_cpu(struct addrtrace_probe *probe, struct refusal *refusal);
+int at_probe_event(struct addrtrace_description *description, struct refusal *refusal);
 
 #endif

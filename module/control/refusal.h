@@ -11,26 +11,26 @@ struct refusal {
 	const char *message; /* a constant, because netlink sends it after we have returned */
 };
 
-static inline int refuse_setting(struct refusal *refusal, int error, enum addrtrace_attr attribute,
-				 const char *message)
+static inline int at_refuse_setting(struct refusal *refusal, int error,
+				    enum addrtrace_attr attribute, const char *message)
 {
 	*refusal = (struct refusal){ attribute, message };
 	return error;
 }
 
-static inline int refuse(struct refusal *refusal, int error, const char *message)
+static inline int at_refuse(struct refusal *refusal, int error, const char *message)
 {
-	return refuse_setting(refusal, error, ADDRTRACE_ATTR_UNSPEC, message);
+	return at_refuse_setting(refusal, error, ADDRTRACE_ATTR_UNSPEC, message);
 }
 
-static inline int refuse_no_memory(struct refusal *refusal)
+static inline int at_refuse_no_memory(struct refusal *refusal)
 {
-	return refuse(refusal, -ENOMEM, "the kernel is out of memory; free some and try again");
+	return at_refuse(refusal, -ENOMEM, "the kernel is out of memory; free some and try again");
 }
 
-static inline int refuse_unprivileged(struct refusal *refusal)
+static inline int at_refuse_unprivileged(struct refusal *refusal)
 {
-	return refuse(refusal, -EPERM, "addrtrace needs root or CAP_PERFMON; run it with sudo");
+	return at_refuse(refusal, -EPERM, "addrtrace needs root or CAP_PERFMON; run it with sudo");
 }
 
 #endif

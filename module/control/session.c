@@ -11,10 +11,10 @@
 #include "sampling/cpus.h"
 #include "sampling/hooks.h"
 #include "sampling/remaps.h"
-#include "stream/port.h"
+#include "stream/endpoint.h"
 
 struct session {
-	struct assignment assignment;
+	struct sampler_common common;
 	struct sampler_set *cpus;
 	u64 start_time;
 	const struct file *owner; /* NULL if it lasts until it is stopped */
@@ -34,16 +34,16 @@ static bool suspending;
 static bool shutting_down;
 
 /* For every call, and not only at open, since a descriptor can be inherited. */
-int session_permit(struct refusal *refusal)
+int at_session_permit(struct refusal *refusal)
 {
-	return perfmon_capable() ? 0 : refuse_unprivileged(refusal);
+	return perfmon_capable() ? 0 : at_refuse_unprivileged(refusal);
 }
 
 static int permit_config(const struct addrtrace_config *config, struct refusal *refusal)
 {
 	if ((config->flags & (ADDRTRACE_FLAG_KERNEL | ADDRTRACE_FLAG_PHYS)) &&
 	    security_locked_down(LOCKDOWN_PERF))
-		return refuse_setting(
+		return at_refuse_setting(
 			refusal, -EPERM, ADDRTRACE_ATTR_FLAGS,
 			"kernel lockdown forbids kernel and physical addresses; trace without them");
 	return 0;
@@ -66,56 +66,56 @@ static enum addrtrace_session_state state(void)
 
 static void notify(void)
 {
-	netlink_notify(state(), session->end);
+	at_netlink_notify(state(), session->end);
 }
 
 /* Takes the hardware, but leaves it stopped. */
 static int take_hardware(struct session *new, struct refusal *refusal)
 {
-	struct target *target = &new->assignment.target;
+	struct target *target = &new->common.target;
 	int error;
 
-	new->cpus = cpus_create(&new->assignment, refusal);
+	new->cpus = at_cpus_create(&new->common, refusal);
 	if (IS_ERR(new->cpus))
 		return PTR_ERR(new->cpus);
-	error = hooks_install(new->cpus, target, refusal);
+	error = at_hooks_install(new->cpus, target, refusal);
 	if (error)
 		goto destroy_cpus;
-	target_mark_existing(target);
-	error = cpus_attach(refusal);
+	at_target_mark_existing(target);
+	error = at_cpus_attach(refusal);
 	if (error)
 		goto detach;
 	return 0;
 
 detach:
-	cpus_detach();
-	hooks_remove(target);
+	at_cpus_detach();
+	at_hooks_remove(target);
 destroy_cpus:
-	cpus_destroy(new->cpus);
+	at_cpus_destroy(new->cpus);
 	return error;
 }
 
 static int prepare(struct session *new, struct refusal *refusal)
 {
-	struct machine machine = { device_cpus(), (u64)si_mem_available() << PAGE_SHIFT };
-	struct assignment *assignment = &new->assignment;
+	struct machine machine = { at_device_cpus(), (u64)si_mem_available() << PAGE_SHIFT };
+	struct sampler_common *common = &new->common;
 	int error;
 
-	error = config_check(&assignment->config, &machine, refusal) ?:
-			permit_config(&assignment->config, refusal);
+	error = at_config_check(&common->config, &machine, refusal) ?:
+			permit_config(&common->config, refusal);
 	if (error)
 		return error;
 	if (is_running())
-		return refuse(
+		return at_refuse(
 			refusal, -EBUSY,
 			"another session is running; wait for it, or end it with 'addrtrace stop'");
 	if (suspending || shutting_down)
-		return refuse(refusal, -EBUSY,
-			      "the machine is suspending or shutting down; try later");
-	error = target_init(&assignment->target, &assignment->config, refusal) ?:
+		return at_refuse(refusal, -EBUSY,
+				 "the machine is suspending or shutting down; try later");
+	error = at_target_init(&common->target, &common->config, refusal) ?:
 			take_hardware(new, refusal);
 	if (error)
-		target_destroy(&assignment->target);
+		at_target_destroy(&common->target);
 	return error;
 }
 
@@ -123,8 +123,8 @@ static void discard(void)
 {
 	if (!session)
 		return;
-	ports_withdraw();
-	cpus_destroy(session->cpus);
+	at_endpoints_withdraw();
+	at_cpus_destroy(session->cpus);
 	kfree(session);
 	session = NULL;
 }
@@ -139,29 +139,29 @@ static void launch(struct session *new)
 	for (i = 0; i < session->cpus->count; i++) {
 		struct sampler *sampler = session->cpus->samplers[i];
 
-		stream_begin(sampler->stream, session->start_time);
-		port_offer(port_of(sampler->cpu), sampler->stream);
+		at_stream_begin(sampler->stream, session->start_time);
+		at_endpoint_offer(at_endpoint_of(sampler->cpu), sampler->stream);
 	}
-	ports_set_running(true);
-	cpus_command(session->cpus, true, session->halted);
+	at_endpoints_set_running(true);
+	at_cpus_command(session->cpus, true, session->halted);
 	notify();
 }
 
 /* A refusal changes nothing: even the streams of the last session can still be read. */
-int session_start(const struct addrtrace_config *config, const struct file *owner,
-		  struct refusal *refusal)
+int at_session_start(const struct addrtrace_config *config, const struct file *owner,
+		     struct refusal *refusal)
 {
 	struct session *new;
 	int error;
 
-	error = session_permit(refusal);
+	error = at_session_permit(refusal);
 	if (error)
 		return error;
 	new = kzalloc(sizeof(*new), GFP_KERNEL);
 	if (!new)
-		return refuse_no_memory(refusal);
-	new->assignment.config = *config;
-	new->assignment.on_unit_lost = &unit_lost_work;
+		return at_refuse_no_memory(refusal);
+	new->common.config = *config;
+	new->common.on_unit_lost = &unit_lost_work;
 	new->owner = owner;
 	if (config->flags & ADDRTRACE_FLAG_PAUSED)
 		new->halted = ADDRTRACE_HALTED_PAUSED;
@@ -184,14 +184,14 @@ static void finish(enum addrtrace_end end)
 
 	if (!is_running())
 		return;
-	cpus_command(session->cpus, false, session->halted);
+	at_cpus_command(session->cpus, false, session->halted);
 	time = ktime_get_raw_ns();
-	cpus_detach();
-	hooks_remove(&session->assignment.target);
-	target_destroy(&session->assignment.target);
-	ports_set_running(false);
+	at_cpus_detach();
+	at_hooks_remove(&session->common.target);
+	at_target_destroy(&session->common.target);
+	at_endpoints_set_running(false);
 	for (i = 0; i < session->cpus->count; i++)
-		stream_finish(session->cpus->samplers[i]->stream, end, time);
+		at_stream_finish(session->cpus->samplers[i]->stream, end, time);
 	session->end = end;
 	notify();
 }
@@ -199,19 +199,19 @@ static void finish(enum addrtrace_end end)
 static void set_halted(u8 reason, bool halted)
 {
 	session->halted = halted ? session->halted | reason : session->halted & ~reason;
-	cpus_command(session->cpus, true, session->halted);
+	at_cpus_command(session->cpus, true, session->halted);
 }
 
 static int change_state(enum addrtrace_session_state wanted, struct refusal *refusal)
 {
-	int error = session_permit(refusal);
+	int error = at_session_permit(refusal);
 
 	if (error)
 		return error;
 	mutex_lock(&session_lock);
 	if (!is_running()) {
-		error = refuse(refusal, -ENOENT,
-			       "no session is running; begin one with 'addrtrace start'");
+		error = at_refuse(refusal, -ENOENT,
+				  "no session is running; begin one with 'addrtrace start'");
 	} else if (wanted == ADDRTRACE_SESSION_ENDED) {
 		finish(ADDRTRACE_END_STOPPED);
 	} else if (wanted != state()) {
@@ -222,24 +222,24 @@ static int change_state(enum addrtrace_session_state wanted, struct refusal *ref
 	return error;
 }
 
-int session_pause(struct refusal *refusal)
+int at_session_pause(struct refusal *refusal)
 {
 	return change_state(ADDRTRACE_SESSION_PAUSED, refusal);
 }
 
-int session_resume(struct refusal *refusal)
+int at_session_resume(struct refusal *refusal)
 {
 	return change_state(ADDRTRACE_SESSION_RUNNING, refusal);
 }
 
-int session_stop(struct refusal *refusal)
+int at_session_stop(struct refusal *refusal)
 {
 	return change_state(ADDRTRACE_SESSION_ENDED, refusal);
 }
 
-int session_status(struct addrtrace_status *status, struct refusal *refusal)
+int at_session_status(struct addrtrace_status *status, struct refusal *refusal)
 {
-	int error = session_permit(refusal);
+	int error = at_session_permit(refusal);
 
 	if (error)
 		return error;
@@ -249,38 +249,38 @@ int session_status(struct addrtrace_status *status, struct refusal *refusal)
 	if (session) {
 		status->end = session->end;
 		status->start_time = session->start_time;
-		status->config = session->assignment.config;
+		status->config = session->common.config;
 	}
 	mutex_unlock(&session_lock);
 	return 0;
 }
 
-int session_cpu_status(struct addrtrace_cpu_status *status, struct refusal *refusal)
+int at_session_cpu_status(struct addrtrace_cpu_status *status, struct refusal *refusal)
 {
-	int error = session_permit(refusal);
+	int error = at_session_permit(refusal);
 
 	if (error)
 		return error;
 	mutex_lock(&session_lock);
-	error = session ? cpus_report(session->cpus, status) : -ENODATA;
+	error = session ? at_cpus_report(session->cpus, status) : -ENODATA;
 	mutex_unlock(&session_lock);
 	return error;
 }
 
-int session_watch_remaps(u32 *event_id, struct refusal *refusal)
+int at_session_watch_remaps(u32 *event_id, struct refusal *refusal)
 {
-	int error = session_permit(refusal);
+	int error = at_session_permit(refusal);
 
 	if (error)
 		return error;
 	mutex_lock(&session_lock);
-	error = session && !session->end ? remaps_watch(&session->assignment.target, event_id) :
+	error = session && !session->end ? at_remaps_watch(&session->common.target, event_id) :
 					   -ENOENT;
 	mutex_unlock(&session_lock);
 	return error;
 }
 
-void session_owner_gone(const struct file *owner)
+void at_session_owner_gone(const struct file *owner)
 {
 	mutex_lock(&session_lock);
 	if (session && session->owner == owner) {
@@ -294,31 +294,31 @@ void session_owner_gone(const struct file *owner)
 static void end_if_unit_lost(struct work_struct *work)
 {
 	mutex_lock(&session_lock);
-	if (is_running() && READ_ONCE(session->assignment.unit_lost))
+	if (is_running() && READ_ONCE(session->common.unit_lost))
 		finish(ADDRTRACE_END_UNIT_LOST);
 	mutex_unlock(&session_lock);
 }
 
 /* Sleep clears the units, and the boot CPU gets no hotplug callback: so give them all back. */
-void session_suspend(void)
+void at_session_suspend(void)
 {
 	mutex_lock(&session_lock);
 	suspending = true;
 	if (is_running()) {
 		set_halted(ADDRTRACE_HALTED_SUSPENDED, true);
-		cpus_detach();
+		at_cpus_detach();
 	}
 	mutex_unlock(&session_lock);
 }
 
-void session_wake(void)
+void at_session_wake(void)
 {
 	struct refusal refusal;
 
 	mutex_lock(&session_lock);
 	suspending = false;
 	if (is_running() && (session->halted & ADDRTRACE_HALTED_SUSPENDED)) {
-		if (cpus_attach(&refusal))
+		if (at_cpus_attach(&refusal))
 			finish(ADDRTRACE_END_UNIT_LOST);
 		else
 			set_halted(ADDRTRACE_HALTED_SUSPENDED, false);
@@ -327,7 +327,7 @@ void session_wake(void)
 }
 
 /* For good. Readers that are open keep their streams. */
-void session_shut_down(void)
+void at_session_shut_down(void)
 {
 	mutex_lock(&session_lock);
 	shutting_down = true;

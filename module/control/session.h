@@ -7,19 +7,19 @@
 
 #include "control/refusal.h"
 
-int session_permit(struct refusal *refusal);
-int session_start(const struct addrtrace_config *config, const struct file *owner,
-		  struct refusal *refusal);
-int session_pause(struct refusal *refusal);
-int session_resume(struct refusal *refusal);
-int session_stop(struct refusal *refusal);
-int session_status(struct addrtrace_status *status, struct refusal *refusal);
-int session_cpu_status(struct addrtrace_cpu_status *status, struct refusal *refusal);
-int session_watch_remaps(u32 *event_id, struct refusal *refusal);
+int at_session_permit(struct refusal *refusal);
+int at_session_start(const struct addrtrace_config *config, const struct file *owner,
+		     struct refusal *refusal);
+int at_session_pause(struct refusal *refusal);
+int at_session_resume(struct refusal *refusal);
+int at_session_stop(struct refusal *refusal);
+int at_session_status(struct addrtrace_status *status, struct refusal *refusal);
+int at_session_cpu_status(struct addrtrace_cpu_status *status, struct refusal *refusal);
+int at_session_watch_remaps(u32 *event_id, struct refusal *refusal);
 
-void session_owner_gone(const struct file *owner);
-void session_suspend(void);
-void session_wake(void);
-void session_shut_down(void);
+void at_session_owner_gone(const struct file *owner);
+void at_session_suspend(void);
+void at_session_wake(void);
+void at_session_shut_down(void);
 
 #endif

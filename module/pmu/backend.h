@@ -66,15 +66,15 @@ struct backend {
 	void (*set_period)(struct sampler *sampler, u32 period);
 };
 
-static inline int refuse_verdict(struct refusal *refusal, enum addrtrace_verdict verdict)
+static inline int at_refuse_verdict(struct refusal *refusal, enum addrtrace_verdict verdict)
 {
-	return refuse(refusal, -ENODEV, identify_explain(verdict)->message);
+	return at_refuse(refusal, -ENODEV, at_identify_explain(verdict)->message);
 }
 
-#define refuse_unsupported(refusal, attribute, message) \
-	refuse_setting(refusal, -EOPNOTSUPP, ADDRTRACE_ATTR_##attribute, message)
+#define at_refuse_unsupported(refusal, attribute, message) \
+	at_refuse_setting(refusal, -EOPNOTSUPP, ADDRTRACE_ATTR_##attribute, message)
 
-extern const struct backend ibs_backend;
-extern const struct backend pebs_backend;
+extern const struct backend at_ibs_backend;
+extern const struct backend at_pebs_backend;
 
 #endif

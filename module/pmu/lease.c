@@ -13,7 +13,7 @@ static void count_stolen(struct perf_event *lease, struct perf_sample_data *data
 }
 
 /* The lease starts disabled, and so holds nothing yet. Returns an ERR_PTR() on failure. */
-struct perf_event *lease_create(struct perf_event_attr *attr, unsigned int cpu, local_t *stolen)
+struct perf_event *at_lease_create(struct perf_event_attr *attr, unsigned int cpu, local_t *stolen)
 {
 	attr->size = sizeof(*attr);
 	attr->pinned = 1;
@@ -22,13 +22,13 @@ struct perf_event *lease_create(struct perf_event_attr *attr, unsigned int cpu, 
 }
 
 /* Fails if older pinned events have the hardware. */
-bool lease_enable(struct perf_event *lease)
+bool at_lease_enable(struct perf_event *lease)
 {
 	perf_event_enable(lease);
 	return READ_ONCE(lease->state) == PERF_EVENT_STATE_ACTIVE;
 }
 
-void lease_release(struct perf_event **lease)
+void at_lease_release(struct perf_event **lease)
 {
 	if (*lease)
 		perf_event_release_kernel(*lease);
@@ -36,13 +36,13 @@ void lease_release(struct perf_event **lease)
 }
 
 /* Puts a failure to get a lease into words. */
-int lease_refuse(struct refusal *refusal, long error)
+int at_lease_refuse(struct refusal *refusal, long error)
 {
 	if (error == -ENOMEM)
-		return refuse_no_memory(refusal);
+		return at_refuse_no_memory(refusal);
 	if (error == -EBUSY)
-		return refuse(
+		return at_refuse(
 			refusal, -EBUSY,
 			"perf or another profiler is using the sampling unit; stop it and try again");
-	return refuse_verdict(refusal, ADDRTRACE_VERDICT_KERNEL);
+	return at_refuse_verdict(refusal, ADDRTRACE_VERDICT_KERNEL);
 }

@@ -94,13 +94,13 @@
 
 #include "control/refusal.h"
 
-struct perf_event *lease_create(struct perf_event_attr *attr, unsigned int cpu, local_t *stolen);
-bool lease_enable(struct perf_event *lease);
-void lease_release(struct perf_event **lease);
-int lease_refuse(struct refusal *refusal, long error);
+struct perf_event *at_lease_create(struct perf_event_attr *attr, unsigned int cpu, local_t *stolen);
+bool at_lease_enable(struct perf_event *lease);
+void at_lease_release(struct perf_event **lease);
+int at_lease_refuse(struct refusal *refusal, long error);
 
 /* INACTIVE is only a moment in perf's rescheduling; anything below that is final. */
-static inline bool lease_is_lost(const struct perf_event *lease)
+static inline bool at_lease_is_lost(const struct perf_event *lease)
 {
 	return READ_ONCE(lease->state) < PERF_EVENT_STATE_INACTIVE;
 }

@@ -51,7 +51,7 @@ static struct translation walk_user(struct mm_struct *mm, u64 vaddr)
  * Where @vaddr is mapped now. @mm is current's, or NULL. Nothing protects the kernel's own page
  * tables from a walker, so only its linear mappings are translated.
  */
-struct translation pagewalk(struct mm_struct *mm, u64 vaddr)
+struct translation at_pagewalk(struct mm_struct *mm, u64 vaddr)
 {
 	if (likely(vaddr < TASK_SIZE_MAX))
 		return mm ? walk_user(mm, vaddr) : NOT_MAPPED;

@@ -11,6 +11,6 @@ struct translation {
 	bool found;
 };
 
-struct translation pagewalk(struct mm_struct *mm, u64 vaddr);
+struct translation at_pagewalk(struct mm_struct *mm, u64 vaddr);
 
 #endif

@@ -39,7 +39,7 @@ static void note_progress(struct irq_work *work)
 {
 }
 
-void budget_init(struct budget *budget, u32 percent, const struct plan *plan)
+void at_budget_init(struct budget *budget, u32 percent, const struct plan *plan)
 {
 	*budget = (struct budget){
 		.nmis_per_charge = plan->batched ? 1 : NMIS_PER_CHARGE,
@@ -49,12 +49,12 @@ void budget_init(struct budget *budget, u32 percent, const struct plan *plan)
 		.stall_cycles = to_cycles(STALL_NS),
 		.progress = IRQ_WORK_INIT_HARD(note_progress),
 	};
-	throttle_init(&budget->total, percent, tsc_khz,
-		      ilog2(max(plan->limits->max / plan->period, 1U)));
-	throttle_init(&budget->restarts, percent, tsc_khz, MAX_RESTART_LEVEL);
+	at_throttle_init(&budget->total, percent, tsc_khz,
+			 ilog2(max(plan->limits->max / plan->period, 1U)));
+	at_throttle_init(&budget->restarts, percent, tsc_khz, MAX_RESTART_LEVEL);
 }
 
-void budget_destroy(struct budget *budget)
+void at_budget_destroy(struct budget *budget)
 {
 	irq_work_sync(&budget->progress);
 }
@@ -64,10 +64,10 @@ static void charge(struct budget *budget, u64 now, u64 cycles, u64 taken)
 {
 	cycles += (taken - budget->samples_charged) * budget->sample_cycles;
 	budget->samples_charged = taken;
-	throttle_charge(&budget->total, now, cycles);
+	at_throttle_charge(&budget->total, now, cycles);
 }
 
-void budget_charge(struct budget *budget, u64 start, u64 taken)
+void at_budget_charge(struct budget *budget, u64 start, u64 taken)
 {
 	u64 now = rdtsc();
 
@@ -86,7 +86,7 @@ static void break_chains(struct budget *budget)
 	if (budget->nmis % CHAIN_NMIS)
 		return;
 	if (irq_work_is_pending(&budget->progress))
-		throttle_raise_floor(&budget->total);
+		at_throttle_raise_floor(&budget->total);
 	else if (budget->nmis % NMIS_PER_CHAIN_CHECK == CHAIN_NMIS)
 		irq_work_queue(&budget->progress);
 }
@@ -95,7 +95,7 @@ static void break_chains(struct budget *budget)
  * The NMIs since the last timed one are taken to have cost what the quicker of the two did, so that
  * a stall, such as an SMI, is charged once and not for each of them.
  */
-void budget_charge_nmi(struct budget *budget, u64 start, u64 taken)
+void at_budget_charge_nmi(struct budget *budget, u64 start, u64 taken)
 {
 	u64 now = rdtsc(), cycles = min(now - start, budget->stall_cycles) + budget->nmi_cycles;
 	u32 untimed = budget->nmis_per_charge - 1;
@@ -110,17 +110,17 @@ static void charge_both(struct budget *budget, u64 cycles)
 {
 	u64 now = rdtsc();
 
-	throttle_charge(&budget->total, now, cycles);
-	throttle_charge(&budget->restarts, now, cycles * RESTART_PARTS);
+	at_throttle_charge(&budget->total, now, cycles);
+	at_throttle_charge(&budget->restarts, now, cycles * RESTART_PARTS);
 }
 
-void budget_charge_restart(struct budget *budget)
+void at_budget_charge_restart(struct budget *budget)
 {
 	charge_both(budget, budget->restart_cycles);
 }
 
 /* Lets the levels fall although nothing is being spent. */
-void budget_refresh(struct budget *budget)
+void at_budget_refresh(struct budget *budget)
 {
 	charge_both(budget, 0);
 }

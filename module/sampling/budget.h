@@ -36,13 +36,13 @@ struct budget {
 	struct irq_work progress;
 };
 
-void budget_init(struct budget *budget, u32 percent, const struct plan *plan);
-void budget_destroy(struct budget *budget);
+void at_budget_init(struct budget *budget, u32 percent, const struct plan *plan);
+void at_budget_destroy(struct budget *budget);
 
 /* @taken is the number of samples that the hardware has taken so far. Times are by the TSC. */
-void budget_charge(struct budget *budget, u64 start, u64 taken);
-void budget_charge_nmi(struct budget *budget, u64 start, u64 taken);
-void budget_charge_restart(struct budget *budget);
-void budget_refresh(struct budget *budget);
+void at_budget_charge(struct budget *budget, u64 start, u64 taken);
+void at_budget_charge_nmi(struct budget *budget, u64 start, u64 taken);
+void at_budget_charge_restart(struct budget *budget);
+void at_budget_refresh(struct budget *budget);
 
 #endif

@@ -5,10 +5,11 @@
 #include <linux/slab.h>
 
 #include "control/config.h"
-#include "sampling/attach.h"
+#include "control/probe.h"
+#include "sampling/collect.h"
 #include "sampling/cpus.h"
 #include "sampling/hooks.h"
-#include "stream/port.h"
+#include "stream/endpoint.h"
 
 /* Zero while the samplers are not attached. */
 static int hotplug_state;
@@ -19,8 +20,8 @@ static int attach_error;
 
 struct creation {
 	unsigned int cpu;
-	struct assignment *assignment;
-	struct survey survey;
+	struct sampler_common *common;
+	struct probe_result probed;
 	struct sampler *sampler;
 };
 
@@ -28,43 +29,43 @@ static long create_sampler(void *argument)
 {
 	struct creation *job = argument;
 
-	job->sampler = sampler_create(job->cpu, job->assignment, &job->survey,
-				      &port_of(job->cpu)->wait);
+	job->sampler = at_sampler_create(job->cpu, job->common, &job->probed,
+					 &at_endpoint_of(job->cpu)->wait);
 	return job->sampler ? 0 : -ENOMEM;
 }
 
 /* An online CPU creates its own sampler, so that the memory is on its node. */
-static int add_sampler(struct sampler_set *set, unsigned int cpu, struct assignment *assignment,
+static int add_sampler(struct sampler_set *set, unsigned int cpu, struct sampler_common *common,
 		       struct refusal *refusal)
 {
-	struct creation job = { .cpu = cpu, .assignment = assignment };
-	unsigned int stand_in = cpu_online(cpu) ? cpu : cpumask_first(cpu_online_mask);
+	struct creation job = { .cpu = cpu, .common = common };
+	unsigned int online_cpu = cpu_online(cpu) ? cpu : cpumask_first(cpu_online_mask);
 	int error;
 
-	error = probe_plan(stand_in, &assignment->config, &job.survey, refusal);
+	error = at_probe_plan(online_cpu, &common->config, &job.probed, refusal);
 	if (error)
 		return error;
-	if (work_on_cpu(stand_in, create_sampler, &job))
-		return refuse_setting(
+	if (work_on_cpu(online_cpu, create_sampler, &job))
+		return at_refuse_setting(
 			refusal, -ENOMEM, ADDRTRACE_ATTR_BUFFER_SIZE,
 			"there is no memory for the buffers; choose smaller ones or fewer CPUs");
 	set->samplers[set->count++] = job.sampler;
 	return 0;
 }
 
-static int add_samplers(struct sampler_set *set, struct assignment *assignment,
+static int add_samplers(struct sampler_set *set, struct sampler_common *common,
 			struct refusal *refusal)
 {
-	const unsigned long *cpus = config_cpus(&assignment->config);
+	const unsigned long *cpus = at_config_cpus(&common->config);
 	unsigned int cpu;
 	int error;
 
 	if (!bitmap_intersects(cpus, cpumask_bits(cpu_online_mask), nr_cpu_ids))
-		return refuse_setting(
+		return at_refuse_setting(
 			refusal, -ENXIO, ADDRTRACE_ATTR_CPUS,
 			"every chosen CPU is offline; bring one online or choose others");
 	for_each_set_bit(cpu, cpus, nr_cpu_ids) {
-		error = add_sampler(set, cpu, assignment, refusal);
+		error = add_sampler(set, cpu, common, refusal);
 		if (error)
 			return error;
 	}
@@ -72,36 +73,36 @@ static int add_samplers(struct sampler_set *set, struct assignment *assignment,
 }
 
 /* Returns an ERR_PTR() on failure. */
-struct sampler_set *cpus_create(struct assignment *assignment, struct refusal *refusal)
+struct sampler_set *at_cpus_create(struct sampler_common *common, struct refusal *refusal)
 {
 	struct sampler_set *set = kvzalloc(struct_size(set, samplers, nr_cpu_ids), GFP_KERNEL);
 	int error;
 
 	if (!set)
-		return ERR_PTR(refuse_no_memory(refusal));
+		return ERR_PTR(at_refuse_no_memory(refusal));
 	cpus_read_lock();
-	error = add_samplers(set, assignment, refusal);
+	error = add_samplers(set, common, refusal);
 	cpus_read_unlock();
 	if (error) {
-		cpus_destroy(set);
+		at_cpus_destroy(set);
 		return ERR_PTR(error);
 	}
 	return set;
 }
 
-void cpus_destroy(struct sampler_set *set)
+void at_cpus_destroy(struct sampler_set *set)
 {
 	while (set->count)
-		sampler_destroy(set->samplers[--set->count]);
+		at_sampler_destroy(set->samplers[--set->count]);
 	kvfree(set);
 }
 
 /* Never fails, since that would keep the CPU offline. Its stream says that it is unavailable. */
 static int on_cpu_online(unsigned int cpu)
 {
-	struct sampler *sampler = hooks_sampler(cpu);
+	struct sampler *sampler = at_hooks_sampler(cpu);
 	struct refusal refusal;
-	int error = sampler ? sampler_attach(sampler, &refusal) : 0;
+	int error = sampler ? at_sampler_attach(sampler, &refusal) : 0;
 
 	/* After the start there is no caller to tell. */
 	if (error && hotplug_state)
@@ -115,18 +116,18 @@ static int on_cpu_online(unsigned int cpu)
 
 static int on_cpu_offline(unsigned int cpu)
 {
-	struct sampler *sampler = hooks_sampler(cpu);
+	struct sampler *sampler = at_hooks_sampler(cpu);
 
 	if (sampler)
-		sampler_detach(sampler);
+		at_sampler_detach(sampler);
 	return 0;
 }
 
 /*
  * Takes the unit of each CPU that is or comes online. A dynamic state runs on that CPU, after perf
- * is ready there and before it leaves. Call cpus_detach() even after a failure.
+ * is ready there and before it leaves. Call at_cpus_detach() even after a failure.
  */
-int cpus_attach(struct refusal *refusal)
+int at_cpus_attach(struct refusal *refusal)
 {
 	int error;
 
@@ -135,7 +136,7 @@ int cpus_attach(struct refusal *refusal)
 	error = cpuhp_setup_state_cpuslocked(CPUHP_AP_ONLINE_DYN, KBUILD_MODNAME ":online",
 					     on_cpu_online, on_cpu_offline);
 	if (error < 0) {
-		refuse(refusal, error, "no CPU hotplug state is free; unload another module");
+		at_refuse(refusal, error, "no CPU hotplug state is free; unload another module");
 	} else {
 		hotplug_state = error;
 		error = attach_error;
@@ -146,7 +147,7 @@ int cpus_attach(struct refusal *refusal)
 	return error;
 }
 
-void cpus_detach(void)
+void at_cpus_detach(void)
 {
 	if (hotplug_state)
 		cpuhp_remove_state(hotplug_state);
@@ -175,10 +176,10 @@ static void command(void *argument)
 {
 	struct call *call = argument;
 
-	sampler_command(call->sampler, call->live, call->halted);
+	at_sampler_command(call->sampler, call->live, call->halted);
 }
 
-void cpus_command(struct sampler_set *set, bool live, u8 halted)
+void at_cpus_command(struct sampler_set *set, bool live, u8 halted)
 {
 	struct call call = { .live = live, .halted = halted };
 	unsigned int i;
@@ -193,11 +194,11 @@ static void report(void *argument)
 {
 	struct call *call = argument;
 
-	sampler_report(call->sampler, call->status);
+	at_sampler_report(call->sampler, call->status);
 }
 
 /* Taken on the CPU itself, so that the books balance. */
-int cpus_report(struct sampler_set *set, struct addrtrace_cpu_status *status)
+int at_cpus_report(struct sampler_set *set, struct addrtrace_cpu_status *status)
 {
 	struct call call = { .status = status };
 	unsigned int i;

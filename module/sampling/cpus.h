@@ -5,11 +5,11 @@
 
 #include "sampling/sampler.h"
 
-struct sampler_set *cpus_create(struct assignment *assignment, struct refusal *refusal);
-void cpus_destroy(struct sampler_set *set);
-int cpus_attach(struct refusal *refusal);
-void cpus_detach(void);
-void cpus_command(struct sampler_set *set, bool live, u8 halted);
-int cpus_report(struct sampler_set *set, struct addrtrace_cpu_status *status);
+struct sampler_set *at_cpus_create(struct sampler_common *common, struct refusal *refusal);
+void at_cpus_destroy(struct sampler_set *set);
+int at_cpus_attach(struct refusal *refusal);
+void at_cpus_detach(void);
+void at_cpus_command(struct sampler_set *set, bool live, u8 halted);
+int at_cpus_report(struct sampler_set *set, struct addrtrace_cpu_status *status);
 
 #endif

@@ -21,7 +21,7 @@ static const struct {
 	[ADDRTRACE_EVENT_FULL] = { 0, ANY_LEVEL },
 };
 
-void filter_init(struct filter *filter, const struct addrtrace_config *config)
+void at_filter_init(struct filter *filter, const struct addrtrace_config *config)
 {
 	*filter = (struct filter){
 		.first_address = config->range_from,

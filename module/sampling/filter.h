@@ -20,19 +20,19 @@ struct filter {
 	u16 min_latency;
 };
 
-void filter_init(struct filter *filter, const struct addrtrace_config *config);
+void at_filter_init(struct filter *filter, const struct addrtrace_config *config);
 
 /* The half that needs no address, so that a backend can stop before it reads one. */
-static __always_inline bool filter_keeps_access(const struct filter *filter,
-						const struct addrtrace_sample *sample)
+static __always_inline bool at_filter_keeps_access(const struct filter *filter,
+						   const struct addrtrace_sample *sample)
 {
 	return !(filter->flags & ~sample->flags) && (filter->levels >> sample->level & 1) &&
 	       sample->latency >= filter->min_latency;
 }
 
 /* Both addresses are tested: the hardware can pair a user instruction with a kernel address. */
-static __always_inline bool filter_keeps_addresses(const struct filter *filter,
-						   const struct addrtrace_sample *sample)
+static __always_inline bool at_filter_keeps_addresses(const struct filter *filter,
+						      const struct addrtrace_sample *sample)
 {
 	return !((sample->ip | sample->vaddr) & filter->forbidden_bits) &&
 	       sample->vaddr - filter->first_address <= filter->address_span;

@@ -4,6 +4,7 @@
 #include <asm/nmi.h>
 
 #include "compat.h"
+#include "sampling/collect.h"
 #include "sampling/hooks.h"
 #include "sampling/remaps.h"
 
@@ -13,7 +14,7 @@
 static DEFINE_PER_CPU(struct sampler *, cpu_sampler);
 static bool has_last_handler;
 
-struct sampler *hooks_sampler(unsigned int cpu)
+struct sampler *at_hooks_sampler(unsigned int cpu)
 {
 	return per_cpu(cpu_sampler, cpu);
 }
@@ -22,7 +23,7 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct sampler *sampler = this_cpu_read(cpu_sampler);
 
-	return sampler && sampler_nmi(sampler) ? NMI_HANDLED : NMI_DONE;
+	return sampler && at_sampler_nmi(sampler) ? NMI_HANDLED : NMI_DONE;
 }
 
 static int after_nmi(unsigned int type, struct pt_regs *regs)
@@ -30,7 +31,7 @@ static int after_nmi(unsigned int type, struct pt_regs *regs)
 	struct sampler *sampler = this_cpu_read(cpu_sampler);
 
 	if (sampler)
-		sampler_finish_nmi(sampler);
+		at_sampler_finish_nmi(sampler);
 	return NMI_DONE;
 }
 
@@ -40,7 +41,7 @@ static void switch_to_task(struct task_struct *task)
 	struct sampler *sampler = get_cpu_var(cpu_sampler);
 
 	if (sampler)
-		sampler_switch_to(sampler, task);
+		at_sampler_switch_to(sampler, task);
 	put_cpu_var(cpu_sampler);
 }
 
@@ -50,7 +51,7 @@ static void collect_samples(void)
 
 	/* BPF can try the mmap lock from an NMI, which may have interrupted the sampler. */
 	if (sampler && READ_ONCE(sampler->enabled) && !in_nmi())
-		sampler_collect(sampler);
+		at_sampler_collect(sampler);
 	put_cpu_var(cpu_sampler);
 }
 
@@ -63,14 +64,14 @@ static void on_switch(void *target, bool preempt, struct task_struct *prev,
 
 static void on_fork(void *target, struct task_struct *parent, struct task_struct *child)
 {
-	target_forked(target, parent, child);
+	at_target_forked(target, parent, child);
 }
 
 /* A command becomes a target here, and a thread that calls execve() takes its leader's id. */
 static void on_exec(void *target, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *binary)
 {
-	target_execed(target, task);
+	at_target_execed(target, task);
 	switch_to_task(task);
 }
 
@@ -115,11 +116,11 @@ static int install_probe(struct hook *hook, struct target *target, struct refusa
 	if (!hook->tracepoint)
 		for_each_kernel_tracepoint(match_tracepoint, hook);
 	if (!hook->tracepoint)
-		return refuse(
+		return at_refuse(
 			refusal, -EOPNOTSUPP,
 			"this kernel lacks a tracepoint that addrtrace needs; update addrtrace");
 	if (tracepoint_probe_register(hook->tracepoint, hook->probe, target))
-		return refuse_no_memory(refusal);
+		return at_refuse_no_memory(refusal);
 	hook->installed = true;
 	return 0;
 }
@@ -163,7 +164,7 @@ static int install_nmi_handlers(const struct sampler_set *set)
 }
 
 /* Not under cpus_read_lock(), which patching a tracepoint takes. */
-int hooks_install(const struct sampler_set *set, struct target *target, struct refusal *refusal)
+int at_hooks_install(const struct sampler_set *set, struct target *target, struct refusal *refusal)
 {
 	bool watch_mappings = publish_samplers(set);
 	struct hook *hook;
@@ -172,18 +173,18 @@ int hooks_install(const struct sampler_set *set, struct target *target, struct r
 	error = install_nmi_handlers(set);
 	if (error) {
 		forget_samplers();
-		return refuse(refusal, error, "the kernel refused an NMI handler; see its log");
+		return at_refuse(refusal, error, "the kernel refused an NMI handler; see its log");
 	}
 	for (hook = hooks; !error && hook < hooks + ARRAY_SIZE(hooks); hook++)
 		if (watch_mappings || !hook->watches_mappings)
 			error = install_probe(hook, target, refusal);
 	if (error)
-		hooks_remove(target);
+		at_hooks_remove(target);
 	return error;
 }
 
 /* No hook is running when this returns. */
-void hooks_remove(struct target *target)
+void at_hooks_remove(struct target *target)
 {
 	struct hook *hook;
 
@@ -192,7 +193,7 @@ void hooks_remove(struct target *target)
 			tracepoint_probe_unregister(hook->tracepoint, hook->probe, target);
 		hook->installed = false;
 	}
-	remaps_unwatch();
+	at_remaps_unwatch();
 	tracepoint_synchronize_unregister();
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 	if (has_last_handler)

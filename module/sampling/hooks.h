@@ -5,10 +5,10 @@
 
 #include "sampling/sampler.h"
 
-int hooks_install(const struct sampler_set *set, struct target *target, struct refusal *refusal);
-void hooks_remove(struct target *target);
+int at_hooks_install(const struct sampler_set *set, struct target *target, struct refusal *refusal);
+void at_hooks_remove(struct target *target);
 
 /* NULL on CPUs that the session does not cover. */
-struct sampler *hooks_sampler(unsigned int cpu);
+struct sampler *at_hooks_sampler(unsigned int cpu);
 
 #endif

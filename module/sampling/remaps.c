@@ -58,7 +58,7 @@ static void report_old_range(enum remap_action action)
 
 static int on_munmap(struct kprobe *probe, struct pt_regs *regs)
 {
-	if (target_includes(watched, current) && PAGE_ALIGNED(argument(0)))
+	if (at_target_includes(watched, current) && PAGE_ALIGNED(argument(0)))
 		report_old_range(REMAP_UNMAP);
 	return 0;
 }
@@ -66,7 +66,7 @@ static int on_munmap(struct kprobe *probe, struct pt_regs *regs)
 /* Anything but 0 leaves the return alone. */
 static int on_mremap(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	if (!target_includes(watched, current))
+	if (!at_target_includes(watched, current))
 		return 1;
 	report_old_range(argument(3) & MREMAP_DONTUNMAP ? REMAP_COPY : REMAP_MOVE);
 	return 0;
@@ -127,7 +127,7 @@ static int register_probes(void)
  * The event's own registration function cannot do this. It runs under the tracepoints' mutex, and a
  * probe takes ftrace's lock, which the kernel takes first.
  */
-int remaps_watch(struct target *target, u32 *event_id)
+int at_remaps_watch(struct target *target, u32 *event_id)
 {
 	int error;
 
@@ -143,7 +143,7 @@ int remaps_watch(struct target *target, u32 *event_id)
 }
 
 /* No handler is running when this returns. */
-void remaps_unwatch(void)
+void at_remaps_unwatch(void)
 {
 	if (!watched)
 		return;

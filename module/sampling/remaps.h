@@ -5,7 +5,7 @@
 #include "sampling/target.h"
 
 /* Under the session's lock. Each does nothing if it has been done. */
-int remaps_watch(struct target *target, u32 *event_id);
-void remaps_unwatch(void);
+int at_remaps_watch(struct target *target, u32 *event_id);
+void at_remaps_unwatch(void);
 
 #endif

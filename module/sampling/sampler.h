@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * One CPU's part in a session: decides when the unit runs and whose samples it holds, and keeps
- * the NMI and everything else on that CPU from writing to the stream at once.
+ * the NMI and everything else on that CPU from writing to the stream at once. sampler.c has its
+ * life and a diagram of its states; collect.c has the NMI and the context switch.
  */
 #ifndef ADDRTRACE_SAMPLER_H
 #define ADDRTRACE_SAMPLER_H
@@ -15,8 +16,10 @@
 #include "sampling/target.h"
 #include "stream/stream.h"
 
+struct probe_result;
+
 /* What all of a session's samplers share. */
-struct assignment {
+struct sampler_common {
 	struct addrtrace_config config;
 	struct target target;
 	bool unit_lost;
@@ -57,7 +60,7 @@ struct sampler {
 	local_t stolen;
 
 	unsigned int cpu;
-	struct assignment *assignment;
+	struct sampler_common *common;
 	struct plan plan;
 	struct hrtimer timer;
 	struct hrtimer slice_timer;
@@ -71,34 +74,16 @@ struct sampler_set {
 	struct sampler *samplers[];
 };
 
-/* For attach.c. */
-void sampler_init(struct sampler *sampler);
-void sampler_begin(struct sampler *sampler);
-void sampler_go_without(struct sampler *sampler);
-bool sampler_end(struct sampler *sampler);
+/* Under cpus_read_lock(). Allocates on the calling CPU's node. */
+struct sampler *at_sampler_create(unsigned int cpu, struct sampler_common *common,
+				  const struct probe_result *probed, wait_queue_head_t *readers);
+void at_sampler_destroy(struct sampler *sampler);
+
+/* In a hotplug callback, on the sampler's CPU. */
+int at_sampler_attach(struct sampler *sampler, struct refusal *refusal);
+void at_sampler_detach(struct sampler *sampler);
 
 /* On the sampler's CPU, or anywhere while that CPU is offline. */
-void sampler_command(struct sampler *sampler, bool live, u8 halted);
-void sampler_report(struct sampler *sampler, struct addrtrace_cpu_status *status);
-
-/* From the hooks. */
-bool sampler_nmi(struct sampler *sampler);
-void sampler_finish_nmi(struct sampler *sampler);
-void sampler_switch_to(struct sampler *sampler, struct task_struct *task);
-void sampler_collect(struct sampler *sampler);
-
-/* For backends. */
-void sampler_set_weights(struct sampler *sampler, u64 weight, u64 detail_weight);
-void sampler_expect_late_nmi(struct sampler *sampler);
-void sampler_request_collect(struct sampler *sampler);
-void sampler_note_gap(struct sampler *sampler, u8 cause);
-void sampler_unit_lost(struct sampler *sampler);
-
-static __always_inline void sampler_name_owner(const struct sampler *sampler,
-					       struct addrtrace_sample *sample)
-{
-	sample->pid = sampler->owner.pid;
-	sample->tid = sampler->owner.tid;
-}
+void at_sampler_command(struct sampler *sampler, bool live, u8 halted);
 
 #endif

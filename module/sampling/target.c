@@ -25,10 +25,10 @@ static int init_process(struct target *target, pid_t id, struct refusal *refusal
 {
 	target->root = get_process(id);
 	if (!target->root)
-		return refuse_setting(refusal, -ESRCH, ADDRTRACE_ATTR_TARGET_ID,
-				      "no process with that id is running; look it up with ps");
+		return at_refuse_setting(refusal, -ESRCH, ADDRTRACE_ATTR_TARGET_ID,
+					 "no process with that id is running; look it up with ps");
 	target->processes = vzalloc(BITS_TO_BYTES(PID_MAX_LIMIT));
-	return target->processes ? 0 : refuse_no_memory(refusal);
+	return target->processes ? 0 : at_refuse_no_memory(refusal);
 }
 
 static int init_cgroup(struct target *target, int fd, struct refusal *refusal)
@@ -36,16 +36,16 @@ static int init_cgroup(struct target *target, int fd, struct refusal *refusal)
 	struct cgroup *cgroup = cgroup_get_from_fd(fd);
 
 	if (IS_ERR(cgroup))
-		return refuse_setting(
+		return at_refuse_setting(
 			refusal, PTR_ERR(cgroup), ADDRTRACE_ATTR_TARGET_ID,
 			"that is no cgroup v2 directory; choose one under /sys/fs/cgroup");
 	target->cgroup = cgroup;
 	return 0;
 }
 
-/* Ids and descriptors are the caller's. Call target_destroy() even after a failure. */
-int target_init(struct target *target, const struct addrtrace_config *config,
-		struct refusal *refusal)
+/* Ids and descriptors are the caller's. Call at_target_destroy() even after a failure. */
+int at_target_init(struct target *target, const struct addrtrace_config *config,
+		   struct refusal *refusal)
 {
 	*target = (struct target){
 		.kind = config->target,
@@ -60,7 +60,7 @@ int target_init(struct target *target, const struct addrtrace_config *config,
 	return init_process(target, config->target_id, refusal);
 }
 
-void target_destroy(struct target *target)
+void at_target_destroy(struct target *target)
 {
 	vfree(target->processes);
 	put_pid(target->root);
@@ -70,11 +70,11 @@ void target_destroy(struct target *target)
 }
 
 /*
- * Marks a running process and its descendants. target_forked() must already be hooked up, so that
+ * Marks a running process and its descendants. at_target_forked() must already be hooked up, so that
  * each new process is either on the list that we walk or yet to pass the hook. The lock keeps that
  * hook from clearing a child on the strength of a parent that we have marked since.
  */
-void target_mark_existing(struct target *target)
+void at_target_mark_existing(struct target *target)
 {
 	struct task_struct *task;
 
@@ -93,7 +93,7 @@ void target_mark_existing(struct target *target)
 }
 
 /* Before @child first runs. A new thread shares its process's bit. */
-void target_forked(struct target *target, struct task_struct *parent, struct task_struct *child)
+void at_target_forked(struct target *target, struct task_struct *parent, struct task_struct *child)
 {
 	if (!target->processes || child->tgid == parent->tgid)
 		return;
@@ -105,7 +105,7 @@ void target_forked(struct target *target, struct task_struct *parent, struct tas
 	raw_spin_unlock(&target->inherit_lock);
 }
 
-void target_execed(struct target *target, struct task_struct *task)
+void at_target_execed(struct target *target, struct task_struct *task)
 {
 	if (target->kind == ADDRTRACE_TARGET_COMMAND && task_tgid(task) == target->root)
 		set_bit(task->tgid, target->processes);
@@ -128,7 +128,7 @@ static bool is_visible(struct task_struct *task, struct pid_namespace *namespace
 }
 
 /* Runs at every context switch of a session, under the run-queue lock. */
-bool target_includes(const struct target *target, struct task_struct *task)
+bool at_target_includes(const struct target *target, struct task_struct *task)
 {
 	if (target->processes)
 		return test_bit(task->tgid, target->processes);

@@ -22,12 +22,12 @@ struct target {
 	raw_spinlock_t inherit_lock;
 };
 
-int target_init(struct target *target, const struct addrtrace_config *config,
-		struct refusal *refusal);
-void target_destroy(struct target *target);
-void target_mark_existing(struct target *target);
-void target_forked(struct target *target, struct task_struct *parent, struct task_struct *child);
-void target_execed(struct target *target, struct task_struct *task);
-bool target_includes(const struct target *target, struct task_struct *task);
+int at_target_init(struct target *target, const struct addrtrace_config *config,
+		   struct refusal *refusal);
+void at_target_destroy(struct target *target);
+void at_target_mark_existing(struct target *target);
+void at_target_forked(struct target *target, struct task_struct *parent, struct task_struct *child);
+void at_target_execed(struct target *target, struct task_struct *task);
+bool at_target_includes(const struct target *target, struct task_struct *task);
 
 #endif

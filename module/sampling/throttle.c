@@ -4,7 +4,7 @@
 #include "sampling/throttle.h"
 
 /* Starts with a full burst. */
-void throttle_init(struct throttle *throttle, u32 percent, u32 cycles_per_ms, u8 max_level)
+void at_throttle_init(struct throttle *throttle, u32 percent, u32 cycles_per_ms, u8 max_level)
 {
 	s64 step = (s64)THROTTLE_STEP_MS * cycles_per_ms * percent;
 
@@ -18,7 +18,7 @@ void throttle_init(struct throttle *throttle, u32 percent, u32 cycles_per_ms, u8
 
 static void raise_level(struct throttle *throttle)
 {
-	if (!throttle_is_exhausted(throttle))
+	if (!at_throttle_is_exhausted(throttle))
 		throttle->level++;
 	throttle->mark = throttle->credit - throttle->step;
 }
@@ -33,7 +33,7 @@ static s64 credit_at(const struct throttle *throttle, int level)
  * One charge raises the level by one at most, however large it is, and only a further step of debt
  * raises it again. A level is left only once the debt is less than that of the level below.
  */
-void throttle_charge(struct throttle *throttle, u64 now, u64 cycles)
+void at_throttle_charge(struct throttle *throttle, u64 now, u64 cycles)
 {
 	s64 earned = min_t(u64, now - throttle->last_charged, S64_MAX / 200) * throttle->percent;
 	s64 spent = cycles * 100;
@@ -52,7 +52,7 @@ void throttle_charge(struct throttle *throttle, u64 now, u64 cycles)
 }
 
 /* For a load that is too high although its charges do not show it. The level stays up for good. */
-void throttle_raise_floor(struct throttle *throttle)
+void at_throttle_raise_floor(struct throttle *throttle)
 {
 	raise_level(throttle);
 	throttle->min_level = min(throttle->min_level + 1, (int)throttle->level);

@@ -31,17 +31,17 @@ struct throttle {
 	u8 max_level; /* that the caller can act on */
 };
 
-void throttle_init(struct throttle *throttle, u32 percent, u32 cycles_per_ms, u8 max_level);
-void throttle_charge(struct throttle *throttle, u64 now, u64 cycles);
-void throttle_raise_floor(struct throttle *throttle);
+void at_throttle_init(struct throttle *throttle, u32 percent, u32 cycles_per_ms, u8 max_level);
+void at_throttle_charge(struct throttle *throttle, u64 now, u64 cycles);
+void at_throttle_raise_floor(struct throttle *throttle);
 
-static inline unsigned int throttle_level(const struct throttle *throttle)
+static inline unsigned int at_throttle_level(const struct throttle *throttle)
 {
 	return min(throttle->level, throttle->max_level);
 }
 
 /* The debt keeps growing at the highest level. */
-static inline bool throttle_is_exhausted(const struct throttle *throttle)
+static inline bool at_throttle_is_exhausted(const struct throttle *throttle)
 {
 	return throttle->level == throttle->max_level + THROTTLE_SPARE_LEVELS;
 }

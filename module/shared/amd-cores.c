@@ -31,7 +31,7 @@ static const struct amd_core cores[] = {
 	{ .name = "unlisted AMD core" },
 };
 
-const struct amd_core *amd_core(const struct cpu_facts *facts)
+const struct amd_core *at_amd_core(const struct cpu_facts *facts)
 {
 	const struct amd_core *core;
 

@@ -38,8 +38,8 @@ struct amd_core {
 	__u32 quirks;
 };
 
-const struct amd_core *amd_core(const struct cpu_facts *facts);
-__u32 amd_capabilities(const struct cpu_facts *facts);
+const struct amd_core *at_amd_core(const struct cpu_facts *facts);
+__u32 at_amd_capabilities(const struct cpu_facts *facts);
 
 /* All that planning and decoding need to know of a core. */
 struct ibs_model {
@@ -47,9 +47,9 @@ struct ibs_model {
 	__u32 quirks;
 };
 
-static inline struct ibs_model ibs_model(const struct cpu_facts *facts)
+static inline struct ibs_model at_ibs_model(const struct cpu_facts *facts)
 {
-	return (struct ibs_model){ amd_capabilities(facts), amd_core(facts)->quirks };
+	return (struct ibs_model){ at_amd_capabilities(facts), at_amd_core(facts)->quirks };
 }
 
 #endif

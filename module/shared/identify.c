@@ -66,7 +66,7 @@ static const struct explanation explanations[ADDRTRACE_VERDICT_COUNT] = {
 	},
 };
 
-const struct explanation *identify_explain(enum addrtrace_verdict verdict)
+const struct explanation *at_identify_explain(enum addrtrace_verdict verdict)
 {
 	return &explanations[verdict];
 }
@@ -94,7 +94,7 @@ static void decode_signature(struct cpu_facts *facts, __u32 signature)
 		facts->model |= signature >> 12 & 0xf0;
 }
 
-void identify_read_cpuid(struct cpu_facts *facts, cpuid_reader *read)
+void at_identify_read_cpuid(struct cpu_facts *facts, cpuid_reader *read)
 {
 	__u32 regs[4];
 
@@ -113,11 +113,11 @@ void identify_read_cpuid(struct cpu_facts *facts, cpuid_reader *read)
 	facts->ibs_eax = read_leaf(read, LEAF_IBS, EAX);
 }
 
-struct identity identify(const struct cpu_facts *facts)
+struct identity at_identify(const struct cpu_facts *facts)
 {
 	if (!strcmp(facts->vendor, "GenuineIntel"))
-		return intel_identify(facts);
+		return at_intel_identify(facts);
 	if (!strcmp(facts->vendor, "AuthenticAMD") || !strcmp(facts->vendor, "HygonGenuine"))
-		return amd_identify(facts);
+		return at_amd_identify(facts);
 	return (struct identity){ .verdict = ADDRTRACE_VERDICT_OTHER_VENDOR, .core = "unknown" };
 }

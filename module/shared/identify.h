@@ -48,17 +48,17 @@ struct explanation {
 /* Runs CPUID with subleaf 0 and stores EAX, EBX, ECX and EDX. */
 typedef void cpuid_reader(__u32 leaf, __u32 regs[4]);
 
-void identify_read_cpuid(struct cpu_facts *facts, cpuid_reader *read);
-struct identity identify(const struct cpu_facts *facts);
-const struct explanation *identify_explain(enum addrtrace_verdict verdict);
+void at_identify_read_cpuid(struct cpu_facts *facts, cpuid_reader *read);
+struct identity at_identify(const struct cpu_facts *facts);
+const struct explanation *at_identify_explain(enum addrtrace_verdict verdict);
 
-static inline bool cpu_is_virtual(const struct cpu_facts *facts)
+static inline bool at_cpu_is_virtual(const struct cpu_facts *facts)
 {
 	return facts->features_ecx & _BITUL(31);
 }
 
-/* For identify() alone. */
-struct identity amd_identify(const struct cpu_facts *facts);
-struct identity intel_identify(const struct cpu_facts *facts);
+/* For at_identify() alone. */
+struct identity at_amd_identify(const struct cpu_facts *facts);
+struct identity at_intel_identify(const struct cpu_facts *facts);
 
 #endif

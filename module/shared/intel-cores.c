@@ -172,7 +172,7 @@ static bool fits_id(const struct intel_core *core, __u32 id)
 	return CORE_GENERATION(id) ? core->id == id : CORE_TYPE(core->id) == CORE_TYPE(id);
 }
 
-const struct intel_core *intel_core(const struct cpu_facts *facts)
+const struct intel_core *at_intel_core(const struct cpu_facts *facts)
 {
 	const struct intel_core *core;
 

@@ -71,6 +71,6 @@ struct intel_core {
 };
 
 /* NULL if the core is not in the table. */
-const struct intel_core *intel_core(const struct cpu_facts *facts);
+const struct intel_core *at_intel_core(const struct cpu_facts *facts);
 
 #endif

@@ -54,13 +54,13 @@ static enum addrtrace_verdict judge_pebs(const struct cpu_facts *facts, bool lis
 	return ADDRTRACE_VERDICT_OK;
 }
 
-struct identity intel_identify(const struct cpu_facts *facts)
+struct identity at_intel_identify(const struct cpu_facts *facts)
 {
-	const struct intel_core *core = intel_core(facts);
+	const struct intel_core *core = at_intel_core(facts);
 	enum addrtrace_verdict verdict = judge_pebs(facts, core);
 
 	/* What a guest lacks says nothing about the processor beneath it. */
-	if (verdict != ADDRTRACE_VERDICT_OK && cpu_is_virtual(facts))
+	if (verdict != ADDRTRACE_VERDICT_OK && at_cpu_is_virtual(facts))
 		verdict = ADDRTRACE_VERDICT_HYPERVISOR;
 	return (struct identity){
 		.verdict = verdict,

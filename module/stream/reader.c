@@ -5,11 +5,11 @@
 #include <linux/uaccess.h>
 
 #include "control/session.h"
-#include "stream/port.h"
+#include "stream/endpoint.h"
 #include "stream/reader.h"
 
 struct reader {
-	struct port *port;
+	struct endpoint *endpoint;
 	struct mutex lock; /* for threads that share the descriptor */
 	unsigned int opening_read;
 	unsigned int closing_read;
@@ -19,7 +19,7 @@ static int permit(void)
 {
 	struct refusal refusal;
 
-	return session_permit(&refusal);
+	return at_session_permit(&refusal);
 }
 
 static int reader_open(struct inode *inode, struct file *file)
@@ -32,9 +32,9 @@ static int reader_open(struct inode *inode, struct file *file)
 	reader = kzalloc(sizeof(*reader), GFP_KERNEL);
 	if (!reader)
 		return -ENOMEM;
-	reader->port = port_of(iminor(inode));
+	reader->endpoint = at_endpoint_of(iminor(inode));
 	mutex_init(&reader->lock);
-	error = port_open(reader->port);
+	error = at_endpoint_open(reader->endpoint);
 	if (error) {
 		kfree(reader);
 		return error;
@@ -46,14 +46,14 @@ static int reader_open(struct inode *inode, struct file *file)
 static bool has_read_all(const struct reader *reader)
 {
 	return reader->closing_read &&
-	       reader->closing_read == port_stream(reader->port)->closing.count;
+	       reader->closing_read == at_endpoint_stream(reader->endpoint)->closing.count;
 }
 
 static int reader_release(struct inode *inode, struct file *file)
 {
 	struct reader *reader = file->private_data;
 
-	port_close(reader->port, has_read_all(reader));
+	at_endpoint_close(reader->endpoint, has_read_all(reader));
 	kfree(reader);
 	return 0;
 }
@@ -63,7 +63,7 @@ static struct stream *permitted_stream(const struct reader *reader)
 {
 	int error = permit();
 
-	return error ? ERR_PTR(error) : port_stream(reader->port) ?: ERR_PTR(-EAGAIN);
+	return error ? ERR_PTR(error) : at_endpoint_stream(reader->endpoint) ?: ERR_PTR(-EAGAIN);
 }
 
 /* Returns how many of @count records fitted in @room bytes. */
@@ -88,20 +88,20 @@ static ssize_t read_records(struct reader *reader, struct stream *stream, char _
 			    size_t room)
 {
 	/* Before the ring: if the stream has ended, the ring holds all that it ever will. */
-	bool ended = stream_has_ended(stream);
+	bool ended = at_stream_has_ended(stream);
 	const union addrtrace_record *records;
 	size_t available;
 	ssize_t count;
 
 	if (reader->opening_read < stream->opening.count)
 		return read_frame(&stream->opening, &reader->opening_read, buffer, room);
-	records = ring_peek(&stream->ring, &available);
+	records = at_ring_peek(&stream->ring, &available);
 	if (!available)
 		return ended ? read_frame(&stream->closing, &reader->closing_read, buffer, room) :
 			       -EAGAIN;
 	count = copy_records(buffer, room, records, available);
 	if (count > 0)
-		ring_consume(&stream->ring, count);
+		at_ring_consume(&stream->ring, count);
 	return count;
 }
 
@@ -121,13 +121,14 @@ static ssize_t try_read(struct reader *reader, char __user *buffer, size_t room)
 
 static __poll_t readiness(const struct reader *reader)
 {
-	const struct stream *stream = port_stream(reader->port);
+	const struct stream *stream = at_endpoint_stream(reader->endpoint);
 
 	if (IS_ERR_OR_NULL(stream))
 		return stream ? EPOLLERR : 0;
-	if (stream_has_ended(stream))
+	if (at_stream_has_ended(stream))
 		return EPOLLIN | EPOLLRDNORM | EPOLLHUP;
-	if (READ_ONCE(reader->opening_read) < stream->opening.count || stream_has_news(stream))
+	if (READ_ONCE(reader->opening_read) < stream->opening.count ||
+	    at_stream_is_readable(stream))
 		return EPOLLIN | EPOLLRDNORM;
 	return 0;
 }
@@ -140,7 +141,7 @@ static ssize_t reader_read(struct file *file, char __user *buffer, size_t room, 
 	if (room < ADDRTRACE_RECORD_SIZE)
 		return -EINVAL;
 	while ((bytes = try_read(reader, buffer, room)) == -EAGAIN && !(file->f_flags & O_NONBLOCK))
-		if (wait_event_interruptible(reader->port->wait, readiness(reader)))
+		if (wait_event_interruptible(reader->endpoint->wait, readiness(reader)))
 			return -ERESTARTSYS;
 	return bytes;
 }
@@ -149,7 +150,7 @@ static __poll_t reader_poll(struct file *file, poll_table *table)
 {
 	struct reader *reader = file->private_data;
 
-	poll_wait(file, &reader->port->wait, table);
+	poll_wait(file, &reader->endpoint->wait, table);
 	return permit() ? EPOLLERR : readiness(reader);
 }
 
@@ -157,12 +158,12 @@ static int advance(struct stream *stream, struct addrtrace_window *window)
 {
 	struct ring *ring = &stream->ring;
 
-	if (window->consumed > ring_unread(ring))
+	if (window->consumed > at_ring_unread(ring))
 		return -EINVAL;
-	ring_consume(ring, window->consumed);
+	at_ring_consume(ring, window->consumed);
 	/* Before the head, as in read_records(). */
-	window->ended = stream_has_ended(stream);
-	window->head = ring_head(ring);
+	window->ended = at_stream_has_ended(stream);
+	window->head = at_ring_head(ring);
 	window->tail = ring->tail;
 	window->capacity = ring->capacity;
 	return 0;
@@ -196,10 +197,10 @@ static int reader_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct stream *stream = permitted_stream(file->private_data);
 
-	return IS_ERR(stream) ? PTR_ERR(stream) : ring_map(&stream->ring, vma);
+	return IS_ERR(stream) ? PTR_ERR(stream) : at_ring_map(&stream->ring, vma);
 }
 
-const struct file_operations reader_operations = {
+const struct file_operations at_reader_operations = {
 	.owner = THIS_MODULE,
 	.open = reader_open,
 	.release = reader_release,

@@ -5,6 +5,6 @@
 
 #include <linux/fs.h>
 
-extern const struct file_operations reader_operations;
+extern const struct file_operations at_reader_operations;
 
 #endif

@@ -29,7 +29,7 @@ static const struct rchan_callbacks relay_callbacks = {
 };
 
 /* The pages come from the calling CPU's node. */
-int ring_open(struct ring *ring, size_t bytes)
+int at_ring_open(struct ring *ring, size_t bytes)
 {
 	u32 subbuf_records = DIV_ROUND_UP(bytes, RING_SUBBUFS * ADDRTRACE_RECORD_SIZE);
 
@@ -42,21 +42,21 @@ int ring_open(struct ring *ring, size_t bytes)
 	return ring->channel ? 0 : -ENOMEM;
 }
 
-void ring_close(struct ring *ring)
+void at_ring_close(struct ring *ring)
 {
 	relay_close(ring->channel);
 }
 
 static u64 subbufs_read(const struct ring *ring)
 {
-	/* The reader's last look at a slot before our next write to it. See ring_consume(). */
+	/* The reader's last look at a slot before our next write to it. See at_ring_consume(). */
 	return smp_load_acquire(&ring->tail) / ring->subbuf_records;
 }
 
 /* Free slots. A sub-buffer becomes free only once all of it has been read. */
-u64 ring_room(const struct ring *ring)
+u64 at_ring_room(const struct ring *ring)
 {
-	return subbufs_read(ring) * ring->subbuf_records + ring->capacity - ring_filled(ring);
+	return subbufs_read(ring) * ring->subbuf_records + ring->capacity - at_ring_filled(ring);
 }
 
 static void take_subbuf(struct ring *ring)
@@ -72,8 +72,8 @@ static void take_subbuf(struct ring *ring)
 	ring->subbuf_end_position += ring->subbuf_records;
 }
 
-/* Moves limit past at least one slot and at most @slots, which ring_room() must cover. */
-void ring_extend(struct ring *ring, u64 slots)
+/* Moves limit past at least one slot and at most @slots, which at_ring_room() must cover. */
+void at_ring_extend(struct ring *ring, u64 slots)
 {
 	if (ring->next == ring->subbuf_end)
 		take_subbuf(ring);
@@ -81,29 +81,29 @@ void ring_extend(struct ring *ring, u64 slots)
 }
 
 /* There must be room. Leaves limit at next, since the caller's last count of room is stale. */
-void ring_put(struct ring *ring, const union addrtrace_record *record)
+void at_ring_put(struct ring *ring, const union addrtrace_record *record)
 {
-	ring_extend(ring, 1);
+	at_ring_extend(ring, 1);
 	*ring->next++ = *record;
 }
 
 /* The unread records that lie side by side in memory. */
-const union addrtrace_record *ring_peek(const struct ring *ring, size_t *count)
+const union addrtrace_record *at_ring_peek(const struct ring *ring, size_t *count)
 {
 	const union addrtrace_record *records = ring->buffer->start;
 	u32 index = ring->tail % ring->capacity;
 
-	*count = min_t(u64, ring_unread(ring), ring->capacity - index);
+	*count = min_t(u64, at_ring_unread(ring), ring->capacity - index);
 	return records + index;
 }
 
-void ring_consume(struct ring *ring, u64 count)
+void at_ring_consume(struct ring *ring, u64 count)
 {
 	/* Pairs with subbufs_read(). */
 	smp_store_release(&ring->tail, ring->tail + count);
 }
 
-int ring_map(const struct ring *ring, struct vm_area_struct *vma)
+int at_ring_map(const struct ring *ring, struct vm_area_struct *vma)
 {
 	if (vma->vm_flags & VM_WRITE)
 		return -EACCES;

@@ -29,43 +29,43 @@ struct ring {
 	u64 tail ____cacheline_aligned;
 };
 
-int ring_open(struct ring *ring, size_t bytes);
-void ring_close(struct ring *ring);
+int at_ring_open(struct ring *ring, size_t bytes);
+void at_ring_close(struct ring *ring);
 
 /* Writer */
 
-static inline u64 ring_filled(const struct ring *ring)
+static inline u64 at_ring_filled(const struct ring *ring)
 {
 	return ring->subbuf_end_position - (ring->subbuf_end - ring->next);
 }
 
-u64 ring_room(const struct ring *ring);
-void ring_extend(struct ring *ring, u64 slots);
-void ring_put(struct ring *ring, const union addrtrace_record *record);
+u64 at_ring_room(const struct ring *ring);
+void at_ring_extend(struct ring *ring, u64 slots);
+void at_ring_put(struct ring *ring, const union addrtrace_record *record);
 
-static inline void ring_publish(struct ring *ring)
+static inline void at_ring_publish(struct ring *ring)
 {
-	/* The records before the position that shows them. Pairs with ring_head(). */
-	smp_store_release(&ring->head, ring_filled(ring));
+	/* The records before the position that shows them. Pairs with at_ring_head(). */
+	smp_store_release(&ring->head, at_ring_filled(ring));
 }
 
 /* Reader */
 
-static inline u64 ring_head(const struct ring *ring)
+static inline u64 at_ring_head(const struct ring *ring)
 {
-	/* Pairs with ring_publish(). */
+	/* Pairs with at_ring_publish(). */
 	return smp_load_acquire(&ring->head);
 }
 
-static inline u64 ring_unread(const struct ring *ring)
+static inline u64 at_ring_unread(const struct ring *ring)
 {
 	u64 tail = READ_ONCE(ring->tail);
 
-	return ring_head(ring) - tail;
+	return at_ring_head(ring) - tail;
 }
 
-const union addrtrace_record *ring_peek(const struct ring *ring, size_t *count);
-void ring_consume(struct ring *ring, u64 count);
-int ring_map(const struct ring *ring, struct vm_area_struct *vma);
+const union addrtrace_record *at_ring_peek(const struct ring *ring, size_t *count);
+void at_ring_consume(struct ring *ring, u64 count);
+int at_ring_map(const struct ring *ring, struct vm_area_struct *vma);
 
 #endif

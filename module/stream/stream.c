@@ -36,18 +36,18 @@ static void frame_opening(struct frame *frame, const struct addrtrace_config *co
 }
 
 /* Allocates on the calling CPU's node. */
-struct stream *stream_create(const struct addrtrace_config *config,
-			     const struct addrtrace_start *start, wait_queue_head_t *readers)
+struct stream *at_stream_create(const struct addrtrace_config *config,
+				const struct addrtrace_start *start, wait_queue_head_t *readers)
 {
 	struct stream *stream = kzalloc(sizeof(*stream), GFP_KERNEL);
 
 	if (!stream)
 		return NULL;
-	if (ring_open(&stream->ring, config->buffer_size)) {
+	if (at_ring_open(&stream->ring, config->buffer_size)) {
 		kfree(stream);
 		return NULL;
 	}
-	filter_init(&stream->filter, config);
+	at_filter_init(&stream->filter, config);
 	frame_opening(&stream->opening, config, start);
 	stream->state.type = ADDRTRACE_RECORD_STATE;
 	stream->weights = (struct addrtrace_weight){
@@ -55,7 +55,7 @@ struct stream *stream_create(const struct addrtrace_config *config,
 		.weight = start->weight,
 		.detail_weight = start->weight,
 	};
-	stream->told = stream->weights;
+	stream->reported = stream->weights;
 	stream->random = get_random_u64();
 	stream->readers = readers;
 	init_irq_work(&stream->wake_readers, wake_readers);
@@ -68,17 +68,17 @@ static void stream_free(struct kref *users)
 	struct stream *stream = container_of(users, struct stream, users);
 
 	irq_work_sync(&stream->wake_readers);
-	ring_close(&stream->ring);
+	at_ring_close(&stream->ring);
 	kfree(stream);
 }
 
-void stream_put(struct stream *stream)
+void at_stream_put(struct stream *stream)
 {
 	kref_put(&stream->users, stream_free);
 }
 
 /* Dates the stream, before any reader or sample gets to it. */
-void stream_begin(struct stream *stream, u64 time)
+void at_stream_begin(struct stream *stream, u64 time)
 {
 	stream->opening.records[0].start.time = time;
 	stream->opening.records[1].range.time = time;
@@ -94,16 +94,16 @@ static unsigned int take_notes(struct stream *stream, union addrtrace_record *no
 
 	if (stream->lost.causes)
 		notes[count++].lost = stream->lost;
-	if (stream->state_is_news)
+	if (stream->state_is_pending)
 		notes[count++].state = stream->state;
 	if (count == NOTE_SLOTS && stream->state.time < stream->lost.time)
 		swap(notes[0], notes[1]);
 	stream->lost = (struct addrtrace_lost){};
-	stream->state_is_news = false;
+	stream->state_is_pending = false;
 	return count;
 }
 
-/* Sends the next sample through stream_make_room(). */
+/* Sends the next sample through at_stream_make_room(). */
 static void close_fast_path(struct stream *stream)
 {
 	stream->ring.limit = stream->ring.next;
@@ -120,13 +120,13 @@ static void put_notes(struct stream *stream)
 	unsigned int count = take_notes(stream, notes), i;
 
 	for (i = 0; i < count; i++)
-		ring_put(&stream->ring, &notes[i]);
+		at_ring_put(&stream->ring, &notes[i]);
 }
 
 /* Notes do not use up the reserve. They wait for the next sample, which must not overtake them. */
 static void write_notes(struct stream *stream)
 {
-	if (ring_room(&stream->ring) > reserve(stream))
+	if (at_ring_room(&stream->ring) > reserve(stream))
 		put_notes(stream);
 	else
 		close_fast_path(stream);
@@ -141,15 +141,15 @@ static void put_weights(struct stream *stream, u64 time, unsigned int shift)
 	weights->weight <<= shift;
 	weights->detail_weight <<= shift;
 	weights->causes |= shift ? ADDRTRACE_WEIGHT_RING : 0;
-	if (!memcmp(weights, &stream->told, sizeof(*weights)))
+	if (!memcmp(weights, &stream->reported, sizeof(*weights)))
 		return;
-	stream->told = *weights;
+	stream->reported = *weights;
 	weights->time = time;
-	ring_put(&stream->ring, &record);
+	at_ring_put(&stream->ring, &record);
 }
 
 /* They are written with the next sample, so changes between two samples cost no record. */
-void stream_set_weights(struct stream *stream, u64 weight, u64 detail_weight, u8 causes)
+void at_stream_set_weights(struct stream *stream, u64 weight, u64 detail_weight, u8 causes)
 {
 	stream->weights.weight = weight;
 	stream->weights.detail_weight = detail_weight;
@@ -162,9 +162,9 @@ static void repeat_weights(struct stream *stream)
 {
 	u64 usual = stream->opening.records[0].start.weight;
 
-	if (stream->told.weight == usual && stream->told.detail_weight == usual)
+	if (stream->reported.weight == usual && stream->reported.detail_weight == usual)
 		return;
-	stream->told.weight = 0;
+	stream->reported.weight = 0;
 	close_fast_path(stream);
 }
 
@@ -188,26 +188,26 @@ static unsigned int thinning_shift(const struct stream *stream, u64 room)
 	return 1 + (reserve(stream) - room) * RESERVE_DOUBLINGS / reserve(stream);
 }
 
-/* The slow path of stream_admit(). */
-bool stream_make_room(struct stream *stream, u64 time)
+/* The slow path of at_stream_admit(). */
+bool at_stream_make_room(struct stream *stream, u64 time)
 {
-	u64 room = ring_room(&stream->ring);
+	u64 room = at_ring_room(&stream->ring);
 	unsigned int shift = thinning_shift(stream, room);
 
-	if (room < SAMPLE_SLOTS || !lcg_chance(&stream->random, shift)) {
+	if (room < SAMPLE_SLOTS || !at_lcg_chance(&stream->random, shift)) {
 		add_loss(stream, ADDRTRACE_LOST_RING_FULL, time, time, 1);
 		return false;
 	}
 	put_notes(stream);
 	put_weights(stream, time, shift);
 	/* The reader may have made room since, but this sample's weight is for it alone. */
-	room = shift ? 0 : ring_room(&stream->ring);
-	ring_extend(&stream->ring, room > reserve(stream) ? room - reserve(stream) : 1);
+	room = shift ? 0 : at_ring_room(&stream->ring);
+	at_ring_extend(&stream->ring, room > reserve(stream) ? room - reserve(stream) : 1);
 	return true;
 }
 
 /* Directly after a sample has been written. */
-void stream_write_raw(struct stream *stream, u64 word0, u64 word1, u64 word2, u64 word3)
+void at_stream_write_raw(struct stream *stream, u64 word0, u64 word1, u64 word2, u64 word3)
 {
 	union addrtrace_record record;
 
@@ -216,11 +216,11 @@ void stream_write_raw(struct stream *stream, u64 word0, u64 word1, u64 word2, u6
 		.time = stream->ring.next[-1].sample.time,
 		.words = { word0, word1, word2, word3 },
 	};
-	ring_put(&stream->ring, &record);
+	at_ring_put(&stream->ring, &record);
 }
 
 /* @from must not be earlier than the last record. The caller counts the samples as taken. */
-void stream_note_loss(struct stream *stream, u8 cause, u64 from, u64 until, u64 count)
+void at_stream_note_loss(struct stream *stream, u8 cause, u64 from, u64 until, u64 count)
 {
 	add_loss(stream, cause, from, until, count);
 	write_notes(stream);
@@ -242,7 +242,7 @@ static void sum_durations(struct stream *stream, u64 now)
 }
 
 /* Sparser sampling begins or ends. The time goes into the next STATE record. */
-void stream_change_throttling(struct stream *stream)
+void at_stream_change_throttling(struct stream *stream)
 {
 	sum_durations(stream, max(stream->state_since, ktime_get_raw_fast_ns()));
 	stream->throttled = !stream->throttled;
@@ -255,45 +255,45 @@ static void change_state(struct stream *stream, u8 halted, u64 now)
 	sum_durations(stream, max(stream->state_since, now));
 	state->time = now;
 	state->halted = halted;
-	stream->state_is_news = true;
+	stream->state_is_pending = true;
 }
 
-void stream_note_state(struct stream *stream, u8 halted)
+void at_stream_note_state(struct stream *stream, u8 halted)
 {
 	if (halted == stream->state.halted)
 		return;
-	change_state(stream, halted, stream_now(stream));
+	change_state(stream, halted, at_stream_now(stream));
 	write_notes(stream);
 }
 
 /* With the throttling that is still under way. */
-u64 stream_throttled_ns(struct stream *stream)
+u64 at_stream_throttled_ns(struct stream *stream)
 {
 	if (!is_throttled(stream))
 		return stream->state.throttled_ns;
-	return stream->state.throttled_ns + max(stream->state_since, stream_now(stream)) -
+	return stream->state.throttled_ns + max(stream->state_since, at_stream_now(stream)) -
 	       stream->state_since;
 }
 
 /* Through irq_work, since the writer may be an NMI or hold a run-queue lock. */
-void stream_announce(struct stream *stream)
+void at_stream_announce(struct stream *stream)
 {
 	WRITE_ONCE(stream->announced, stream->ring.head);
 	irq_work_queue(&stream->wake_readers);
 }
 
 /* Hands the reader everything, however little. */
-void stream_flush(struct stream *stream)
+void at_stream_flush(struct stream *stream)
 {
 	write_notes(stream);
 	repeat_weights(stream);
-	ring_publish(&stream->ring);
+	at_ring_publish(&stream->ring);
 	if (stream->announced != stream->ring.head)
-		stream_announce(stream);
+		at_stream_announce(stream);
 }
 
 /* Sampling ended at @time, and the writer is now gone for good. */
-void stream_finish(struct stream *stream, enum addrtrace_end end, u64 time)
+void at_stream_finish(struct stream *stream, enum addrtrace_end end, u64 time)
 {
 	struct frame *closing = &stream->closing;
 
@@ -304,8 +304,8 @@ void stream_finish(struct stream *stream, enum addrtrace_end end, u64 time)
 		.type = ADDRTRACE_RECORD_TOTALS,
 		.books = stream->books,
 	};
-	ring_publish(&stream->ring);
-	/* Pairs with stream_has_ended(). */
+	at_ring_publish(&stream->ring);
+	/* Pairs with at_stream_has_ended(). */
 	smp_store_release(&stream->ended, true);
 	wake_up_interruptible(stream->readers);
 }

@@ -29,13 +29,13 @@ struct stream {
 	/* Notes wait here until the ring has room. */
 	struct addrtrace_lost lost;
 	struct addrtrace_state state;
-	bool state_is_news;
+	bool state_is_pending;
 
 	u64 state_since; /* the state's two durations are summed up to here */
 	bool throttled; /* by sampling more sparsely */
 
 	struct addrtrace_weight weights; /* of samples that are offered now */
-	struct addrtrace_weight told; /* what the reader takes them to be */
+	struct addrtrace_weight reported; /* what the reader takes them to be */
 	u64 random;
 
 	bool ended;
@@ -48,73 +48,73 @@ struct stream {
 	struct ring ring;
 };
 
-struct stream *stream_create(const struct addrtrace_config *config,
-			     const struct addrtrace_start *start, wait_queue_head_t *readers);
-void stream_put(struct stream *stream);
-void stream_begin(struct stream *stream, u64 time);
+struct stream *at_stream_create(const struct addrtrace_config *config,
+				const struct addrtrace_start *start, wait_queue_head_t *readers);
+void at_stream_put(struct stream *stream);
+void at_stream_begin(struct stream *stream, u64 time);
 
-static inline u64 stream_now(struct stream *stream)
+static inline u64 at_stream_now(struct stream *stream)
 {
 	stream->clock = max(stream->clock, ktime_get_raw_fast_ns());
 	return stream->clock;
 }
 
-bool stream_make_room(struct stream *stream, u64 time);
+bool at_stream_make_room(struct stream *stream, u64 time);
 
-/* For a sample that the filter keeps. Returns false if it is lost; if not, stream_slot() is its. */
-static __always_inline bool stream_admit(struct stream *stream, u64 time)
+/* For a sample that the filter keeps. Returns false if it is lost; if not, at_stream_slot() is its. */
+static __always_inline bool at_stream_admit(struct stream *stream, u64 time)
 {
-	return likely(stream->ring.next != stream->ring.limit) || stream_make_room(stream, time);
+	return likely(stream->ring.next != stream->ring.limit) || at_stream_make_room(stream, time);
 }
 
 /* The caller fills all of it. */
-static __always_inline struct addrtrace_sample *stream_slot(struct stream *stream)
+static __always_inline struct addrtrace_sample *at_stream_slot(struct stream *stream)
 {
 	stream->books.written++;
 	return &stream->ring.next++->sample;
 }
 
-static __always_inline bool stream_write(struct stream *stream,
-					 const struct addrtrace_sample *sample)
+static __always_inline bool at_stream_write(struct stream *stream,
+					    const struct addrtrace_sample *sample)
 {
-	if (!stream_admit(stream, sample->time))
+	if (!at_stream_admit(stream, sample->time))
 		return false;
-	*stream_slot(stream) = *sample;
+	*at_stream_slot(stream) = *sample;
 	return true;
 }
 
-void stream_write_raw(struct stream *stream, u64 word0, u64 word1, u64 word2, u64 word3);
-void stream_set_weights(struct stream *stream, u64 weight, u64 detail_weight, u8 causes);
-void stream_change_throttling(struct stream *stream);
-void stream_note_loss(struct stream *stream, u8 cause, u64 from, u64 until, u64 count);
-void stream_note_state(struct stream *stream, u8 halted);
-u64 stream_throttled_ns(struct stream *stream);
-void stream_announce(struct stream *stream);
-void stream_flush(struct stream *stream);
-void stream_finish(struct stream *stream, enum addrtrace_end end, u64 time);
+void at_stream_write_raw(struct stream *stream, u64 word0, u64 word1, u64 word2, u64 word3);
+void at_stream_set_weights(struct stream *stream, u64 weight, u64 detail_weight, u8 causes);
+void at_stream_change_throttling(struct stream *stream);
+void at_stream_note_loss(struct stream *stream, u8 cause, u64 from, u64 until, u64 count);
+void at_stream_note_state(struct stream *stream, u8 halted);
+u64 at_stream_throttled_ns(struct stream *stream);
+void at_stream_announce(struct stream *stream);
+void at_stream_flush(struct stream *stream);
+void at_stream_finish(struct stream *stream, enum addrtrace_end end, u64 time);
 
-static inline void stream_set_throttled(struct stream *stream, bool throttled)
+static inline void at_stream_set_throttled(struct stream *stream, bool throttled)
 {
 	if (unlikely(throttled != stream->throttled))
-		stream_change_throttling(stream);
+		at_stream_change_throttling(stream);
 }
 
 /* Shows the reader what has been written, but wakes it only once per sub-buffer. */
-static inline void stream_publish(struct stream *stream)
+static inline void at_stream_publish(struct stream *stream)
 {
-	ring_publish(&stream->ring);
+	at_ring_publish(&stream->ring);
 	if (unlikely(stream->ring.head - stream->announced >= stream->ring.subbuf_records))
-		stream_announce(stream);
+		at_stream_announce(stream);
 }
 
 /* Once this is true, the ring's head and the closing frame are final. */
-static inline bool stream_has_ended(const struct stream *stream)
+static inline bool at_stream_has_ended(const struct stream *stream)
 {
-	/* Pairs with stream_finish(). */
+	/* Pairs with at_stream_finish(). */
 	return smp_load_acquire(&stream->ended);
 }
 
-static inline bool stream_has_news(const struct stream *stream)
+static inline bool at_stream_is_readable(const struct stream *stream)
 {
 	return READ_ONCE(stream->announced) > READ_ONCE(stream->ring.tail);
 }

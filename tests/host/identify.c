@@ -42,12 +42,12 @@ static struct identity identify_current(bool with_msrs)
 {
 	struct cpu_facts facts;
 
-	identify_read_cpuid(&facts, read_dump);
+	at_identify_read_cpuid(&facts, read_dump);
 	if (with_msrs) {
 		facts.misc_enable = current.misc_enable;
 		facts.perf_capabilities = current.perf_capabilities;
 	}
-	return identify(&facts);
+	return at_identify(&facts);
 }
 
 static void real_processors_get_their_verdicts(void **state G_GNUC_UNUSED)
@@ -60,7 +60,7 @@ static void real_processors_get_their_verdicts(void **state G_GNUC_UNUSED)
 		if (identity.verdict != current.verdict || identity.raw_only ||
 		    (current.core && strcmp(identity.core, current.core)))
 			fail_msg("%s: %s, %s", current.name, identity.core,
-				 identify_explain(identity.verdict)->name);
+				 at_identify_explain(identity.verdict)->name);
 	}
 }
 
@@ -104,12 +104,12 @@ static void knights_landing_has_addresses(void **state G_GNUC_UNUSED)
 static void each_refusal_has_its_own_cause_and_a_remedy(void **state G_GNUC_UNUSED)
 {
 	for (int verdict = V(OK) + 1; verdict < V(COUNT); verdict++) {
-		const char *message = identify_explain(verdict)->message;
+		const char *message = at_identify_explain(verdict)->message;
 
 		assert_non_null(strstr(message, "; "));
 		assert_in_range(strlen(message), 1, ADDRTRACE_MESSAGE_SIZE - 1);
 		for (int other = V(OK); other < verdict; other++)
-			assert_string_not_equal(message, identify_explain(other)->message);
+			assert_string_not_equal(message, at_identify_explain(other)->message);
 	}
 }
 

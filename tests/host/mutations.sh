@@ -36,14 +36,14 @@ in_full_tier "mutations are caught" || exit 0
 flock "$TOP/build/.lock" tar -C "$TOP" -c --exclude=./.git \
 	--exclude=./build/{module,logs,deb,'vm.*'} . | tar -x
 
-mutate "the claim of a late NMI" module/sampling/sampler.c claim_late_nmi 's/return true/return false/' \
+mutate "the claim of a late NMI" module/sampling/collect.c claim_late_nmi 's/return true/return false/' \
 	match-hostile 'NMI received for unknown reason' --cpu zen4
 mutate "the check for a valid address" module/pmu/amd/ibs.c read_addresses \
 	's/data3 & DATA3_LINEAR_VALID/data3 | DATA3_LINEAR_VALID/' \
 	match-hostile 'wrong vaddr|the books say [0-9]+ invalid' --cpu zen4
-mutate "the drain at a context switch" module/sampling/sampler.c hand_over \
+mutate "the drain at a context switch" module/sampling/collect.c change_owner \
 	's/if (sampler->enabled)/if (sampler->enabled \&\& !wanted)/' \
 	match-basics 'wrong task' --cpu icelake
-mutate "the ring's ordering" module/stream/stream.h stream_write \
-	's/\*stream_slot(stream) =/stream_slot(stream);\nring_publish(\&stream->ring);\nstream->ring.next[-1].sample =/' \
+mutate "the ring's ordering" module/stream/stream.h at_stream_write \
+	's/\*at_stream_slot(stream) =/at_stream_slot(stream);\nat_ring_publish(\&stream->ring);\nstream->ring.next[-1].sample =/' \
 	kunit 'not ok - .*torn' --kernel debug

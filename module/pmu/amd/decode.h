@@ -9,18 +9,18 @@
 #include "pmu/amd/registers.h"
 #include "shared/amd-cores.h"
 
-static inline bool ibs_is_memory_op(u64 data3)
+static inline bool at_ibs_is_memory_op(u64 data3)
 {
 	return data3 & (DATA3_LOAD | DATA3_STORE);
 }
 
-static inline bool ibs_has_rip(struct ibs_model model, u64 data)
+static inline bool at_ibs_has_rip(struct ibs_model model, u64 data)
 {
 	return !(model.capabilities & CAP_RIP_INVALID) || !(data & DATA_RIP_INVALID);
 }
 
 /* The address of encrypted memory has a bit that says so, which is no part of its place. */
-static inline u64 ibs_physical_address(struct ibs_model model, u64 physical)
+static inline u64 at_ibs_physical_address(struct ibs_model model, u64 physical)
 {
 	return __sme_clr(physical) &
 	       (model.quirks & QUIRK_48_BIT_PHYSICAL ? GENMASK_ULL(47, 0) : GENMASK_ULL(51, 0));
@@ -96,7 +96,7 @@ static __always_inline bool knows_l2(struct ibs_model model, u64 data3)
 }
 
 /* Is OP_DATA2 worth reading? It describes only loads that left the core. */
-static __always_inline bool ibs_has_source(struct ibs_model model, u64 data3)
+static __always_inline bool at_ibs_has_source(struct ibs_model model, u64 data3)
 {
 	if (!(data3 & DATA3_LOAD) || suffers_erratum_1293(model, data3))
 		return false;
@@ -209,9 +209,9 @@ static __always_inline u8 access_size(struct ibs_model model, u64 data3)
 	return BIT(width - 1);
 }
 
-/* Fills all but addresses, time and task. @data2 is zero unless ibs_has_source(). */
-static __always_inline void ibs_decode(struct ibs_model model, u64 data2, u64 data3,
-				       struct addrtrace_sample *sample)
+/* Fills all but addresses, time and task. @data2 is zero unless at_ibs_has_source(). */
+static __always_inline void at_ibs_decode(struct ibs_model model, u64 data2, u64 data3,
+					  struct addrtrace_sample *sample)
 {
 	*sample = (struct addrtrace_sample){
 		.type = ADDRTRACE_RECORD_SAMPLE,

@@ -13,9 +13,9 @@
 /* The period and the count for OP_CTL. Periods come in steps of 16, and the count does the rest. */
 static __always_inline u64 next_interval(struct ibs_unit *unit)
 {
-	u32 ops = ibs_draw_interval(&unit->program.intervals, &unit->random);
+	u32 ops = at_ibs_draw_interval(&unit->program.intervals, &unit->random);
 
-	return ibs_encode_period(ops) |
+	return at_ibs_encode_period(ops) |
 	       (FIELD_PREP(CTL_COUNT, ~ops % PERIOD_STEP) & unit->program.count_mask);
 }
 
@@ -25,11 +25,11 @@ static __always_inline u64 next_interval(struct ibs_unit *unit)
  */
 static u64 unfinished_interval(const struct ibs_unit *unit, u64 control)
 {
-	u32 period = ibs_decode_period(control);
+	u32 period = at_ibs_decode_period(control);
 
 	if (unit->program.intervals.half_life || !period)
 		return 0;
-	return ibs_encode_period(period) |
+	return at_ibs_encode_period(period) |
 	       min(control & CTL_COUNT, FIELD_PREP(CTL_COUNT, period - PERIOD_STEP));
 }
 
@@ -37,7 +37,7 @@ static u64 unfinished_interval(const struct ibs_unit *unit, u64 control)
 static u64 first_interval(struct ibs_unit *unit)
 {
 	u64 period = next_interval(unit);
-	u32 count = lcg_below(&unit->random, ibs_decode_period(period));
+	u32 count = at_lcg_below(&unit->random, at_ibs_decode_period(period));
 
 	return unfinished_interval(unit, (period & ~CTL_COUNT) | FIELD_PREP(CTL_COUNT, count));
 }
@@ -49,7 +49,7 @@ static __always_inline bool read_addresses(struct ibs_model model, u64 data3, u6
 	if (!(data3 & DATA3_LINEAR_VALID))
 		return false;
 	*data = native_rdmsrq(MSR_OP_DATA);
-	if (!ibs_has_rip(model, *data))
+	if (!at_ibs_has_rip(model, *data))
 		return false;
 	sample->ip = native_rdmsrq(MSR_OP_RIP);
 	sample->vaddr = native_rdmsrq(MSR_OP_LINEAR);
@@ -60,12 +60,12 @@ static __always_inline void complete_sample(struct sampler *sampler, u64 data3,
 					    struct addrtrace_sample *sample)
 {
 	if ((sampler->flags & ADDRTRACE_FLAG_PHYS) && (data3 & DATA3_PHYSICAL_VALID)) {
-		sample->paddr = ibs_physical_address(ibs_unit(sampler)->model,
-						     native_rdmsrq(MSR_OP_PHYSICAL));
+		sample->paddr = at_ibs_physical_address(at_ibs_unit(sampler)->model,
+							native_rdmsrq(MSR_OP_PHYSICAL));
 		sample->flags |= ADDRTRACE_SAMPLE_HAS_PADDR;
 	}
-	sample->time = stream_now(sampler->stream);
-	sampler_name_owner(sampler, sample);
+	sample->time = at_stream_now(sampler->stream);
+	at_sampler_fill_ids(sampler, sample);
 }
 
 /*
@@ -84,14 +84,14 @@ static __always_inline bool may_be_from_guest(void)
 
 static noinline void take_memory_op(struct sampler *sampler, u64 control, u64 data3)
 {
-	struct ibs_model model = ibs_unit(sampler)->model;
+	struct ibs_model model = at_ibs_unit(sampler)->model;
 	struct stream *stream = sampler->stream;
-	u64 data, data2 = ibs_has_source(model, data3) ? native_rdmsrq(MSR_OP_DATA2) : 0;
+	u64 data, data2 = at_ibs_has_source(model, data3) ? native_rdmsrq(MSR_OP_DATA2) : 0;
 	struct addrtrace_sample sample;
 
-	ibs_decode(model, data2, data3, &sample);
+	at_ibs_decode(model, data2, data3, &sample);
 	if (!sampler->enabled || may_be_from_guest() ||
-	    !filter_keeps_access(&stream->filter, &sample)) {
+	    !at_filter_keeps_access(&stream->filter, &sample)) {
 		stream->books.filtered++;
 		return;
 	}
@@ -99,15 +99,15 @@ static noinline void take_memory_op(struct sampler *sampler, u64 control, u64 da
 		stream->books.invalid++;
 		return;
 	}
-	if (!filter_keeps_addresses(&stream->filter, &sample)) {
+	if (!at_filter_keeps_addresses(&stream->filter, &sample)) {
 		stream->books.filtered++;
 		return;
 	}
 	complete_sample(sampler, data3, &sample);
-	if (stream_write(stream, &sample) && unlikely(sampler->flags & ADDRTRACE_FLAG_RAW))
-		stream_write_raw(stream, control, data & DATA_DEFINED, data2 & DATA2_DEFINED,
-				 data3);
-	stream_publish(stream);
+	if (at_stream_write(stream, &sample) && unlikely(sampler->flags & ADDRTRACE_FLAG_RAW))
+		at_stream_write_raw(stream, control, data & DATA_DEFINED, data2 & DATA2_DEFINED,
+				    data3);
+	at_stream_publish(stream);
 }
 
 /* The valid bit is set, so the data registers hold still. */
@@ -116,7 +116,7 @@ static __always_inline void take_sample(struct sampler *sampler, u64 control)
 	u64 data3 = native_rdmsrq(MSR_OP_DATA3);
 
 	sampler->stream->books.taken++;
-	if (ibs_is_memory_op(data3))
+	if (at_ibs_is_memory_op(data3))
 		take_memory_op(sampler, control, data3);
 	else
 		sampler->stream->books.filtered++;
@@ -133,36 +133,36 @@ static __always_inline void start_interval(struct ibs_unit *unit, u64 start)
 /* If an op retires just before a write, that erases its sample but not its NMI. */
 static noinline void stop_counting(struct sampler *sampler, u64 control)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 
 	if ((unit->model.quirks & QUIRK_STOP_IN_STEPS) && (control & CTL_ENABLE)) {
-		sampler_expect_late_nmi(sampler);
+		at_sampler_expect_late_nmi(sampler);
 		native_wrmsrq(MSR_OP_CTL, CTL_ENABLE);
 		WRITE_ONCE(unit->stopping, true);
 	}
-	ibs_clear_control(unit);
+	at_ibs_clear_control(unit);
 	WRITE_ONCE(unit->stopping, false);
 }
 
 /* A short interval that began in our part of an NMI could end in perf's. */
-static noinline void go_on_unseen(struct ibs_unit *unit)
+static noinline void restart_after_perf(struct ibs_unit *unit)
 {
-	ibs_clear_control(unit);
+	at_ibs_clear_control(unit);
 	if (in_nmi())
 		unit->start_is_due = true;
 	else
 		start_interval(unit, next_interval(unit));
 }
 
-static __always_inline void take_and_go_on(struct sampler *sampler, u64 control)
+static __always_inline void take_and_restart(struct sampler *sampler, u64 control)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 
 	take_sample(sampler, control);
 	if (unlikely(!unit->running))
 		stop_counting(sampler, control);
 	else if (unit->perf_sets_control2)
-		go_on_unseen(unit);
+		restart_after_perf(unit);
 	else
 		start_interval(unit, next_interval(unit));
 }
@@ -177,23 +177,23 @@ static bool lease_is_parked(const struct ibs_unit *unit)
 /* Takes the unit back from perf if need be. Returns false if it cannot, or in an NMI not yet. */
 static bool keep_unit(struct sampler *sampler)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 
 	if (likely(lease_is_parked(unit)))
 		return true;
 	if (in_nmi()) {
-		sampler_request_collect(sampler);
+		at_sampler_request_collect(sampler);
 		return false;
 	}
 	if (unit->lease->state != PERF_EVENT_STATE_ACTIVE) {
-		sampler_expect_late_nmi(sampler);
-		sampler_unit_lost(sampler);
+		at_sampler_expect_late_nmi(sampler);
+		at_sampler_unit_lost(sampler);
 		return false;
 	}
-	ibs_park_lease(sampler);
+	at_ibs_park_lease(sampler);
 	unit->disturbed = false;
 	if (unit->running) {
-		sampler_note_gap(sampler, ADDRTRACE_LOST_TO_PERF);
+		at_sampler_note_gap(sampler, ADDRTRACE_LOST_TO_PERF);
 		start_interval(unit, next_interval(unit));
 	} else {
 		local_set(&sampler->stolen, 0);
@@ -204,41 +204,41 @@ static bool keep_unit(struct sampler *sampler)
 /* The sample, if any, is perf's. But its restart may have erased one of ours, NMI under way. */
 static noinline bool interrupt_while_disturbed(struct sampler *sampler)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 
 	if (unit->disturbed)
 		return false;
 	unit->disturbed = true;
-	sampler_request_collect(sampler);
+	at_sampler_request_collect(sampler);
 	return true;
 }
 
 static bool ibs_interrupt(struct sampler *sampler, bool may_collect)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 	u64 control;
 
 	if (unlikely(!lease_is_parked(unit)))
 		return interrupt_while_disturbed(sampler);
-	control = ibs_read_control(unit);
+	control = at_ibs_read_control(unit);
 	if (!(control & CTL_VALID)) {
 		if (unit->perf_sets_control2)
-			ibs_pause(unit, control);
+			at_ibs_pause(unit, control);
 		return false;
 	}
 	if (likely(may_collect) || READ_ONCE(unit->stopping))
-		take_and_go_on(sampler, control);
+		take_and_restart(sampler, control);
 	else if (unit->perf_sets_control2)
-		ibs_hold_sample(unit, control);
+		at_ibs_hold_sample(unit, control);
 	return true;
 }
 
 static void ibs_finish_interrupt(struct sampler *sampler)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 
 	if (unit->paused)
-		ibs_resume(unit);
+		at_ibs_resume(unit);
 	else if (unit->start_is_due && unit->running)
 		start_interval(unit, next_interval(unit));
 	unit->start_is_due = false;
@@ -250,12 +250,12 @@ static void ibs_finish_interrupt(struct sampler *sampler)
  */
 static void take_waiting_sample(struct sampler *sampler)
 {
-	u64 control = ibs_read_control(ibs_unit(sampler));
+	u64 control = at_ibs_read_control(at_ibs_unit(sampler));
 
 	if (!(control & CTL_VALID))
 		return;
-	sampler_expect_late_nmi(sampler);
-	take_and_go_on(sampler, control);
+	at_sampler_expect_late_nmi(sampler);
+	take_and_restart(sampler, control);
 }
 
 static void ibs_collect(struct sampler *sampler)
@@ -266,7 +266,7 @@ static void ibs_collect(struct sampler *sampler)
 
 static void ibs_enable(struct sampler *sampler)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 
 	if (!keep_unit(sampler))
 		return;
@@ -285,16 +285,16 @@ static void ibs_enable(struct sampler *sampler)
  */
 static void ibs_disable(struct sampler *sampler)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 	bool is_ours = keep_unit(sampler);
 	u64 control;
 
 	unit->running = false;
 	if (!is_ours)
 		return;
-	sampler_expect_late_nmi(sampler);
+	at_sampler_expect_late_nmi(sampler);
 	WRITE_ONCE(unit->stopping, true);
-	control = ibs_read_control(unit);
+	control = at_ibs_read_control(unit);
 	if (control & CTL_VALID) {
 		WRITE_ONCE(unit->stopping, false);
 		unit->unfinished = 0;
@@ -311,17 +311,17 @@ static void ibs_disable(struct sampler *sampler)
  */
 static void ibs_set_period(struct sampler *sampler, u32 period)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 
-	unit->program = ibs_program(unit->model, &sampler->assignment->config, period);
+	unit->program = at_ibs_program(unit->model, &sampler->common->config, period);
 }
 
-const struct backend ibs_backend = {
+const struct backend at_ibs_backend = {
 	.unit_size = sizeof(struct ibs_unit),
-	.plan = ibs_plan,
-	.kernel_is_ready = ibs_kernel_is_ready,
-	.acquire = ibs_acquire,
-	.release = ibs_release,
+	.plan = at_ibs_plan,
+	.kernel_is_ready = at_ibs_kernel_is_ready,
+	.acquire = at_ibs_acquire,
+	.release = at_ibs_release,
 	.enable = ibs_enable,
 	.disable = ibs_disable,
 	.collect = ibs_collect,

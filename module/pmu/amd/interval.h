@@ -52,19 +52,19 @@ static __always_inline u32 ibs_geometric_interval(const struct ibs_intervals *in
 	return min_t(u64, IBS_MIN_INTERVAL + PERIOD_STEP + ops, intervals->most);
 }
 
-static __always_inline u32 ibs_draw_interval(const struct ibs_intervals *intervals, u64 *random)
+static __always_inline u32 at_ibs_draw_interval(const struct ibs_intervals *intervals, u64 *random)
 {
 	if (likely(intervals->half_life))
-		return ibs_geometric_interval(intervals, lcg_next(random));
-	return intervals->least + lcg_below(random, intervals->width);
+		return ibs_geometric_interval(intervals, at_lcg_next(random));
+	return intervals->least + at_lcg_below(random, intervals->width);
 }
 
-static __always_inline u64 ibs_encode_period(u32 ops)
+static __always_inline u64 at_ibs_encode_period(u32 ops)
 {
 	return (ops / PERIOD_STEP & CTL_PERIOD_LOW) | (ops & CTL_PERIOD_HIGH);
 }
 
-static inline u32 ibs_decode_period(u64 control)
+static inline u32 at_ibs_decode_period(u64 control)
 {
 	return (control & CTL_PERIOD_LOW) * PERIOD_STEP | (control & CTL_PERIOD_HIGH);
 }

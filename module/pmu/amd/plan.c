@@ -74,20 +74,20 @@ static bool can_filter_misses(struct ibs_model model, const struct addrtrace_con
 	return filters_l3_misses(model, config) || filters_latency(model, config);
 }
 
-int ibs_plan(const struct cpu_facts *facts, const struct addrtrace_config *config,
-	     struct plan *plan, struct refusal *refusal)
+int at_ibs_plan(const struct cpu_facts *facts, const struct addrtrace_config *config,
+		struct plan *plan, struct refusal *refusal)
 {
-	struct ibs_model model = ibs_model(facts);
+	struct ibs_model model = at_ibs_model(facts);
 	bool in_hardware = can_filter_misses(model, config);
 	u32 period = config->period ?: in_hardware ? DEFAULT_FILTERED_PERIOD : DEFAULT_PERIOD;
 
 	if (config->event == ADDRTRACE_EVENT_RAW)
-		return refuse_unsupported(
+		return at_refuse_unsupported(
 			refusal, EVENT,
 			"IBS has no event codes; choose an event from 'addrtrace list'");
 	if (config->event == ADDRTRACE_EVENT_L2_HIT && (model.quirks & QUIRK_NO_L2_OR_SIZE))
-		return refuse_unsupported(refusal, EVENT,
-					  "this core's IBS does not report L2 hits; use l1-miss");
+		return at_refuse_unsupported(
+			refusal, EVENT, "this core's IBS does not report L2 hits; use l1-miss");
 	*plan = (struct plan){
 		.method = in_hardware ? "IBS op, filtered by the hardware" :
 					"IBS op, filtered in the NMI",
@@ -143,8 +143,8 @@ static struct ibs_intervals choose_intervals(struct ibs_model model, u32 period,
 }
 
 /* @period is the session's, or a multiple of it. */
-struct ibs_program ibs_program(struct ibs_model model, const struct addrtrace_config *config,
-			       u32 period)
+struct ibs_program at_ibs_program(struct ibs_model model, const struct addrtrace_config *config,
+				  u32 period)
 {
 	u64 filters = period >= MIN_MISS_FILTER_PERIOD ? encode_miss_filters(model, config) : 0;
 	struct ibs_program program = {

@@ -14,9 +14,9 @@ struct ibs_program {
 	u64 control2;
 };
 
-int ibs_plan(const struct cpu_facts *facts, const struct addrtrace_config *config,
-	     struct plan *plan, struct refusal *refusal);
-struct ibs_program ibs_program(struct ibs_model model, const struct addrtrace_config *config,
-			       u32 period);
+int at_ibs_plan(const struct cpu_facts *facts, const struct addrtrace_config *config,
+		struct plan *plan, struct refusal *refusal);
+struct ibs_program at_ibs_program(struct ibs_model model, const struct addrtrace_config *config,
+				  u32 period);
 
 #endif

@@ -29,7 +29,7 @@ static struct perf_event *create_lease(unsigned int cpu, local_t *stolen)
 
 	for (type = READ_ONCE(known_type) ?: PERF_TYPE_MAX; type < MAX_PMU_TYPE; type++) {
 		struct perf_event_attr attr = { .type = type, .sample_period = LEASE_PERIOD };
-		struct perf_event *lease = lease_create(&attr, cpu, stolen);
+		struct perf_event *lease = at_lease_create(&attr, cpu, stolen);
 
 		if (lease == ERR_PTR(-ENOMEM))
 			return lease;
@@ -39,7 +39,7 @@ static struct perf_event *create_lease(unsigned int cpu, local_t *stolen)
 			WRITE_ONCE(known_type, type);
 			return lease;
 		}
-		lease_release(&lease);
+		at_lease_release(&lease);
 	}
 	return ERR_PTR(-ENOENT);
 }
@@ -57,7 +57,7 @@ static void check_routing(void *is_routed)
 			     FIELD_GET(LVT_DELIVERY, entry) == LVT_DELIVERY_NMI;
 }
 
-bool ibs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu)
+bool at_ibs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu)
 {
 	bool is_routed = false;
 
@@ -79,17 +79,17 @@ static int check_idle(struct ibs_unit *unit)
 }
 
 /* Interrupts are off and the lease is active. Leaves the unit stopped, with no sample in it. */
-void ibs_park_lease(struct sampler *sampler)
+void at_ibs_park_lease(struct sampler *sampler)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 	struct hw_perf_event *hw = &unit->lease->hw;
 
-	sampler_expect_late_nmi(sampler);
+	at_sampler_expect_late_nmi(sampler);
 	if (!(hw->state & PERF_HES_UPTODATE))
 		unit->lease->pmu->stop(unit->lease, PERF_EF_UPDATE);
 	/* If perf has throttled the lease, its next tick must not start it again. */
 	hw->interrupts = 0;
-	ibs_clear_control(unit);
+	at_ibs_clear_control(unit);
 	if (!(unit->model.capabilities & CAP_CONTROL2))
 		return;
 	unit->perf_sets_control2 |= native_rdmsrq(MSR_OP_CTL2) & CTL2_DISABLE;
@@ -100,7 +100,7 @@ void ibs_park_lease(struct sampler *sampler)
 }
 
 /* The data registers keep the sample for as long as the unit stands still. */
-void ibs_hold_sample(struct ibs_unit *unit, u64 control)
+void at_ibs_hold_sample(struct ibs_unit *unit, u64 control)
 {
 	WRITE_ONCE(unit->held, control | CTL_VALID);
 	native_wrmsrq(MSR_OP_CTL, 0);
@@ -110,7 +110,7 @@ void ibs_hold_sample(struct ibs_unit *unit, u64 control)
  * An NMI has found no sample, but a running unit could raise one before perf looks. If the disable
  * bit is set already, the NMI has interrupted perf's own stop.
  */
-void ibs_pause(struct ibs_unit *unit, u64 control)
+void at_ibs_pause(struct ibs_unit *unit, u64 control)
 {
 	unit->paused = (control & CTL_ENABLE) && !(native_rdmsrq(MSR_OP_CTL2) & CTL2_DISABLE);
 	if (unit->paused)
@@ -118,12 +118,12 @@ void ibs_pause(struct ibs_unit *unit, u64 control)
 }
 
 /* If perf has found a sample in the paused unit, it has only cleared the valid and enable bits. */
-void ibs_resume(struct ibs_unit *unit)
+void at_ibs_resume(struct ibs_unit *unit)
 {
 	u64 control = native_rdmsrq(MSR_OP_CTL);
 
 	if (!(control & CTL_ENABLE))
-		ibs_hold_sample(unit, control);
+		at_ibs_hold_sample(unit, control);
 	native_wrmsrq(MSR_OP_CTL2, unit->program.control2);
 	unit->paused = false;
 }
@@ -131,53 +131,52 @@ void ibs_resume(struct ibs_unit *unit)
 static int take_unit(struct sampler *sampler)
 {
 	struct perf_event *lease = create_lease(sampler->cpu, &sampler->stolen);
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 	bool held;
 
 	if (IS_ERR(lease))
 		return PTR_ERR(lease);
 	unit->lease = lease;
-	lease_enable(lease);
+	at_lease_enable(lease);
 	local_irq_disable();
 	held = lease->state == PERF_EVENT_STATE_ACTIVE;
 	if (held)
-		ibs_park_lease(sampler);
+		at_ibs_park_lease(sampler);
 	/* What the lease sampled before it was parked was never part of the trace. */
 	local_set(&sampler->stolen, 0);
 	local_irq_enable();
 	if (!held)
-		lease_release(&unit->lease);
+		at_lease_release(&unit->lease);
 	return held ? 0 : -EBUSY;
 }
 
-int ibs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct refusal *refusal)
+int at_ibs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct refusal *refusal)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 	int error = -ENODEV;
 
-	unit->model = ibs_model(facts);
-	unit->program = ibs_program(unit->model, &sampler->assignment->config,
-				    sampler->plan.period);
+	unit->model = at_ibs_model(facts);
+	unit->program = at_ibs_program(unit->model, &sampler->common->config, sampler->plan.period);
 	unit->random = get_random_u64();
 	/* A busy unit is refused, since the lease would silently starve whoever has it. */
-	if (ibs_kernel_is_ready(facts, sampler->cpu))
+	if (at_ibs_kernel_is_ready(facts, sampler->cpu))
 		error = check_idle(unit) ?: take_unit(sampler);
-	return error ? lease_refuse(refusal, error) : 0;
+	return error ? at_lease_refuse(refusal, error) : 0;
 }
 
 /* A perf that does not know the second control register would inherit our filter in it. */
-void ibs_release(struct sampler *sampler)
+void at_ibs_release(struct sampler *sampler)
 {
-	struct ibs_unit *unit = ibs_unit(sampler);
+	struct ibs_unit *unit = at_ibs_unit(sampler);
 	bool is_ours;
 
 	udelay(SETTLE_US);
 	local_irq_disable();
-	is_ours = !lease_is_lost(unit->lease);
+	is_ours = !at_lease_is_lost(unit->lease);
 	if (is_ours)
-		ibs_park_lease(sampler);
+		at_ibs_park_lease(sampler);
 	if ((unit->model.capabilities & CAP_CONTROL2) && (is_ours || !unit->perf_sets_control2))
 		native_wrmsrq(MSR_OP_CTL2, unit->found_control2);
 	local_irq_enable();
-	lease_release(&unit->lease);
+	at_lease_release(&unit->lease);
 }

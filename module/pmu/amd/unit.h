@@ -5,7 +5,7 @@
 
 #include "compat.h"
 #include "pmu/amd/plan.h"
-#include "sampling/sampler.h"
+#include "sampling/collect.h"
 
 struct ibs_unit {
 	struct ibs_model model;
@@ -24,21 +24,21 @@ struct ibs_unit {
 	bool disturbed; /* an NMI has seen perf restart the lease */
 };
 
-static inline struct ibs_unit *ibs_unit(struct sampler *sampler)
+static inline struct ibs_unit *at_ibs_unit(struct sampler *sampler)
 {
 	return (struct ibs_unit *)sampler->unit;
 }
 
-bool ibs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu);
-int ibs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct refusal *refusal);
-void ibs_release(struct sampler *sampler);
-void ibs_park_lease(struct sampler *sampler);
-void ibs_hold_sample(struct ibs_unit *unit, u64 control);
-void ibs_pause(struct ibs_unit *unit, u64 control);
-void ibs_resume(struct ibs_unit *unit);
+bool at_ibs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu);
+int at_ibs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct refusal *refusal);
+void at_ibs_release(struct sampler *sampler);
+void at_ibs_park_lease(struct sampler *sampler);
+void at_ibs_hold_sample(struct ibs_unit *unit, u64 control);
+void at_ibs_pause(struct ibs_unit *unit, u64 control);
+void at_ibs_resume(struct ibs_unit *unit);
 
 /* An NMI may hold the sample at any moment, so the register is read first. */
-static __always_inline u64 ibs_read_control(const struct ibs_unit *unit)
+static __always_inline u64 at_ibs_read_control(const struct ibs_unit *unit)
 {
 	u64 control = native_rdmsrq(MSR_OP_CTL);
 
@@ -46,7 +46,7 @@ static __always_inline u64 ibs_read_control(const struct ibs_unit *unit)
 }
 
 /* Stops the unit and drops its sample. After the write, no NMI finds one to hold. */
-static __always_inline void ibs_clear_control(struct ibs_unit *unit)
+static __always_inline void at_ibs_clear_control(struct ibs_unit *unit)
 {
 	native_wrmsrq(MSR_OP_CTL, 0);
 	WRITE_ONCE(unit->held, 0);

@@ -18,7 +18,7 @@ static void write_select(const struct perf_event *lease, u64 enable)
 		native_wrmsrq(lease->hw.config_base, lease->hw.config | enable);
 }
 
-void pebs_start_counters(struct pebs_unit *unit)
+void at_pebs_start_counters(struct pebs_unit *unit)
 {
 	unsigned int i;
 
@@ -32,7 +32,7 @@ void pebs_start_counters(struct pebs_unit *unit)
 	}
 }
 
-void pebs_stop_counters(struct pebs_unit *unit)
+void at_pebs_stop_counters(struct pebs_unit *unit)
 {
 	unsigned int i;
 
@@ -43,7 +43,7 @@ void pebs_stop_counters(struct pebs_unit *unit)
 }
 
 /* The core reads its word after each record. On most counters, an overflow only arms the record. */
-void pebs_write_reloads(const struct pebs_unit *unit)
+void at_pebs_write_reloads(const struct pebs_unit *unit)
 {
 	unsigned int i;
 
@@ -67,37 +67,37 @@ static void set_mean(struct pebs_unit *unit, unsigned int i, u32 period)
 {
 	u32 mean = min_t(u64, (u64)period << unit->program.shifts[i], S32_MAX);
 
-	pebs_intervals_init(&unit->counters[i].intervals, mean, &unit->random);
+	at_pebs_intervals_init(&unit->counters[i].intervals, mean, &unit->random);
 }
 
 /*
  * The stopped counters begin at a random point of an interval. So the first event has the same
  * chance as any other, and a program that is shorter than the period has its fair chance too.
  */
-void pebs_restart_counters(struct pebs_unit *unit)
+void at_pebs_restart_counters(struct pebs_unit *unit)
 {
 	unsigned int i;
 
 	for (i = 0; i < unit->program.counters; i++)
 		write_count(&unit->counters[i],
-			    1 + lcg_below(&unit->random, unit->counters[i].intervals.length));
+			    1 + at_lcg_below(&unit->random, unit->counters[i].intervals.length));
 }
 
-void pebs_init_counters(struct pebs_unit *unit, u32 period)
+void at_pebs_init_counters(struct pebs_unit *unit, u32 period)
 {
 	unsigned int i;
 
 	for (i = 0; i < unit->program.counters; i++)
 		set_mean(unit, i, period);
-	pebs_write_reloads(unit);
-	pebs_restart_counters(unit);
+	at_pebs_write_reloads(unit);
+	at_pebs_restart_counters(unit);
 }
 
 /*
  * The next record will have the new weight, so what is left of each stopped counter's interval is
  * scaled too. A counter that has overflowed already reads as a small number, and is left alone.
  */
-void pebs_rescale_counters(struct pebs_unit *unit, u32 period)
+void at_pebs_rescale_counters(struct pebs_unit *unit, u32 period)
 {
 	unsigned int i;
 
@@ -110,21 +110,20 @@ void pebs_rescale_counters(struct pebs_unit *unit, u32 period)
 		if (left <= U32_MAX)
 			write_count(counter, left * counter->intervals.length / old_length);
 	}
-	pebs_write_reloads(unit);
+	at_pebs_write_reloads(unit);
 }
 
 /* Chooses the next intervals, once the records of a batch have been counted. */
-void pebs_advance_counters(struct pebs_unit *unit)
+void at_pebs_advance_counters(struct pebs_unit *unit)
 {
-	unsigned int i, naming;
+	unsigned int i, set;
 
 	for (i = 0; i < unit->program.counters; i++) {
 		u32 records = 0;
 
-		for (naming = BIT(i); naming < BIT(unit->program.counters);
-		     naming = (naming + 1) | BIT(i))
-			records += unit->records[naming];
-		pebs_intervals_advance(&unit->counters[i].intervals, records, &unit->random);
+		for (set = BIT(i); set < BIT(unit->program.counters); set = (set + 1) | BIT(i))
+			records += unit->records[set];
+		at_pebs_intervals_advance(&unit->counters[i].intervals, records, &unit->random);
 	}
 	memset(unit->records, 0, sizeof(unit->records));
 }

@@ -45,9 +45,9 @@ static __always_inline void pebs_decode_details(const struct pebs_encoding *enco
 }
 
 /* Fills all but time, task and physical address. */
-static __always_inline struct addrtrace_sample pebs_decode(const struct pebs_layout *layout,
-							   const struct pebs_decoder *decoder,
-							   const u64 *record)
+static __always_inline struct addrtrace_sample at_pebs_decode(const struct pebs_layout *layout,
+							      const struct pebs_decoder *decoder,
+							      const u64 *record)
 {
 	const struct pebs_encoding *encoding = &decoder->encoding;
 	const u64 *memory = record + layout->memory;

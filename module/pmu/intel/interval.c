@@ -36,7 +36,7 @@ static void draw(struct pebs_intervals *intervals, bool shorter, u64 *random)
 	unsigned int i;
 
 	for (i = 0; i < MAX_DRAWS; i++) {
-		u32 length = (least + lcg_below(random, spread)) | 1;
+		u32 length = (least + at_lcg_below(random, spread)) | 1;
 
 		if (!has_small_factor(length)) {
 			intervals->length = length;
@@ -46,14 +46,14 @@ static void draw(struct pebs_intervals *intervals, bool shorter, u64 *random)
 	}
 }
 
-void pebs_intervals_init(struct pebs_intervals *intervals, u32 mean, u64 *random)
+void at_pebs_intervals_init(struct pebs_intervals *intervals, u32 mean, u64 *random)
 {
 	*intervals = (struct pebs_intervals){ .mean = mean, .length = mean };
-	draw(intervals, lcg_chance(random, 1), random);
+	draw(intervals, at_lcg_chance(random, 1), random);
 }
 
 /* Each of these @records has begun an interval of the present length. */
-void pebs_intervals_advance(struct pebs_intervals *intervals, u32 records, u64 *random)
+void at_pebs_intervals_advance(struct pebs_intervals *intervals, u32 records, u64 *random)
 {
 	intervals->excess += records * ((s64)intervals->length - intervals->mean);
 	intervals->run += records;
@@ -66,7 +66,7 @@ void pebs_intervals_advance(struct pebs_intervals *intervals, u32 records, u64 *
  * tracked loads changes with the code, so each drain's records stand for that drain's loads. Since
  * they are some of those loads, they weigh at least the @period at which they are sampled.
  */
-u64 pebs_tracking_weigh(struct pebs_tracking *tracking, u64 loads, u32 records, u32 period)
+u64 at_pebs_tracking_weigh(struct pebs_tracking *tracking, u64 loads, u32 records, u32 period)
 {
 	s64 unclaimed = tracking->unclaimed + loads;
 	s64 weight = max_t(s64, unclaimed / max_t(u32, records, MIN_SHARES), period);

@@ -22,14 +22,14 @@ struct pebs_intervals {
 	s64 excess; /* the sum of all intervals so far, less what the mean would have given */
 };
 
-void pebs_intervals_init(struct pebs_intervals *intervals, u32 mean, u64 *random);
-void pebs_intervals_advance(struct pebs_intervals *intervals, u32 records, u64 *random);
+void at_pebs_intervals_init(struct pebs_intervals *intervals, u32 mean, u64 *random);
+void at_pebs_intervals_advance(struct pebs_intervals *intervals, u32 records, u64 *random);
 
 /* Shares out all loads among the few that load latency tracks. */
 struct pebs_tracking {
 	s64 unclaimed; /* loads that have been counted, and that no sample stands for yet */
 };
 
-u64 pebs_tracking_weigh(struct pebs_tracking *tracking, u64 loads, u32 records, u32 period);
+u64 at_pebs_tracking_weigh(struct pebs_tracking *tracking, u64 loads, u32 records, u32 period);
 
 #endif

@@ -14,7 +14,7 @@ static bool holds_our_records(const struct pebs_unit *unit, const u64 *records, 
 {
 	const struct pebs_layout *layout = &unit->program.layout;
 	const struct debug_store *store = unit->store;
-	u64 size = pebs_record_size(unit);
+	u64 size = at_pebs_record_size(unit);
 
 	if (bytes > store->pebs_absolute_maximum - store->pebs_buffer_base || bytes % size)
 		return false;
@@ -26,38 +26,38 @@ static bool holds_our_records(const struct pebs_unit *unit, const u64 *records, 
 /* A counter that overflows into a full buffer is not reloaded. */
 static void restart_after_overflow(struct sampler *sampler)
 {
-	struct pebs_unit *unit = pebs_unit(sampler);
+	struct pebs_unit *unit = at_pebs_unit(sampler);
 
-	sampler_note_gap(sampler, ADDRTRACE_LOST_HARDWARE_FULL);
-	pebs_stop_counters(unit);
-	pebs_restart_counters(unit);
+	at_sampler_note_gap(sampler, ADDRTRACE_LOST_HARDWARE_FULL);
+	at_pebs_stop_counters(unit);
+	at_pebs_restart_counters(unit);
 	if (unit->running)
-		pebs_start_counters(unit);
+		at_pebs_start_counters(unit);
 }
 
 /* No record may be written meanwhile. Returns false if the buffer is no longer ours alone. */
 static bool drain(struct sampler *sampler)
 {
-	struct pebs_unit *unit = pebs_unit(sampler);
+	struct pebs_unit *unit = at_pebs_unit(sampler);
 	struct debug_store *store = unit->store;
 	const u64 *records = (const u64 *)store->pebs_buffer_base;
-	u64 size = pebs_record_size(unit);
+	u64 size = at_pebs_record_size(unit);
 	u64 index = READ_ONCE(store->pebs_index);
 	u64 bytes = index - store->pebs_buffer_base;
 
-	if (unlikely(!pebs_is_ours(unit) || !holds_our_records(unit, records, bytes))) {
-		sampler_unit_lost(sampler);
+	if (unlikely(!at_pebs_is_ours(unit) || !holds_our_records(unit, records, bytes))) {
+		at_sampler_unit_lost(sampler);
 		return false;
 	}
 	sampler->stream->books.taken += bytes / size;
 	if (unlikely(!sampler->enabled))
 		sampler->stream->books.filtered += bytes / size;
 	else if (bytes)
-		pebs_take_records(sampler, records, bytes / size);
+		at_pebs_take_records(sampler, records, bytes / size);
 	WRITE_ONCE(store->pebs_index, store->pebs_buffer_base);
 	/* perf sets a threshold of one record, and its own reload, whenever it reschedules a lease. */
 	WRITE_ONCE(store->pebs_interrupt_threshold, unit->threshold);
-	pebs_write_reloads(unit);
+	at_pebs_write_reloads(unit);
 	if (unlikely(index + size > store->pebs_absolute_maximum))
 		restart_after_overflow(sampler);
 	return true;
@@ -91,30 +91,30 @@ static bool pebs_interrupt(struct sampler *sampler, bool may_collect)
 static void start(struct pebs_unit *unit)
 {
 	unit->running = true;
-	pebs_start_counters(unit);
+	at_pebs_start_counters(unit);
 }
 
 /* Whatever came into the buffer while our counters stood still is not the new owner's. */
 static void pebs_enable(struct sampler *sampler)
 {
 	if (drain(sampler))
-		start(pebs_unit(sampler));
+		start(at_pebs_unit(sampler));
 }
 
 /* Outside the NMI the threshold bit stays set, so that an interrupt under way is still claimed. */
 static void pebs_disable(struct sampler *sampler)
 {
-	struct pebs_unit *unit = pebs_unit(sampler);
+	struct pebs_unit *unit = at_pebs_unit(sampler);
 
 	unit->running = false;
-	pebs_stop_counters(unit);
+	at_pebs_stop_counters(unit);
 	drain(sampler);
 }
 
 /* Counters that see user space only are as good as stopped while we run. */
 static void pebs_collect(struct sampler *sampler)
 {
-	struct pebs_unit *unit = pebs_unit(sampler);
+	struct pebs_unit *unit = at_pebs_unit(sampler);
 
 	if (!unit->running || !(sampler->flags & ADDRTRACE_FLAG_KERNEL)) {
 		drain(sampler);
@@ -126,24 +126,24 @@ static void pebs_collect(struct sampler *sampler)
 
 static void pebs_set_period(struct sampler *sampler, u32 period)
 {
-	struct pebs_unit *unit = pebs_unit(sampler);
+	struct pebs_unit *unit = at_pebs_unit(sampler);
 
 	/* The counters may be somebody else's by now. The next drain will end the session. */
-	if (!pebs_is_ours(unit))
+	if (!at_pebs_is_ours(unit))
 		return;
-	pebs_stop_counters(unit);
-	pebs_rescale_counters(unit, period);
+	at_pebs_stop_counters(unit);
+	at_pebs_rescale_counters(unit, period);
 	if (unit->running)
-		pebs_start_counters(unit);
+		at_pebs_start_counters(unit);
 }
 
-const struct backend pebs_backend = {
+const struct backend at_pebs_backend = {
 	.unit_size = sizeof(struct pebs_unit),
-	.read_facts = pebs_read_facts,
-	.plan = pebs_plan,
-	.kernel_is_ready = pebs_kernel_is_ready,
-	.acquire = pebs_acquire,
-	.release = pebs_release,
+	.read_facts = at_pebs_read_facts,
+	.plan = at_pebs_plan,
+	.kernel_is_ready = at_pebs_kernel_is_ready,
+	.acquire = at_pebs_acquire,
+	.release = at_pebs_release,
 	.enable = pebs_enable,
 	.disable = pebs_disable,
 	.collect = pebs_collect,

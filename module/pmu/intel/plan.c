@@ -137,8 +137,8 @@ static int add_details(struct pebs_program *program, const struct intel_core *co
 		       struct refusal *refusal)
 {
 	if (!core->load_encoding)
-		return refuse_unsupported(refusal, EVENT,
-					  "this core tells no level or latency of a load; use mem");
+		return at_refuse_unsupported(
+			refusal, EVENT, "this core tells no level or latency of a load; use mem");
 	add_load_latency(program, core, 0, ADDRTRACE_SAMPLE_DETAIL);
 	program->weighing = WEIGH_DETAILS;
 	return 0;
@@ -165,19 +165,19 @@ static int use_load_latency(struct pebs_program *program, const struct intel_cor
 			    const struct addrtrace_config *config, struct refusal *refusal)
 {
 	if (config->min_latency && !core->load_encoding)
-		return refuse_unsupported(
+		return at_refuse_unsupported(
 			refusal, MIN_LATENCY,
 			"this core does not measure load latency; trace without a minimum");
 	if (config->event == ADDRTRACE_EVENT_STORES)
-		return refuse_unsupported(refusal, EVENT,
-					  "this core records no store addresses; use loads");
+		return at_refuse_unsupported(refusal, EVENT,
+					     "this core records no store addresses; use loads");
 	if (recipes[config->event].stores == PEBS_STORES && !config->min_latency)
-		return refuse_unsupported(
+		return at_refuse_unsupported(
 			refusal, EVENT,
 			"this core cannot sample loads and stores at once; use loads or stores");
 	if (!core->load_encoding ||
 	    (config->event == ADDRTRACE_EVENT_TLB_MISS && !core->load_encoding->tlb_miss_bit))
-		return refuse_unsupported(
+		return at_refuse_unsupported(
 			refusal, EVENT,
 			"this core cannot sample that event with addresses; see 'addrtrace list'");
 	add_load_latency(program, core, config->min_latency, 0);
@@ -195,7 +195,7 @@ static int choose_events(struct pebs_program *program, const struct intel_core *
 		return 0;
 	}
 	if (!core)
-		return refuse_unsupported(
+		return at_refuse_unsupported(
 			refusal, EVENT,
 			"this core is newer than the event table; give a code, such as raw:0x81d0 for loads");
 	if (config->min_latency || !has_plain_events(core, recipe) ||
@@ -212,12 +212,12 @@ static int choose_events(struct pebs_program *program, const struct intel_core *
  * good but its direction is unknown.
  */
 static struct pebs_decoder mixed_decoder(const struct pebs_program *program,
-					 const struct recipe *recipe, unsigned int naming)
+					 const struct recipe *recipe, unsigned int set)
 {
-	u16 flags = (naming & NAMES_FIRST ? LOAD : 0) | (naming & NAMES_SECOND ? STORE : 0);
+	u16 flags = (set & SET_FIRST ? LOAD : 0) | (set & SET_SECOND ? STORE : 0);
 
 	if (program->counters == 1 || program->weighing == WEIGH_SAMPLES)
-		return program->decoders[NAMES_FIRST];
+		return program->decoders[SET_FIRST];
 	return fixed_decoder(&recipe->load, program->format >= FORMAT_FIRST_TSC ? flags : 0);
 }
 
@@ -226,26 +226,26 @@ static void complete_decoders(struct pebs_program *program, const struct recipe 
 	struct pebs_decoder *decoders = program->decoders;
 	int i;
 
-	for (i = 0; i < NAMINGS; i++)
+	for (i = 0; i < COUNTER_SETS; i++)
 		if (!decoders[i].encoding.sources)
 			decoders[i] = mixed_decoder(program, recipe, i);
 	/* Such a record is another event's, which has come and gone since the last drain. */
 	if (program->format >= FORMAT_FIRST_TSC)
-		decoders[NAMES_NEITHER] = fixed_decoder(&never_kept, 0);
+		decoders[SET_EMPTY] = fixed_decoder(&never_kept, 0);
 	if (program->format < FORMAT_FIRST_EXACT_IP)
-		for (i = 0; i < NAMINGS; i++)
+		for (i = 0; i < COUNTER_SETS; i++)
 			decoders[i].flags |= ADDRTRACE_SAMPLE_IP_NEXT;
 }
 
-int pebs_program(const struct cpu_facts *facts, const struct addrtrace_config *config,
-		 struct pebs_program *program, struct refusal *refusal)
+int at_pebs_program(const struct cpu_facts *facts, const struct addrtrace_config *config,
+		    struct pebs_program *program, struct refusal *refusal)
 {
 	unsigned int format = PEBS_FORMAT(facts->perf_capabilities);
-	const struct intel_core *core = intel_core(facts);
+	const struct intel_core *core = at_intel_core(facts);
 	int error;
 
 	if (format < FORMAT_FIRST_ADDRESS)
-		return refuse_verdict(refusal, ADDRTRACE_VERDICT_NO_DATA_ADDRESS);
+		return at_refuse_verdict(refusal, ADDRTRACE_VERDICT_NO_DATA_ADDRESS);
 	*program = (struct pebs_program){
 		.layout = layouts[min_t(unsigned int, format, FORMAT_FIRST_ADAPTIVE)],
 		.format = format,
@@ -316,14 +316,14 @@ static const char *method(const struct pebs_program *program)
 	return program->counters == 1 ? "PEBS event" : "PEBS events for loads and for stores";
 }
 
-int pebs_plan(const struct cpu_facts *facts, const struct addrtrace_config *config,
-	      struct plan *plan, struct refusal *refusal)
+int at_pebs_plan(const struct cpu_facts *facts, const struct addrtrace_config *config,
+		 struct plan *plan, struct refusal *refusal)
 {
 	struct pebs_program program;
 	u32 period;
 	int error;
 
-	error = pebs_program(facts, config, &program, refusal);
+	error = at_pebs_program(facts, config, &program, refusal);
 	if (error)
 		return error;
 	period = only_tracks(&program) ? DEFAULT_TRACKED_PERIOD :

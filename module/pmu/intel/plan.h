@@ -16,12 +16,12 @@
 
 /* Indexes pebs_program.decoders: a bit for each of the counters that a record names. */
 enum {
-	NAMES_NEITHER,
-	NAMES_FIRST,
-	NAMES_SECOND,
-	NAMES_BOTH,
-	NAMES_THIRD,
-	NAMINGS = 1 << PEBS_MAX_COUNTERS
+	SET_EMPTY,
+	SET_FIRST,
+	SET_SECOND,
+	SET_BOTH,
+	SET_THIRD,
+	COUNTER_SETS = 1 << PEBS_MAX_COUNTERS
 };
 
 /* A counter of all loads beside load latency tells how many loads a tracked one stands for. */
@@ -33,7 +33,7 @@ enum pebs_weighing {
 
 struct pebs_program {
 	struct pebs_layout layout;
-	struct pebs_decoder decoders[NAMINGS];
+	struct pebs_decoder decoders[COUNTER_SETS];
 	unsigned int format;
 	unsigned int counters;
 	u16 codes[PEBS_MAX_COUNTERS];
@@ -47,9 +47,9 @@ struct pebs_program {
 	enum pebs_weighing weighing;
 };
 
-int pebs_program(const struct cpu_facts *facts, const struct addrtrace_config *config,
-		 struct pebs_program *program, struct refusal *refusal);
-int pebs_plan(const struct cpu_facts *facts, const struct addrtrace_config *config,
-	      struct plan *plan, struct refusal *refusal);
+int at_pebs_program(const struct cpu_facts *facts, const struct addrtrace_config *config,
+		    struct pebs_program *program, struct refusal *refusal);
+int at_pebs_plan(const struct cpu_facts *facts, const struct addrtrace_config *config,
+		 struct plan *plan, struct refusal *refusal);
 
 #endif

@@ -18,10 +18,11 @@ struct batch {
 	u64 max_age; /* keeps a record from being dated before the one ahead of it */
 };
 
-static __always_inline unsigned int find_naming(const struct pebs_unit *unit,
-						const struct pebs_layout *layout, const u64 *record)
+static __always_inline unsigned int find_counter_set(const struct pebs_unit *unit,
+						     const struct pebs_layout *layout,
+						     const u64 *record)
 {
-	return unit->namings[record[layout->counters] % ARRAY_SIZE(unit->namings)];
+	return unit->counter_sets[record[layout->counters] % ARRAY_SIZE(unit->counter_sets)];
 }
 
 /* Where records have no TSC, max_age is zero. */
@@ -36,7 +37,7 @@ static __always_inline u64 record_time(const struct pebs_unit *unit, struct batc
 
 static __always_inline void look_up(struct mm_struct *mm, struct addrtrace_sample *sample)
 {
-	struct translation translation = pagewalk(mm, sample->vaddr);
+	struct translation translation = at_pagewalk(mm, sample->vaddr);
 
 	if (!translation.found)
 		return;
@@ -48,19 +49,19 @@ static __always_inline void look_up(struct mm_struct *mm, struct addrtrace_sampl
 /* A raw event's words mean what its user knows them to; a known event's undefined ones are junk. */
 static noinline void write_raw(struct sampler *sampler, const u64 *record)
 {
-	const struct pebs_unit *unit = pebs_unit(sampler);
+	const struct pebs_unit *unit = at_pebs_unit(sampler);
 	const struct pebs_layout *layout = &unit->program.layout;
 	const struct pebs_encoding *encoding =
-		&unit->program.decoders[find_naming(unit, layout, record)].encoding;
-	bool is_raw = sampler->assignment->config.event == ADDRTRACE_EVENT_RAW;
+		&unit->program.decoders[find_counter_set(unit, layout, record)].encoding;
+	bool is_raw = sampler->common->config.event == ADDRTRACE_EVENT_RAW;
 	const u64 *memory = record + layout->memory;
 	u64 source = is_raw || encoding->code_mask ? memory[MEMORY_SOURCE] : 0;
 	u64 latency = is_raw || encoding->latency_mask ? memory[MEMORY_LATENCY] : 0;
 
 	/* The high bits are reserved, and must not pass for a kernel address. */
-	stream_write_raw(sampler->stream, lower_32_bits(record[layout->counters]),
-			 lower_32_bits(source), latency & GENMASK_ULL(47, 0),
-			 layout->tsc ? record[layout->tsc] : 0);
+	at_stream_write_raw(sampler->stream, lower_32_bits(record[layout->counters]),
+			    lower_32_bits(source), latency & GENMASK_ULL(47, 0),
+			    layout->tsc ? record[layout->tsc] : 0);
 }
 
 /*
@@ -68,15 +69,15 @@ static noinline void write_raw(struct sampler *sampler, const u64 *record)
  * session does not keep such an access. For a plain event that word depends on nothing but the
  * lowest bit of the source, so it is left in @known for the next record.
  */
-static noinline u64 decode_access(struct sampler *sampler, unsigned int naming, const u64 *record,
+static noinline u64 decode_access(struct sampler *sampler, unsigned int set, const u64 *record,
 				  u64 *known)
 {
-	const struct pebs_program *program = &pebs_unit(sampler)->program;
-	const struct pebs_decoder *decoder = &program->decoders[naming];
-	struct addrtrace_sample sample = pebs_decode(&program->layout, decoder, record);
+	const struct pebs_program *program = &at_pebs_unit(sampler)->program;
+	const struct pebs_decoder *decoder = &program->decoders[set];
+	struct addrtrace_sample sample = at_pebs_decode(&program->layout, decoder, record);
 	u64 access;
 
-	if (!filter_keeps_access(&sampler->stream->filter, &sample))
+	if (!at_filter_keeps_access(&sampler->stream->filter, &sample))
 		return 0;
 	memcpy(&access, &sample, sizeof(access));
 	if (decoder->encoding.code_mask <= 1 &&
@@ -88,34 +89,34 @@ static noinline u64 decode_access(struct sampler *sampler, unsigned int naming, 
 static __always_inline void take_record(struct sampler *sampler, struct stream *stream,
 					struct batch *batch, const u64 *record, u32 flags)
 {
-	struct pebs_unit *unit = pebs_unit(sampler);
+	struct pebs_unit *unit = at_pebs_unit(sampler);
 	const u64 *memory = record + batch->layout.memory;
-	unsigned int naming = find_naming(unit, &batch->layout, record);
-	u64 *known = &unit->accesses[naming][memory[MEMORY_SOURCE] & 1];
-	u64 access = likely(*known) ? *known : decode_access(sampler, naming, record, known);
+	unsigned int set = find_counter_set(unit, &batch->layout, record);
+	u64 *known = &unit->accesses[set][memory[MEMORY_SOURCE] & 1];
+	u64 access = likely(*known) ? *known : decode_access(sampler, set, record, known);
 	struct addrtrace_sample *slot,
 		sample = { .ip = record[batch->layout.ip], .vaddr = memory[MEMORY_ADDRESS] };
 
-	unit->records[naming]++;
+	unit->records[set]++;
 	/* What an event that has no address leaves in its place. */
 	if (unlikely(!sample.vaddr)) {
 		stream->books.invalid++;
 		return;
 	}
-	if (unlikely(!access || !filter_keeps_addresses(&stream->filter, &sample))) {
+	if (unlikely(!access || !at_filter_keeps_addresses(&stream->filter, &sample))) {
 		stream->books.filtered++;
 		return;
 	}
 	sample.time = record_time(unit, batch, record);
-	if (!stream_admit(stream, sample.time))
+	if (!at_stream_admit(stream, sample.time))
 		return;
-	slot = stream_slot(stream);
+	slot = at_stream_slot(stream);
 	memcpy(slot, &access, sizeof(access));
 	slot->time = sample.time;
 	slot->ip = sample.ip;
 	slot->vaddr = sample.vaddr;
 	slot->paddr = 0;
-	sampler_name_owner(sampler, slot);
+	at_sampler_fill_ids(sampler, slot);
 	if (flags & ADDRTRACE_FLAG_PHYS)
 		look_up(batch->mm, slot);
 	if (flags & ADDRTRACE_FLAG_RAW)
@@ -131,7 +132,7 @@ static __always_inline void take_batch(struct sampler *sampler, const u64 *recor
 	struct batch batch = {
 		.layout = layout,
 		.mm = current == sampler->owner.task ? current->mm : NULL,
-		.now = stream_now(stream),
+		.now = at_stream_now(stream),
 		.now_tsc = rdtsc_ordered(),
 	};
 
@@ -139,8 +140,8 @@ static __always_inline void take_batch(struct sampler *sampler, const u64 *recor
 	for (; record < end; record += layout.words)
 		take_record(sampler, stream, &batch, record, flags);
 	/* If the buffer was full, the gap began with its last record, and not now. */
-	stream->clock = record_time(pebs_unit(sampler), &batch, end - layout.words);
-	stream_publish(stream);
+	stream->clock = record_time(at_pebs_unit(sampler), &batch, end - layout.words);
+	at_stream_publish(stream);
 }
 
 static u32 count_records_of(const struct pebs_unit *unit, unsigned int counter, const u64 *record,
@@ -158,24 +159,25 @@ static u32 count_records_of(const struct pebs_unit *unit, unsigned int counter, 
 /* Weights are given as for the plan's period, so a longer one is taken out of the count. */
 static void weigh_tracked_loads(struct sampler *sampler, const u64 *records, size_t count)
 {
-	struct pebs_unit *unit = pebs_unit(sampler);
+	struct pebs_unit *unit = at_pebs_unit(sampler);
 	const struct pebs_program *program = &unit->program;
 	u32 tracked = count_records_of(unit, program->latency_counter, records, count);
 	u64 loads = (u64)count_records_of(unit, program->load_counter, records, count) *
 		    unit->counters[program->load_counter].intervals.length;
-	u64 weight = pebs_tracking_weigh(&unit->tracking, loads >> sampler->period_shift, tracked,
-					 sampler->plan.period);
+	u64 weight = at_pebs_tracking_weigh(&unit->tracking, loads >> sampler->period_shift,
+					    tracked, sampler->plan.period);
 
 	if (tracked)
-		sampler_set_weights(sampler,
-				    program->weighing == WEIGH_SAMPLES ? weight : sampler->weight,
-				    weight);
+		at_sampler_set_weights(sampler,
+				       program->weighing == WEIGH_SAMPLES ? weight :
+									    sampler->weight,
+				       weight);
 }
 
 /* @count is not zero. The usual case has a copy of the loop with its layout and flags built in. */
-void pebs_take_records(struct sampler *sampler, const u64 *records, size_t count)
+void at_pebs_take_records(struct sampler *sampler, const u64 *records, size_t count)
 {
-	struct pebs_unit *unit = pebs_unit(sampler);
+	struct pebs_unit *unit = at_pebs_unit(sampler);
 
 	if (unit->program.weighing != WEIGH_NOTHING)
 		weigh_tracked_loads(sampler, records, count);
@@ -184,5 +186,5 @@ void pebs_take_records(struct sampler *sampler, const u64 *records, size_t count
 		take_batch(sampler, records, count, (struct pebs_layout)PEBS_ADAPTIVE_LAYOUT, 0);
 	else
 		take_batch(sampler, records, count, unit->program.layout, sampler->flags);
-	pebs_advance_counters(unit);
+	at_pebs_advance_counters(unit);
 }

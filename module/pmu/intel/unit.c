@@ -41,7 +41,7 @@ static u64 read_msr_or_zero(u32 msr)
 	return rdmsrq_safe(msr, &value) ? 0 : value;
 }
 
-void pebs_read_facts(struct cpu_facts *facts)
+void at_pebs_read_facts(struct cpu_facts *facts)
 {
 	if (!boot_cpu_has(X86_FEATURE_PDCM))
 		return;
@@ -53,16 +53,16 @@ void pebs_read_facts(struct cpu_facts *facts)
 static long pmu_type(unsigned int cpu)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE, .exclude_guest = 1 };
-	struct perf_event *scout;
+	struct perf_event *event;
 	long type;
 
 	if (!boot_cpu_has(X86_FEATURE_HYBRID_CPU))
 		return PERF_TYPE_RAW;
-	scout = lease_create(&attr, cpu, NULL);
-	if (IS_ERR(scout))
-		return PTR_ERR(scout);
-	type = scout->pmu->type;
-	lease_release(&scout);
+	event = at_lease_create(&attr, cpu, NULL);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	type = event->pmu->type;
+	at_lease_release(&event);
 	return type;
 }
 
@@ -82,29 +82,29 @@ static struct perf_event_attr precise_attr(u32 type, u16 code, u32 period, unsig
 	};
 }
 
-bool pebs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu)
+bool at_pebs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu)
 {
 	long type = pmu_type(cpu);
 	struct perf_event_attr attr = precise_attr(type, EVENT_INSTRUCTIONS, S32_MAX,
 						   PEBS_FORMAT(facts->perf_capabilities));
-	struct perf_event *scout = type < 0 ? ERR_PTR(type) : lease_create(&attr, cpu, NULL);
+	struct perf_event *event = type < 0 ? ERR_PTR(type) : at_lease_create(&attr, cpu, NULL);
 
 	/* A lack of memory says nothing against the kernel. */
-	if (IS_ERR(scout))
-		return PTR_ERR(scout) == -ENOMEM;
-	lease_release(&scout);
+	if (IS_ERR(event))
+		return PTR_ERR(event) == -ENOMEM;
+	at_lease_release(&event);
 	return true;
 }
 
 /* An older pinned event that is enabled later outranks a lease, and so can share our buffer. */
-bool pebs_is_ours(const struct pebs_unit *unit)
+bool at_pebs_is_ours(const struct pebs_unit *unit)
 {
 	unsigned int i;
 
 	for (i = 0; i < unit->program.counters; i++) {
 		const struct pebs_counter *counter = &unit->counters[i];
 
-		if (lease_is_lost(counter->lease) ||
+		if (at_lease_is_lost(counter->lease) ||
 		    BIT_ULL(counter->lease->hw.idx) != counter->bit)
 			return false;
 	}
@@ -115,7 +115,7 @@ bool pebs_is_ours(const struct pebs_unit *unit)
 static struct perf_event *take_lease(struct sampler *sampler, struct perf_event_attr *attr,
 				     u64 *rings)
 {
-	struct perf_event *lease = lease_create(attr, sampler->cpu, &sampler->stolen);
+	struct perf_event *lease = at_lease_create(attr, sampler->cpu, &sampler->stolen);
 
 	if (IS_ERR(lease))
 		return lease;
@@ -123,15 +123,15 @@ static struct perf_event *take_lease(struct sampler *sampler, struct perf_event_
 		*rings = lease->hw.config & PEBS_RING_BITS;
 		lease->hw.config &= ~PEBS_RING_BITS;
 	}
-	if (lease_enable(lease))
+	if (at_lease_enable(lease))
 		return lease;
-	lease_release(&lease);
+	at_lease_release(&lease);
 	return ERR_PTR(-EBUSY);
 }
 
 static int take_counters(struct sampler *sampler, u32 type)
 {
-	struct pebs_unit *unit = pebs_unit(sampler);
+	struct pebs_unit *unit = at_pebs_unit(sampler);
 	const struct pebs_program *program = &unit->program;
 	bool user_only = !(sampler->flags & ADDRTRACE_FLAG_KERNEL);
 	struct perf_event_attr attr;
@@ -182,14 +182,14 @@ static struct perf_event *take_blocker(struct sampler *sampler, u32 type, u16 co
 
 	if (IS_ERR(lease) || aborted_before || !transactions_abort())
 		return lease;
-	lease_release(&lease);
+	at_lease_release(&lease);
 	return ERR_PTR(-EBUSY);
 }
 
 /* A CPU has one PEBS buffer, so no other precise event may find a counter. These count nothing. */
 static int block_other_counters(struct sampler *sampler, u32 type)
 {
-	struct perf_event **blockers = pebs_unit(sampler)->blockers;
+	struct perf_event **blockers = at_pebs_unit(sampler)->blockers;
 	unsigned int i;
 
 	for (i = 0; i < PEBS_MAX_BLOCKERS; i++) {
@@ -229,7 +229,7 @@ static int adopt_counters(struct pebs_unit *unit)
 	unit->pebs_enable = native_rdmsrq(MSR_IA32_PEBS_ENABLE);
 	if (hweight32(unit->pebs_enable) != program->counters)
 		return -EBUSY;
-	pebs_stop_counters(unit);
+	at_pebs_stop_counters(unit);
 	return 0;
 }
 
@@ -246,7 +246,7 @@ static int adopt_buffer(struct pebs_unit *unit, unsigned int cpu)
 		native_wrmsrq(MSR_PEBS_DATA_CFG, PEBS_DATACFG_MEMINFO);
 	}
 	unit->store = store;
-	unit->threshold = store->pebs_buffer_base + PEBS_BATCH * pebs_record_size(unit);
+	unit->threshold = store->pebs_buffer_base + PEBS_BATCH * at_pebs_record_size(unit);
 	WRITE_ONCE(store->pebs_index, store->pebs_buffer_base);
 	WRITE_ONCE(store->pebs_interrupt_threshold, unit->threshold);
 	return 0;
@@ -264,10 +264,10 @@ static int adopt_reloading(struct pebs_unit *unit, u32 period)
 		counter->overflow = unit->store->pebs_event_reset[hw->idx] + hw->sample_period;
 		if (counter->overflow <= U32_MAX || !is_power_of_2(counter->overflow))
 			return -ENODEV;
-		for (bits = 0; bits < ARRAY_SIZE(unit->namings); bits++)
-			unit->namings[bits] |= bits & counter->bit ? BIT(i) : 0;
+		for (bits = 0; bits < ARRAY_SIZE(unit->counter_sets); bits++)
+			unit->counter_sets[bits] |= bits & counter->bit ? BIT(i) : 0;
 	}
-	pebs_init_counters(unit, period);
+	at_pebs_init_counters(unit, period);
 	return 0;
 }
 
@@ -307,7 +307,7 @@ static int check_idle(void)
 
 static int take_unit(struct sampler *sampler)
 {
-	struct pebs_unit *unit = pebs_unit(sampler);
+	struct pebs_unit *unit = at_pebs_unit(sampler);
 	long type = pmu_type(sampler->cpu);
 	int error;
 
@@ -329,20 +329,20 @@ static void release_leases(struct pebs_unit *unit)
 	unsigned int i;
 
 	for (i = 0; i < PEBS_MAX_COUNTERS; i++)
-		lease_release(&unit->counters[i].lease);
-	lease_release(&unit->helper);
+		at_lease_release(&unit->counters[i].lease);
+	at_lease_release(&unit->helper);
 	for (i = 0; i < PEBS_MAX_BLOCKERS; i++)
-		lease_release(&unit->blockers[i]);
+		at_lease_release(&unit->blockers[i]);
 }
 
-int pebs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct refusal *refusal)
+int at_pebs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct refusal *refusal)
 {
-	const struct addrtrace_config *config = &sampler->assignment->config;
-	struct pebs_unit *unit = pebs_unit(sampler);
+	const struct addrtrace_config *config = &sampler->common->config;
+	struct pebs_unit *unit = at_pebs_unit(sampler);
 	bool lacks_details;
 	int error;
 
-	error = pebs_program(facts, config, &unit->program, refusal);
+	error = at_pebs_program(facts, config, &unit->program, refusal);
 	if (error)
 		return error;
 	unit->ns_per_cycle = ((u64)NSEC_PER_MSEC << 32) / tsc_khz;
@@ -356,33 +356,33 @@ int pebs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct 
 			unit->counters[unit->program.latency_counter - 1].lease;
 	release_leases(unit);
 	if (lacks_details)
-		return refuse_unsupported(
+		return at_refuse_unsupported(
 			refusal, EVENT,
 			"no counter is free for levels and latencies beside loads and stores; use mem or loads");
 	if (error == -EINVAL && config->event == ADDRTRACE_EVENT_RAW)
-		return refuse_setting(
+		return at_refuse_setting(
 			refusal, error, ADDRTRACE_ATTR_RAW_EVENT,
 			"this core cannot sample that code with an address; see its event list");
-	return lease_refuse(refusal, error);
+	return at_lease_refuse(refusal, error);
 }
 
 /*
  * An interrupt may still be on its way, and perf stops listening when its last event goes. If one
  * of its own has moved in, perf will not set the threshold again; one record suits any event.
  */
-void pebs_release(struct sampler *sampler)
+void at_pebs_release(struct sampler *sampler)
 {
-	struct pebs_unit *unit = pebs_unit(sampler);
+	struct pebs_unit *unit = at_pebs_unit(sampler);
 
 	local_irq_disable();
 	if (!(sampler->halted & ADDRTRACE_HALTED_UNAVAILABLE) &&
 	    (native_rdmsrq(MSR_CORE_PERF_GLOBAL_STATUS) & GLOBAL_STATUS_BUFFER_OVF)) {
-		sampler_expect_late_nmi(sampler);
+		at_sampler_expect_late_nmi(sampler);
 		native_wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, GLOBAL_STATUS_BUFFER_OVF);
 	}
 	if (unit->store->pebs_interrupt_threshold == unit->threshold)
 		WRITE_ONCE(unit->store->pebs_interrupt_threshold,
-			   unit->store->pebs_buffer_base + pebs_record_size(unit));
+			   unit->store->pebs_buffer_base + at_pebs_record_size(unit));
 	local_irq_enable();
 	release_leases(unit);
 }

@@ -11,7 +11,7 @@
 
 #include "pmu/intel/interval.h"
 #include "pmu/intel/plan.h"
-#include "sampling/sampler.h"
+#include "sampling/collect.h"
 
 /* More counters than any core has. */
 #define PEBS_MAX_BLOCKERS 24
@@ -39,37 +39,38 @@ struct pebs_unit {
 	u64 random;
 	struct pebs_tracking tracking;
 	bool running;
-	u8 namings[1 << PEBS_COUNTER_BITS]; /* by the low bits of a record's counter bitmap */
-	u32 records[NAMINGS]; /* of the batch that is being taken */
-	u64 accesses[NAMINGS][2]; /* see decode_access() */
+	u8 counter_sets[1 << PEBS_COUNTER_BITS]; /* by the low bits of a record's counter bitmap */
+	u32 records[COUNTER_SETS]; /* of the batch that is being taken */
+	u64 accesses[COUNTER_SETS][2]; /* see decode_access() */
 	struct perf_event *helper;
 	struct perf_event *blockers[PEBS_MAX_BLOCKERS];
 };
 
-static inline struct pebs_unit *pebs_unit(struct sampler *sampler)
+static inline struct pebs_unit *at_pebs_unit(struct sampler *sampler)
 {
 	return (struct pebs_unit *)sampler->unit;
 }
 
-static inline u64 pebs_record_size(const struct pebs_unit *unit)
+static inline u64 at_pebs_record_size(const struct pebs_unit *unit)
 {
 	return unit->program.layout.words * sizeof(u64);
 }
 
-void pebs_read_facts(struct cpu_facts *facts);
-bool pebs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu);
-int pebs_acquire(struct sampler *sampler, const struct cpu_facts *facts, struct refusal *refusal);
-void pebs_release(struct sampler *sampler);
-bool pebs_is_ours(const struct pebs_unit *unit);
+void at_pebs_read_facts(struct cpu_facts *facts);
+bool at_pebs_kernel_is_ready(const struct cpu_facts *facts, unsigned int cpu);
+int at_pebs_acquire(struct sampler *sampler, const struct cpu_facts *facts,
+		    struct refusal *refusal);
+void at_pebs_release(struct sampler *sampler);
+bool at_pebs_is_ours(const struct pebs_unit *unit);
 
-void pebs_start_counters(struct pebs_unit *unit);
-void pebs_stop_counters(struct pebs_unit *unit);
-void pebs_init_counters(struct pebs_unit *unit, u32 period);
-void pebs_rescale_counters(struct pebs_unit *unit, u32 period);
-void pebs_restart_counters(struct pebs_unit *unit);
-void pebs_advance_counters(struct pebs_unit *unit);
-void pebs_write_reloads(const struct pebs_unit *unit);
+void at_pebs_start_counters(struct pebs_unit *unit);
+void at_pebs_stop_counters(struct pebs_unit *unit);
+void at_pebs_init_counters(struct pebs_unit *unit, u32 period);
+void at_pebs_rescale_counters(struct pebs_unit *unit, u32 period);
+void at_pebs_restart_counters(struct pebs_unit *unit);
+void at_pebs_advance_counters(struct pebs_unit *unit);
+void at_pebs_write_reloads(const struct pebs_unit *unit);
 
-void pebs_take_records(struct sampler *sampler, const u64 *records, size_t count);
+void at_pebs_take_records(struct sampler *sampler, const u64 *records, size_t count);
 
 #endif

@@ -17,8 +17,8 @@ static void read_cpuid(__u32 leaf, __u32 regs[4])
 
 static struct identity identify_this_cpu(struct cpu_facts *facts)
 {
-	identify_read_cpuid(facts, read_cpuid);
-	return identify(facts);
+	at_identify_read_cpuid(facts, read_cpuid);
+	return at_identify(facts);
 }
 
 enum addrtrace_verdict processor_verdict(void)
@@ -109,10 +109,10 @@ void addrtrace_core_types_free(struct addrtrace_core_type *types)
 
 const char *addrtrace_verdict_name(unsigned int verdict)
 {
-	return verdict < ADDRTRACE_VERDICT_COUNT ? identify_explain(verdict)->name : NULL;
+	return verdict < ADDRTRACE_VERDICT_COUNT ? at_identify_explain(verdict)->name : NULL;
 }
 
 const char *addrtrace_verdict_message(unsigned int verdict)
 {
-	return verdict < ADDRTRACE_VERDICT_COUNT ? identify_explain(verdict)->message : NULL;
+	return verdict < ADDRTRACE_VERDICT_COUNT ? at_identify_explain(verdict)->message : NULL;
 }
