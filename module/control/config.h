@@ -10,7 +10,7 @@
 /* What a configuration is checked against. */
 struct machine {
 	const struct cpumask *cpus;
-	u64 memory; /* available: relay would sooner call the OOM killer than fail */
+	u64 memory; /* free bytes; relay calls the OOM killer if it is asked for more */
 };
 
 int at_config_check(struct addrtrace_config *config, const struct machine *machine,

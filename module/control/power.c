@@ -23,7 +23,7 @@ static int on_sleep(struct notifier_block *block, unsigned long action, void *da
 	}
 }
 
-/* Or else the next kernel would inherit a running unit, and its NMIs. */
+/* Without this, the next kernel would inherit a running unit and its NMIs. */
 static int on_reboot(struct notifier_block *block, unsigned long action, void *data)
 {
 	at_session_shut_down();

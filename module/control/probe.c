@@ -60,7 +60,7 @@ int at_probe_plan(unsigned int cpu, const struct addrtrace_config *config,
 	return 0;
 }
 
-/* Succeeds whatever the verdict, whose words go to @refusal. */
+/* Succeeds even if the CPU cannot sample. The verdict's message goes to @refusal. */
 int at_probe_cpu(struct addrtrace_probe *probe, struct refusal *refusal)
 {
 	struct probe_result probed;

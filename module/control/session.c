@@ -33,7 +33,7 @@ static struct session *session;
 static bool suspending;
 static bool shutting_down;
 
-/* For every call, and not only at open, since a descriptor can be inherited. */
+/* Every call is checked, and not only open(), since a descriptor can be inherited. */
 int at_session_permit(struct refusal *refusal)
 {
 	return perfmon_capable() ? 0 : at_refuse_unprivileged(refusal);
@@ -290,7 +290,7 @@ void at_session_owner_gone(const struct file *owner)
 	mutex_unlock(&session_lock);
 }
 
-/* The session that asked may have ended since, and another begun. */
+/* The session that queued this work may have ended since, and another may have begun. */
 static void end_if_unit_lost(struct work_struct *work)
 {
 	mutex_lock(&session_lock);
@@ -326,7 +326,7 @@ void at_session_wake(void)
 	mutex_unlock(&session_lock);
 }
 
-/* For good. Readers that are open keep their streams. */
+/* No session can start after this. Readers that are open keep their streams. */
 void at_session_shut_down(void)
 {
 	mutex_lock(&session_lock);

@@ -12,11 +12,11 @@
 /* Starting the unit and stopping it again: about seven register accesses. */
 #define RESTART_COST_NS 400
 
-/* Restarts may take one part in so many of the budget. The rest is kept for samples. */
+/* Restarts may take 1/RESTART_PARTS of the budget. The rest is kept for samples. */
 #define RESTART_PARTS	  2
 #define MAX_RESTART_LEVEL 8
 
-/* No work of ours takes this long. The rest of such a time was an SMI's, or a hypervisor's. */
+/* No work of ours takes this long. Any time beyond it went to an SMI or a hypervisor. */
 #define STALL_NS NSEC_PER_MSEC
 
 /* With an NMI for every sample, timing each would be a good part of the cost. */
@@ -34,7 +34,7 @@ static u64 to_cycles(u32 ns)
 	return (u64)ns * tsc_khz / NSEC_PER_MSEC;
 }
 
-/* All that matters is that the interrupt has been taken. */
+/* This does nothing: break_chains() only looks at whether it is still pending. */
 static void note_progress(struct irq_work *work)
 {
 }

@@ -7,10 +7,10 @@
 #include "lcg.h"
 #include "sampling/collect.h"
 
-/* One NMI under way, and one latched behind it. */
+/* One NMI can be under way, and the processor latches one more behind it. */
 #define MAX_LATE_NMIS 2
 
-/* Enough for all that a stopped unit can still raise. */
+/* leave() collects once more than the number of NMIs that a stopped unit can still raise. */
 #define MAX_LEAVE_ROUNDS (MAX_LATE_NMIS + 1)
 
 enum afterwards {
@@ -43,7 +43,10 @@ void at_sampler_set_weights(struct sampler *sampler, u64 weight, u64 detail_weig
 	weigh(sampler);
 }
 
-/* Only a unit that ignores its period gets here. Only the tick restarts it, so we fail safe. */
+/*
+ * Only a unit that ignores its period can exhaust the budget. It stays stopped until the next tick,
+ * so it cannot keep the CPU to itself.
+ */
 static noinline void halt_over_budget(struct sampler *sampler)
 {
 	disable_unit(sampler);
@@ -51,7 +54,10 @@ static noinline void halt_over_budget(struct sampler *sampler)
 	at_stream_note_state(sampler->stream, sampler->halted);
 }
 
-/* Follows each charge. The unit must have been collected, since its samples have the old weight. */
+/*
+ * Sets the period that the budget allows, after each charge. The unit must have been collected,
+ * since the samples in it have the old weight.
+ */
 static void apply_budget(struct sampler *sampler)
 {
 	const struct budget *budget = &sampler->budget;
@@ -115,7 +121,7 @@ void at_sampler_finish_nmi(struct sampler *sampler)
 }
 
 /*
- * The unit may have raised an NMI that will find nothing to show for it. Left unclaimed, that
+ * The unit may have raised an NMI whose sample is gone when it arrives. Left unclaimed, that
  * would log an error or panic. The claim lapses after a tick or two, because it can also swallow
  * an NMI that is not ours.
  */
@@ -126,7 +132,7 @@ void at_sampler_expect_late_nmi(struct sampler *sampler)
 	barrier();
 }
 
-/* For what a backend cannot mend inside an NMI. */
+/* Has the backend's collect() called from an interrupt, for work that is not safe in an NMI. */
 void at_sampler_request_collect(struct sampler *sampler)
 {
 	irq_work_queue(&sampler->service);
@@ -246,7 +252,7 @@ static bool change_owner(struct sampler *sampler, struct task_struct *task)
 	return true;
 }
 
-/* Samples the owner, with one chance in 2^@shift. */
+/* Begins a time slice of the owner, which is sampled with one chance in 2^@shift. */
 static void begin_slice(struct sampler *sampler, unsigned int shift)
 {
 	sampler->skipping = shift && !at_lcg_chance(&sampler->random, shift);
@@ -339,7 +345,7 @@ void at_sampler_report(struct sampler *sampler, struct addrtrace_cpu_status *sta
 	leave(sampler, flags);
 }
 
-/* An NMI that stops the unit makes a new claim, so it must be kept out. */
+/* Drops claims on late NMIs that are a tick old. An NMI can add a claim, so it is kept out. */
 void at_sampler_age_late_nmis(struct sampler *sampler)
 {
 	unsigned long flags = enter(sampler);

@@ -161,7 +161,7 @@ struct call {
 	struct addrtrace_cpu_status *status;
 };
 
-/* An offline CPU has no writer to get in the way. */
+/* Nothing writes to the stream of an offline CPU, so its sampler can be called from here. */
 static void call_sampler(smp_call_func_t function, struct call *call)
 {
 	cpus_read_lock();
@@ -197,7 +197,7 @@ static void report(void *argument)
 	at_sampler_report(call->sampler, call->status);
 }
 
-/* Taken on the CPU itself, so that the books balance. */
+/* The counts are read on their own CPU, between two samples, so that the books balance. */
 int at_cpus_report(struct sampler_set *set, struct addrtrace_cpu_status *status)
 {
 	struct call call = { .status = status };

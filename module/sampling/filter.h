@@ -8,7 +8,7 @@
 
 #define KERNEL_ADDRESS_BIT BIT_ULL(63)
 
-/* With this a decoder's table rejects a sample, at no cost to the others. */
+/* No filter keeps this level, so a decoder's table can reject a sample without an extra test. */
 #define LEVEL_NEVER_KEPT ADDRTRACE_LEVEL_COUNT
 
 struct filter {
@@ -22,7 +22,7 @@ struct filter {
 
 void at_filter_init(struct filter *filter, const struct addrtrace_config *config);
 
-/* The half that needs no address, so that a backend can stop before it reads one. */
+/* These tests need no address, so a backend can reject a sample before it reads one. */
 static __always_inline bool at_filter_keeps_access(const struct filter *filter,
 						   const struct addrtrace_sample *sample)
 {

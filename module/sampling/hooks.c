@@ -146,7 +146,10 @@ static void forget_samplers(void)
 		per_cpu(cpu_sampler, cpu) = NULL;
 }
 
-/* One goes first, because perf's handler would take the samples. The other goes behind perf's. */
+/*
+ * The main handler runs before perf's, which would take the samples. A backend that must also act
+ * after perf's handler gets a second one.
+ */
 static int install_nmi_handlers(const struct sampler_set *set)
 {
 	int error = register_nmi_handler(NMI_LOCAL, on_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);

@@ -38,7 +38,7 @@ static struct kretprobe mremap_probes[NR_ABIS], *mremap_list[NR_ABIS];
 /* Changes only while no probe is in place. */
 static struct target *watched;
 
-/* The same for 32-bit callers, whose arguments are in other registers. */
+/* Reads an argument of the current system call. A 32-bit caller has them in other registers. */
 static unsigned long argument(unsigned int index)
 {
 	unsigned long arguments[6];
@@ -63,7 +63,7 @@ static int on_munmap(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-/* Anything but 0 leaves the return alone. */
+/* A result other than 0 tells kretprobes not to probe this call's return. */
 static int on_mremap(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	if (!at_target_includes(watched, current))
@@ -72,7 +72,7 @@ static int on_mremap(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
-/* A call is missed only while MAX_CALLS others have yet to return, so one of them will tell. */
+/* A call is missed only while MAX_CALLS others are under way, and their returns report it. */
 static void report_missed_calls(void)
 {
 	struct kretprobe *probe;
@@ -94,7 +94,7 @@ static int on_mremap_return(struct kretprobe_instance *call, struct pt_regs *reg
 	return 0;
 }
 
-/* A used probe must be filled in afresh. */
+/* Registering changes a probe's fields, so each session fills them in afresh. */
 static int register_probes(void)
 {
 	unsigned int i;

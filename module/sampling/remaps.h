@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Probes that report the target's calls of munmap() and mremap(). */
 #ifndef ADDRTRACE_REMAPS_H
 #define ADDRTRACE_REMAPS_H
 

@@ -192,7 +192,7 @@ static void end(struct sampler *sampler)
 	sampler->slices_are_timed = false;
 }
 
-/* A running session's stream says that the CPU is offline, unless the machine is going to sleep. */
+/* The stream of a live sampler says that the CPU is offline, unless the machine is suspending. */
 void at_sampler_detach(struct sampler *sampler)
 {
 	bool suspended = sampler->halted & ADDRTRACE_HALTED_SUSPENDED;

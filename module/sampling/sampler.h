@@ -55,9 +55,9 @@ struct sampler {
 	bool skipping; /* a target runs, but its slice was not picked */
 	bool slices_are_timed; /* slice_timer runs, or is about to */
 	u8 halted; /* ADDRTRACE_HALTED_* */
-	u8 late_nmis;
+	u8 late_nmis; /* how many NMIs to claim although they bring no sample */
 	bool late_nmis_are_recent;
-	local_t stolen;
+	local_t stolen; /* samples that perf's handler has taken */
 
 	unsigned int cpu;
 	struct sampler_common *common;

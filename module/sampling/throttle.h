@@ -13,11 +13,14 @@
 #include <linux/minmax.h>
 #include <linux/types.h>
 
-/* A step of debt is what two milliseconds earn. */
+/* A step is the credit that accrues in two milliseconds. */
 #define THROTTLE_STEP_MS     2
 #define THROTTLE_BURST_STEPS 5
 
-/* Levels above the highest that the caller can act on. A stall adds one, and so exhausts nothing. */
+/*
+ * The level can rise this far above the highest that the caller can act on. One stall raises it by
+ * one, so a stall alone does not exhaust the throttle.
+ */
 #define THROTTLE_SPARE_LEVELS 3
 
 struct throttle {

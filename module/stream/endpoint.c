@@ -39,7 +39,7 @@ void at_endpoint_offer(struct endpoint *endpoint, struct stream *stream)
 	mutex_unlock(&endpoints_lock);
 }
 
-/* After all of a session's offers. */
+/* A session calls this after it has offered all of its streams, and again when it ends. */
 void at_endpoints_set_running(bool running)
 {
 	unsigned int cpu;
@@ -80,7 +80,7 @@ void at_endpoint_close(struct endpoint *endpoint, bool has_read_all)
 	stream = endpoint->bound;
 	endpoint->bound = NULL;
 	endpoint->is_open = false;
-	/* The next reader is for the next session. */
+	/* Nothing is left of this stream, so the next reader waits for the next session. */
 	if (has_read_all && endpoint->offered == stream)
 		endpoint->offered = NULL;
 	mutex_unlock(&endpoints_lock);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where a CPU's stream and its one reader meet, whichever comes first. */
+/*
+ * The state behind /dev/addrtrace/cpuN. It binds the file's one reader to the CPU's stream, whether
+ * the file is opened before or after the session starts.
+ */
 #ifndef ADDRTRACE_ENDPOINT_H
 #define ADDRTRACE_ENDPOINT_H
 

@@ -87,7 +87,7 @@ static ssize_t read_frame(const struct frame *frame, unsigned int *done, char __
 static ssize_t read_records(struct reader *reader, struct stream *stream, char __user *buffer,
 			    size_t room)
 {
-	/* Before the ring: if the stream has ended, the ring holds all that it ever will. */
+	/* This is read before the head, so that the head is final if the stream has ended. */
 	bool ended = at_stream_has_ended(stream);
 	const union addrtrace_record *records;
 	size_t available;

@@ -49,7 +49,7 @@ void at_ring_close(struct ring *ring)
 
 static u64 subbufs_read(const struct ring *ring)
 {
-	/* The reader's last look at a slot before our next write to it. See at_ring_consume(). */
+	/* Orders the reader's use of a slot before our next write. Pairs with at_ring_consume(). */
 	return smp_load_acquire(&ring->tail) / ring->subbuf_records;
 }
 

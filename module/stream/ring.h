@@ -45,7 +45,7 @@ void at_ring_put(struct ring *ring, const union addrtrace_record *record);
 
 static inline void at_ring_publish(struct ring *ring)
 {
-	/* The records before the position that shows them. Pairs with at_ring_head(). */
+	/* Orders the records before the head that covers them. Pairs with at_ring_head(). */
 	smp_store_release(&ring->head, at_ring_filled(ring));
 }
 

@@ -148,7 +148,7 @@ static void put_weights(struct stream *stream, u64 time, unsigned int shift)
 	at_ring_put(&stream->ring, &record);
 }
 
-/* They are written with the next sample, so changes between two samples cost no record. */
+/* Weights are written with the next sample, so changes between two samples cost no record. */
 void at_stream_set_weights(struct stream *stream, u64 weight, u64 detail_weight, u8 causes)
 {
 	stream->weights.weight = weight;
@@ -200,13 +200,13 @@ bool at_stream_make_room(struct stream *stream, u64 time)
 	}
 	put_notes(stream);
 	put_weights(stream, time, shift);
-	/* The reader may have made room since, but this sample's weight is for it alone. */
+	/* A thinned sample's weight holds for it alone, so the next one must come here too. */
 	room = shift ? 0 : at_ring_room(&stream->ring);
 	at_ring_extend(&stream->ring, room > reserve(stream) ? room - reserve(stream) : 1);
 	return true;
 }
 
-/* Directly after a sample has been written. */
+/* Must directly follow the write of its sample. */
 void at_stream_write_raw(struct stream *stream, u64 word0, u64 word1, u64 word2, u64 word3)
 {
 	union addrtrace_record record;
@@ -266,7 +266,7 @@ void at_stream_note_state(struct stream *stream, u8 halted)
 	write_notes(stream);
 }
 
-/* With the throttling that is still under way. */
+/* Includes the throttling that is still under way. */
 u64 at_stream_throttled_ns(struct stream *stream)
 {
 	if (!is_throttled(stream))
@@ -275,7 +275,7 @@ u64 at_stream_throttled_ns(struct stream *stream)
 	       stream->state_since;
 }
 
-/* Through irq_work, since the writer may be an NMI or hold a run-queue lock. */
+/* Wakes the reader through irq_work, since the writer may be an NMI or hold a run-queue lock. */
 void at_stream_announce(struct stream *stream)
 {
 	WRITE_ONCE(stream->announced, stream->ring.head);

@@ -23,10 +23,10 @@ struct frame {
 struct stream {
 	struct filter filter;
 	struct addrtrace_books books;
-	u64 clock; /* no record is later, and none to come is earlier */
+	u64 clock; /* at or after the last record's time, and at or before the next one's */
 	u64 announced; /* the head as readers were last told of it */
 
-	/* Notes wait here until the ring has room. */
+	/* Notes, that is LOST and STATE records, wait here until the ring has room. */
 	struct addrtrace_lost lost;
 	struct addrtrace_state state;
 	bool state_is_pending;
@@ -35,7 +35,7 @@ struct stream {
 	bool throttled; /* by sampling more sparsely */
 
 	struct addrtrace_weight weights; /* of samples that are offered now */
-	struct addrtrace_weight reported; /* what the reader takes them to be */
+	struct addrtrace_weight reported; /* in the last WEIGHT record, or else in START */
 	u64 random;
 
 	bool ended;
@@ -61,13 +61,13 @@ static inline u64 at_stream_now(struct stream *stream)
 
 bool at_stream_make_room(struct stream *stream, u64 time);
 
-/* For a sample that the filter keeps. Returns false if it is lost; if not, at_stream_slot() is its. */
+/* Makes sure of a slot for a sample that the filter keeps, or books it as lost and returns false. */
 static __always_inline bool at_stream_admit(struct stream *stream, u64 time)
 {
 	return likely(stream->ring.next != stream->ring.limit) || at_stream_make_room(stream, time);
 }
 
-/* The caller fills all of it. */
+/* Takes the slot that at_stream_admit() has made sure of. The caller fills every field. */
 static __always_inline struct addrtrace_sample *at_stream_slot(struct stream *stream)
 {
 	stream->books.written++;

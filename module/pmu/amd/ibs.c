@@ -144,7 +144,10 @@ static noinline void stop_counting(struct sampler *sampler, u64 control)
 	WRITE_ONCE(unit->stopping, false);
 }
 
-/* A short interval that began in our part of an NMI could end in perf's. */
+/*
+ * In an NMI, the restart waits until perf's handler has run. A short interval could otherwise end
+ * before that, and perf would take the sample.
+ */
 static noinline void restart_after_perf(struct ibs_unit *unit)
 {
 	at_ibs_clear_control(unit);
@@ -174,7 +177,7 @@ static bool lease_is_parked(const struct ibs_unit *unit)
 	       (READ_ONCE(unit->lease->hw.state) & PERF_HES_UPTODATE) && !unit->disturbed;
 }
 
-/* Takes the unit back from perf if need be. Returns false if it cannot, or in an NMI not yet. */
+/* Takes the unit back from perf if need be. Returns false if it is lost, or in an NMI. */
 static bool keep_unit(struct sampler *sampler)
 {
 	struct ibs_unit *unit = at_ibs_unit(sampler);
@@ -201,7 +204,10 @@ static bool keep_unit(struct sampler *sampler)
 	return true;
 }
 
-/* The sample, if any, is perf's. But its restart may have erased one of ours, NMI under way. */
+/*
+ * perf has restarted the lease, so any sample in the unit is perf's. But the restart may have erased
+ * one of ours whose NMI was already under way, so the first NMI is claimed.
+ */
 static noinline bool interrupt_while_disturbed(struct sampler *sampler)
 {
 	struct ibs_unit *unit = at_ibs_unit(sampler);

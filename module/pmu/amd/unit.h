@@ -17,7 +17,7 @@ struct ibs_unit {
 	u64 held; /* OP_CTL of a sample that waits in the data registers without its valid bit */
 	bool perf_sets_control2; /* and so takes any sample that it finds in an NMI */
 	bool start_is_due; /* in this NMI, once perf's handler has run */
-	bool paused; /* until then */
+	bool paused; /* by the disable bit, until perf's handler has run */
 	bool has_run;
 	bool running;
 	bool stopping; /* the next write would erase a sample */

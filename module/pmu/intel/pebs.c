@@ -35,7 +35,7 @@ static void restart_after_overflow(struct sampler *sampler)
 		at_pebs_start_counters(unit);
 }
 
-/* No record may be written meanwhile. Returns false if the buffer is no longer ours alone. */
+/* The core must write no record meanwhile. Returns false if the buffer is no longer ours alone. */
 static bool drain(struct sampler *sampler)
 {
 	struct pebs_unit *unit = at_pebs_unit(sampler);

@@ -14,7 +14,7 @@
 		.words = 8, .ip = 1, .counters = 2, .memory = 4, .tsc = 3, .adaptive = true \
 	}
 
-/* Indexes pebs_program.decoders: a bit for each of the counters that a record names. */
+/* A counter set has a bit for each of our counters that a record names. It selects the decoder. */
 enum {
 	SET_EMPTY,
 	SET_FIRST,
@@ -37,8 +37,7 @@ struct pebs_program {
 	unsigned int format;
 	unsigned int counters;
 	u16 codes[PEBS_MAX_COUNTERS];
-	u8 shifts
-		[PEBS_MAX_COUNTERS]; /* a counter's mean interval is the period, doubled so often */
+	u8 shifts[PEBS_MAX_COUNTERS]; /* a counter's mean interval is period << shift */
 	u16 exact_counters; /* see struct intel_core */
 	u16 helper; /* an event that must count meanwhile, or zero */
 	u16 latency_threshold; /* zero unless a counter has load latency */

@@ -46,7 +46,7 @@ static __always_inline void look_up(struct mm_struct *mm, struct addrtrace_sampl
 	sample->flags |= ADDRTRACE_SAMPLE_HAS_PADDR | ADDRTRACE_SAMPLE_PADDR_LOOKUP;
 }
 
-/* A raw event's words mean what its user knows them to; a known event's undefined ones are junk. */
+/* A raw event gets every word, for its user to interpret. Others get zero for undefined words. */
 static noinline void write_raw(struct sampler *sampler, const u64 *record)
 {
 	const struct pebs_unit *unit = at_pebs_unit(sampler);
@@ -98,7 +98,7 @@ static __always_inline void take_record(struct sampler *sampler, struct stream *
 		sample = { .ip = record[batch->layout.ip], .vaddr = memory[MEMORY_ADDRESS] };
 
 	unit->records[set]++;
-	/* What an event that has no address leaves in its place. */
+	/* The core writes zero if the event has no data address. */
 	if (unlikely(!sample.vaddr)) {
 		stream->books.invalid++;
 		return;

@@ -167,7 +167,7 @@ static bool transactions_abort(void)
 	       (read_msr_or_zero(MSR_TSX_FORCE_ABORT) & MSR_TFA_RTM_FORCE_ABORT);
 }
 
-/* Returns the lease or an ERR_PTR(). Tracing must not change what the traced program does. */
+/* Returns the lease or an ERR_PTR(). A counter is left free if using it would abort transactions. */
 static struct perf_event *take_blocker(struct sampler *sampler, u32 type, u16 code)
 {
 	struct perf_event_attr attr = {
@@ -207,7 +207,7 @@ static int block_other_counters(struct sampler *sampler, u32 type)
 	return 0;
 }
 
-/* Interrupts are off, so perf's choices hold still. */
+/* Interrupts are off, so perf cannot move a lease to another counter meanwhile. */
 static int adopt_counters(struct pebs_unit *unit)
 {
 	const struct pebs_program *program = &unit->program;
