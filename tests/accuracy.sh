@@ -14,7 +14,6 @@ if mkdir $PROGRAMS 2>/dev/null; then
 fi
 PATH=$PROGRAMS:/usr/bin:/usr/sbin:/bin:/sbin
 
-LOG=$EMULATOR_DIR/samples.log
 SINCE=$(match-log --now)
 declare -A tally
 
@@ -23,22 +22,21 @@ trap 'emuctl mode none; rm -rf "$SCRATCH" "$LOG"' EXIT
 KHUGEPAGED=/sys/kernel/mm/transparent_hugepage/khugepaged/scan_sleep_millisecs
 [ ! -e $KHUGEPAGED ] || echo 4000000000 >$KHUGEPAGED
 
-# FLOOR is the shortest period, and EVENTS are those that every type of core has.
-read -r FLOOR EVENTS < <(addrtrace list --json | jq -r '[.cores[].events[]] |
-	[map(select(.name == "loads"))[0].min_period] +
-	(group_by(.name) | map(select(all(.available))[0].name)) | join(" ")')
+# The events that every type of core has.
+EVENTS=$(addrtrace list --json | jq -r '[.cores[].events[]] |
+	group_by(.name) | map(select(all(.available))[0].name) | join(" ")')
 
 has_event() {
 	[[ " $EVENTS " == *" $1 "* ]]
 }
 
-# PERIOD gives a sample every few thousand instructions. Between them, the ACCESSES events
-# sample every access; the first has the loads.
-# shellcheck disable=SC2034
-{
-	is_ibs && PERIOD=$FLOOR || PERIOD=996
-	has_event mem && ACCESSES=(mem) || ACCESSES=(loads stores)
-}
+# Between them, these events sample every access. The first has the loads.
+# shellcheck disable=SC2034 # The tests use it.
+if has_event mem; then ACCESSES=(mem); else ACCESSES=(loads stores); fi
+
+# A sample every few thousand instructions.
+sample_densely "$FLOOR" 996
+RECORD_OPTIONS=(--quiet --phys)
 
 # logged COMMAND...: runs it with a fresh log and fresh counters.
 logged() {
@@ -47,11 +45,6 @@ logged() {
 	emuctl log start && emuctl reset || return
 	"$@" || status=$?
 	emuctl log stop && return $status
-}
-
-# record OPTION... -- COMMAND...: into addrtrace.data. Later options outrank these.
-record() {
-	addrtrace record --quiet --phys --max-overhead 90 -c "$PERIOD" "$@"
 }
 
 # matches LEAST MATCH-LOG-ARGUMENT...: the trace is true to the log, and has LEAST samples or

@@ -7,8 +7,6 @@
 # shellcheck source=tests/perf.sh
 . "$TOP/tests/perf.sh"
 
-LOG=$EMULATOR_DIR/samples.log
-
 tune_perf
 trap 'emuctl mode none; untune_perf; rm -rf "$SCRATCH"' EXIT
 

@@ -13,12 +13,8 @@ readonly IBS_ENABLE=0x20000 IBS_VALID=0x40000
 OP_CTL_MASK=$((IBS_ENABLE | IBS_VALID))
 TRACE=trace
 
-if is_ibs; then
-	FLOOR=2048 TAKEN=ibs_read
-else
-	FLOOR=64 TAKEN=pebs_written
-fi
-sample_densely $((FLOOR * 8))
+if is_ibs; then TAKEN=ibs_read; else TAKEN=pebs_written; fi
+sample_densely $((FLOOR * 8)) $((FLOOR * 8))
 
 # sized QUICK FULL CPU: a full size takes minutes, so the full tier has each on one processor.
 sized() {
@@ -118,9 +114,4 @@ save() {
 	for cpu; do
 		cat "/dev/addrtrace/cpu$cpu" >"cpu$cpu"
 	done
-}
-
-# book NAME: the session's total so far.
-book() {
-	addrtrace status --json | jq "[.cpus[].$1] | add"
 }

@@ -9,15 +9,28 @@
 # Seconds to wait for what must happen. The host may be busy, and otherwise this costs nothing.
 readonly PATIENCE=120
 TRACE=addrtrace.data
+# shellcheck disable=SC2034 # The tests use it.
+LOG=$EMULATOR_DIR/samples.log
 
 is_ibs() {
 	[ -e /sys/bus/event_source/devices/ibs_op ]
 }
 
-# sample_densely PERIOD: sets DENSE to the options for it. The default periods and budget are for
-# silicon, which runs a hundred times as fast.
+# The shortest period.
+# shellcheck disable=SC2034 # The tests use it.
+if is_ibs; then FLOOR=2048; else FLOOR=64; fi
+
+# sample_densely IBS-PERIOD PEBS-PERIOD: sets PERIOD, and DENSE to the options for it. The default
+# periods and budget are for silicon, which runs a hundred times as fast.
 sample_densely() {
-	DENSE=(-c "$1" --max-overhead 90)
+	if is_ibs; then PERIOD=$1; else PERIOD=$2; fi
+	DENSE=(-c "$PERIOD" --max-overhead 90)
+}
+
+# record ARGUMENT...: with DENSE and RECORD_OPTIONS, which the arguments outrank.
+RECORD_OPTIONS=()
+record() {
+	addrtrace record "${RECORD_OPTIONS[@]}" "${DENSE[@]}" "$@"
 }
 
 # record_behind ARGUMENT...: sets $recorder once it is under way. It writes $TRACE and "log".
@@ -32,6 +45,11 @@ record_behind() {
 # status_is JQ-CONDITION
 status_is() {
 	addrtrace status --json | json_is "$1"
+}
+
+# book NAME: the session's total so far.
+book() {
+	addrtrace status --json | jq "[.cpus[].$1] | add"
 }
 
 # check_at_rest NAME

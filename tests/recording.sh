@@ -5,13 +5,7 @@
 # shellcheck source=tests/guest.sh
 . "$(dirname "${BASH_SOURCE[0]}")/guest.sh"
 
-if is_ibs; then PERIOD=4096; else PERIOD=509; fi
-sample_densely $PERIOD
-
-# record ARGUMENT...
-record() {
-	addrtrace record "${DENSE[@]}" "$@"
-}
+sample_densely 4096 509
 
 # trace_is JQ-CONDITION [FILE]: the trace is sound, its books balance, and the condition holds.
 trace_is() {

@@ -20,7 +20,7 @@ with_log() {
 	matches 20 --tasks accesses addrtrace.data
 }
 
-is_ibs || PERIOD=100
+sample_densely "$FLOOR" 100
 emuctl mode wrong-address
 check "a wrong address" objects 'wrong vaddr' levels
 emuctl mode hide-misses
