@@ -11,12 +11,11 @@
 
 static bool is_miss(enum addrtrace_level level, unsigned int rate)
 {
-	return rate_masks[level][ADDRTRACE_SAMPLE_LOAD].ratios[rate].part;
+	return miss_masks[level][rate - RATE_L1_MISSES].part;
 }
 
 static void only_a_load_that_tried_a_cache_can_miss_it(G_GNUC_UNUSED void **state)
 {
-	tally_setup();
 	assert_true(is_miss(ADDRTRACE_LEVEL_LFB, RATE_L1_MISSES));
 	assert_false(is_miss(ADDRTRACE_LEVEL_LFB, RATE_L3_MISSES));
 	assert_true(is_miss(ADDRTRACE_LEVEL_PEER, RATE_L3_MISSES));

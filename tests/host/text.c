@@ -8,7 +8,7 @@
 #include <cmocka.h>
 #include <linux/addrtrace.h>
 
-#include "output/json.h"
+#include "base/json.h"
 #include "output/sink.h"
 #include "base/text.h"
 

@@ -3,7 +3,7 @@
 #ifndef ADDRTRACE_DESCRIBE_H
 #define ADDRTRACE_DESCRIBE_H
 
-#include "output/json.h"
+#include "base/json.h"
 #include "names/names.h"
 
 void describe_process(json_t *row, const struct process *process); /* pid, process */

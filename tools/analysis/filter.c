@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/filter.h"
-#include "lib/names.h"
+#include "base/enums.h"
 #include "misses.h"
 
 /* Where an access may have been served, if the hardware said only this much. */

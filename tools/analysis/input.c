@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "analysis/input.h"
-#include "lib/names.h"
+#include "analysis/live.h"
+#include "base/enums.h"
 
 #define SEE_LIST     ", or see what each event fills in 'addrtrace list'"
 #define RECORD_LOADS "record with the default event" SEE_LIST
@@ -81,20 +82,38 @@ static int check_filter(const struct input *input, struct addrtrace_error *error
 	return err;
 }
 
+static void input_init(struct input *input, const char *name, const struct filter *filter)
+{
+	*input = (struct input){
+		.name = name,
+		.filter = *filter,
+		.by_detail = filter_needs_detail(filter),
+		.notes = g_new0(struct stream_notes, ADDRTRACE_MAX_CPUS),
+	};
+}
+
+void input_open_live(struct input *input, struct live *live, const struct filter *filter)
+{
+	input_init(input, "the session", filter);
+	input->source_type = &live_source;
+	input->source = live;
+	input->summary = live_summary(live);
+}
+
 int input_open(struct input *input, const char *const *paths, size_t nr_paths,
 	       const struct filter *filter, struct addrtrace_error *error)
 {
-	int err;
+	struct addrtrace_trace *trace;
+	int err = addrtrace_trace_open(&trace, paths, nr_paths, error);
 
-	*input = (struct input){ .name = strcmp(*paths, "-") ? *paths : "standard input",
-				 .filter = *filter,
-				 .by_detail = filter_needs_detail(filter) };
-	err = addrtrace_trace_open(&input->trace, paths, nr_paths, error);
 	if (err)
 		return err;
-	input->summary = addrtrace_trace_summary(input->trace);
+	input_init(input, strcmp(*paths, "-") ? *paths : "standard input", filter);
+	input->source_type = &file_source;
+	input->source = trace;
+	input->trace = trace;
+	input->summary = addrtrace_trace_summary(trace);
 	input->weighers = g_new0(struct addrtrace_weigher, ADDRTRACE_MAX_CPUS);
-	input->notes = g_new0(struct stream_notes, ADDRTRACE_MAX_CPUS);
 	input->kept = g_new(struct kept_records, 1);
 	err = check_filter(input, error);
 	if (err)
@@ -107,7 +126,7 @@ void input_close(struct input *input)
 	g_free(input->kept);
 	g_free(input->weighers);
 	g_free(input->notes);
-	addrtrace_trace_close(input->trace);
+	g_clear_pointer(&input->trace, addrtrace_trace_close);
 }
 
 __u32 input_fields(const struct input *input)
@@ -173,14 +192,13 @@ enum estimate input_estimate(const struct input *input, struct cpus *unlike)
 	return most;
 }
 
-static void rewind_cpus(struct input *input)
+void input_first_weighers(const struct input *input, struct addrtrace_weigher *weighers)
 {
 	for (size_t i = 0; i < input->summary->nr_streams; i++) {
 		const struct addrtrace_stream *stream = &input->summary->streams[i];
-		struct addrtrace_weigher *weigher = &input->weighers[stream->start.cpu];
+		struct addrtrace_weigher *weigher = &weighers[stream->start.cpu];
 		union addrtrace_record record = { .start = *input_start_of(input, stream) };
 
-		input->notes[stream->start.cpu] = (struct stream_notes){};
 		*weigher = (struct addrtrace_weigher){};
 		addrtrace_weigher_update(weigher, &record);
 	}
@@ -189,7 +207,8 @@ static void rewind_cpus(struct input *input)
 int input_require(const struct input *input, __u32 fields, const char *purpose,
 		  struct addrtrace_error *error)
 {
-	const char *what = name_of(field_name, __builtin_ctz(fields)), *remedy = RECORD_LOADS;
+	const char *what = name_of(addrtrace_field_name, __builtin_ctz(fields)),
+		   *remedy = RECORD_LOADS;
 
 	if (input_fields(input) & fields || !input_settings(input))
 		return 0;
@@ -203,23 +222,43 @@ int input_require(const struct input *input, __u32 fields, const char *purpose,
 			      input->name, remedy);
 }
 
-void input_start(struct input *input, struct trace_pass pass)
+void input_start_pass(struct input *input, struct addrtrace_pass pass)
 {
-	rewind_cpus(input);
-	input->undecided = 0;
-	input->nr_read = 0;
-	input->any_sample = false;
+	if (input->source_type->rereads) {
+		for (size_t i = 0; i < input->summary->nr_streams; i++)
+			input->notes[input->summary->streams[i].start.cpu] =
+				(struct stream_notes){};
+		input->undecided = 0;
+		input->any_sample = false;
+	}
 	if (input->filter.vaddr.given)
-		pass.omit = MIN(pass.omit, OMIT_PADDR);
-	trace_start_pass(input->trace, pass);
+		pass.omit = MIN(pass.omit, ADDRTRACE_OMIT_PADDR);
+	input->source_type->start(input->source, &pass);
 }
 
-static bool keeps_note(struct input *input, __u32 cpu, const union addrtrace_record *record)
+bool input_book_note(struct input *input, __u32 cpu, const union addrtrace_record *record)
 {
-	if (filter_keeps_note(&input->filter, input->summary->start_time, record))
-		return true;
-	stream_notes_count_loss(&input->notes[cpu], &record->lost);
-	return false;
+	if (!filter_keeps_cpu(&input->filter, cpu))
+		return false;
+	if (!filter_keeps_note(&input->filter, input->summary->start_time, record)) {
+		stream_notes_count_loss(&input->notes[cpu], &record->lost);
+		return false;
+	}
+	stream_notes_add(&input->notes[cpu], record);
+	return true;
+}
+
+static void book_note(void *input, __u32 cpu, const union addrtrace_record *record)
+{
+	input_book_note(input, cpu, record);
+}
+
+void input_start(struct input *input, enum addrtrace_order order, enum addrtrace_omission omit)
+{
+	input_first_weighers(input, input->weighers);
+	input->nr_read = 0;
+	input_start_pass(input, *ADDRTRACE_PASS(.order = order, .omit = omit, .note = book_note,
+						.context = input));
 }
 
 static bool keeps(struct input *input, __u32 cpu, const union addrtrace_record *record)
@@ -232,8 +271,8 @@ static bool keeps(struct input *input, __u32 cpu, const union addrtrace_record *
 		input->kept_sample = filter_keeps_sample(&input->filter, start_time,
 							 &input->weighers[cpu], &record->sample,
 							 &input->undecided);
-	else if (record->type != ADDRTRACE_RECORD_RAW)
-		return keeps_note(input, cpu, record);
+	else if (addrtrace_is_note(record))
+		return filter_keeps_note(&input->filter, start_time, record);
 	return input->kept_sample;
 }
 
@@ -276,7 +315,6 @@ bool input_next(struct input *input, struct addrtrace_batch *batch)
 void input_note(struct input *input, __u32 cpu, const union addrtrace_record *record)
 {
 	addrtrace_weigher_update(&input->weighers[cpu], record);
-	stream_notes_add(&input->notes[cpu], record);
 }
 
 struct addrtrace_books stream_books(const struct addrtrace_stream *stream)

@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A trace and a filter. To read what passes, one record after another:
+ * A file or a live session, and a filter. Views get its samples from the driver. To read all that
+ * passes of a file, one record after another:
  *
- *	input_start(&input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
+ *	input_start(&input, ADDRTRACE_ORDER_TIME, ADDRTRACE_OMIT_NOTHING);
  *	while (input_next(&input, &batch))
  *		...
  */
 #ifndef ADDRTRACE_INPUT_H
 #define ADDRTRACE_INPUT_H
 
-#include "base/coverage.h"
-#include "analysis/filter.h"
-#include "lib/file/pass.h"
 #include <addrtrace/weights.h>
+
+#include "analysis/filter.h"
+#include "analysis/source.h"
+#include "base/coverage.h"
 
 /* What the sum of some samples' weights is. */
 enum estimate {
@@ -22,8 +24,12 @@ enum estimate {
 	ESTIMATE_KINDS
 };
 
+struct live;
+
 struct input {
-	struct addrtrace_trace *trace;
+	const struct source_type *source_type;
+	void *source;
+	struct addrtrace_trace *trace; /* the same, if it is a file; else NULL */
 	const struct addrtrace_summary *summary;
 	const char *name; /* of the first file */
 	struct filter filter;
@@ -31,7 +37,7 @@ struct input {
 	void (*progress)(__u64 done, __u64 total);
 	__u64 undecided; /* samples that the latest pass dropped because op or level was too vague */
 	bool any_sample; /* passed the filter in the latest pass */
-	struct stream_notes *notes; /* by CPU: what input_note() has had in the latest pass */
+	struct stream_notes *notes; /* by CPU, of the latest pass */
 	bool by_detail; /* a filter drops the loads that lack detail, so detail samples count */
 	/* The rest is input.c's. */
 	struct addrtrace_weigher *weighers; /* by CPU */
@@ -43,6 +49,8 @@ struct input {
 /* Also fails if the filter looks at something that was not recorded. */
 int input_open(struct input *input, const char *const *paths, size_t nr_paths,
 	       const struct filter *filter, struct addrtrace_error *error);
+/* The session stays the caller's. */
+void input_open_live(struct input *input, struct live *live, const struct filter *filter);
 void input_close(struct input *input);
 
 /* A stream that has the session's settings, or NULL if damage took them all. */
@@ -65,8 +73,15 @@ __u32 input_fields(const struct input *input);
 int input_require(const struct input *input, __u32 fields, const char *purpose,
 		  struct addrtrace_error *error);
 
-/* Begins a pass; there may be several. */
-void input_start(struct input *input, struct trace_pass pass);
+/* For the driver. The note handler of @pass must call input_book_note(). */
+void input_start_pass(struct input *input, struct addrtrace_pass pass);
+/* Adds a note to those of its CPU. Returns whether it passes the filter. */
+bool input_book_note(struct input *input, __u32 cpu, const union addrtrace_record *record);
+/* Sets the weigher of each CPU as it is at the start of a file. */
+void input_first_weighers(const struct input *input, struct addrtrace_weigher *weighers);
+
+/* Begins a pass over a file, for input_next(); there may be several. */
+void input_start(struct input *input, enum addrtrace_order order, enum addrtrace_omission omit);
 /* Gives records of every type that pass the filters, at least one, or returns false at the end. */
 bool input_next(struct input *input, struct addrtrace_batch *batch);
 /* Takes a record that is no sample. The caller meets those anyway, so no loop here looks. */
@@ -92,7 +107,7 @@ static inline __u64 input_weight(const struct input *input, __u32 cpu,
 __u64 input_samples(const struct input *input);
 /* Of a stream that is cut off, what the pass saw. */
 struct addrtrace_books stream_books(const struct addrtrace_stream *stream);
-/* Of the CPUs that pass the filter, after a whole pass that gave its notes to input_note(). */
+/* Of the CPUs that pass the filter, after a whole pass. */
 struct coverage input_coverage(const struct input *input);
 
 #endif

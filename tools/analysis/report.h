@@ -1,75 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Each report counts what it needs in one pass or two, calls report_begin(), and prints one section
- * or several. Samples are counted by raw key; names are looked up afterwards, once per key.
- */
+/* A report, as data: a head, a section from each of its views, and notes. output/ renders it. */
 #ifndef ADDRTRACE_REPORT_H
 #define ADDRTRACE_REPORT_H
 
-#include "base/words.h"
-#include "analysis/describe.h"
-#include "output/sheet.h"
-#include "analysis/tally.h"
+#include "analysis/driver.h"
+#include "analysis/keys.h"
+#include "analysis/section.h"
 
 struct report {
-	struct scan scan;
-	const char *key; /* of --by, or "summary" */
-	size_t top; /* rows in a section; 0 for all */
-	bool json;
-	bool physical;
-	__u64 block_size; /* in reports of pages or cache lines */
-	struct shared_memory *shared_memory; /* in the report of sharing */
-	json_t *notes;
-	bool shows_doubt; /* a table has a margin, or a figure that is marked as rough */
+	const struct driver *driver;
+	/* What was sampled, what that stands for, and what is missing. */
+	json_t *head;
+	/* The same in words: for each label, an array of lines. Empty if there are no samples. */
+	json_t *head_lines;
+	GPtrArray *sections;
+	GPtrArray *views;
 };
 
-typedef void reporter(struct report *report);
+/* Runs the views of @key, or those of the summary if it is NULL. Clear it also on failure. */
+int report_make(struct report *report, struct driver *driver, const struct report_key *key,
+		struct view_options options, struct addrtrace_error *error);
+void report_clear(struct report *report);
 
-reporter report_summary;
-reporter report_level;
-reporter report_function;
-reporter report_line;
-reporter report_symbol;
-reporter report_mapping;
-reporter report_page;
-reporter report_hugepage;
-reporter report_cacheline;
-reporter report_node;
-reporter report_thread;
-reporter report_sharing;
-
-/* frame.c: what surrounds the rows. */
-
-/* Says what was sampled, what that stands for, and what is missing. */
-void report_begin(struct report *report);
-/* @name is the section's in JSON. The table's title may be NULL. */
-void report_section(struct report *report, struct sheet *sheet, const char *name, const char *title,
-		    const struct column *columns);
-/* A sentence for the foot of the report. */
-void report_note(struct report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Says how many @things there are, unless the report shows them all. */
-void report_rows_total(struct report *report, size_t total, const char *things);
-void report_end(struct report *report);
-
-/* What a pass over pages or cache lines needs. */
-static inline enum scan_needs block_needs(const struct report *report)
-{
-	return SCAN_TASKS | SCAN_VADDR | (report->physical ? SCAN_PADDR : 0);
-}
-
-static inline __u64 block_address(const struct report *report, const struct access *access)
-{
-	return (report->physical ? access->sample->paddr : access->sample->vaddr) &
-	       -report->block_size;
-}
-
-/* The aligned block that an access falls in; owner 0 if its address is absent. */
-static inline struct key block_key(const struct report *report, const struct access *access)
-{
-	__u32 owner = report->physical ? !!(access->sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR) :
-					 access_owner(&report->scan, access)->id;
-
-	return (struct key){ block_address(report, access), owner };
-}
+/* These two give a new array of sentences. */
+json_t *report_notes(const struct report *report);
+/* Binaries are opened when a row needs them, so ask after the last row. */
+json_t *report_binary_problems(const struct report *report);
 
 #endif

@@ -56,18 +56,6 @@ int scan_close(struct scan *scan)
 	return close_input(&scan->input);
 }
 
-static struct trace_pass cheapest_pass(enum scan_needs needs)
-{
-	struct trace_pass pass = { ADDRTRACE_ORDER_CPU };
-
-	if (needs & (SCAN_TASKS | SCAN_IN_TIME))
-		pass = (struct trace_pass){ ADDRTRACE_ORDER_TIME,
-					    .loose = !(needs & SCAN_IN_TIME) };
-	if (!(needs & SCAN_PADDR))
-		pass.omit = needs & SCAN_VADDR ? OMIT_PADDR : OMIT_PADDR_AND_VADDR;
-	return pass;
-}
-
 void scan_start(struct scan *scan, enum scan_needs needs)
 {
 	struct addrtrace_error error;
@@ -85,7 +73,7 @@ void scan_start(struct scan *scan, enum scan_needs needs)
 	scan->squares = 0;
 	scan->position = 0;
 	scan->batch.count = 0;
-	input_start(&scan->input, cheapest_pass(needs));
+	input_start(&scan->input, ADDRTRACE_ORDER_TIME, ADDRTRACE_OMIT_PADDR);
 }
 
 static bool next_batch(struct scan *scan)

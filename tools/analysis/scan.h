@@ -15,7 +15,7 @@
 #ifndef ADDRTRACE_SCAN_H
 #define ADDRTRACE_SCAN_H
 
-#include "cli/traces.h"
+#include "cli/analysis/traces.h"
 #include "names/names.h"
 #include "analysis/table.h"
 
@@ -91,38 +91,24 @@ static inline double square_of(__u64 weight)
 typedef struct key keyer(struct access *access, const struct scan *scan, void *context);
 
 /* Gives each access of the group its key, and begins to fetch what @table has for it. */
-static inline ALWAYS_INLINE void scan_set_keys(struct scan *scan, const struct table *table,
+static inline ALWAYS_INLINE void scan_set_keys(struct scan *scan,
+					       G_GNUC_UNUSED const struct table *table,
 					       keyer *key_of, void *context)
 {
-	for (struct access *access = scan->group; access < scan->group_end; access++) {
-		struct key key = key_of(access, scan, context);
-
-		access->key = key;
-		access->hash = key_hash(key);
-		table_prefetch_slot(table, access->hash);
-	}
-	for (struct access *access = scan->group; access < scan->group_end; access++) {
-		access->guess = table->count ? table_guess(table, access->hash) : NULL;
-		if (access->guess)
-			table_prefetch_entry(table, access->guess);
-	}
-}
-
-static inline bool access_guessed(const struct access *access)
-{
-	return G_LIKELY(access->guess && key_equal(access->guess, &access->key));
+	for (struct access *access = scan->group; access < scan->group_end; access++)
+		access->key = key_of(access, scan, context);
 }
 
 /* Finds the entry for the access's key, or adds a zeroed one. */
 static inline void *access_entry(struct table *table, const struct access *access)
 {
-	return access_guessed(access) ? access->guess : table_entry(table, access->key);
+	return table_entry(table, access->key);
 }
 
 /* Likewise, but NULL if there is none. */
 static inline void *access_find(const struct table *table, const struct access *access)
 {
-	return access_guessed(access) ? access->guess : table_find(table, access->key);
+	return table_find(table, access->key);
 }
 
 static inline struct process *access_owner(const struct scan *scan, const struct access *access)

@@ -1,24 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/tally.h"
-
 #include <math.h>
 
-#include "base/words.h"
-#include "output/json.h"
+#include "analysis/tally.h"
+#include "base/json.h"
 #include "misses.h"
 
 #define LEVELS_KNOWN (~LEVEL_SET(ABSENT))
 /* Those that tell whether L3 was missed. */
 #define LEVELS_SETTLED (LEVELS_KNOWN & ~(LEVEL_SET(L1_MISS) | LEVEL_SET(L2_MISS)))
 
-static const char *const rate_names[RATE_KINDS] = {
+#define MASK(counted, known)                                       \
+	{                                                          \
+		-(__u64)((counted) && (known)), -(__u64) !!(known) \
+	}
+#define MISS_MASKS(level)                                                         \
+	{                                                                         \
+		MASK(MISSED_L1 >> (level)&1, LEVELS_KNOWN >> (level)&1),          \
+			MASK(MISSED_L3 >> (level)&1, LEVELS_SETTLED >> (level)&1) \
+	}
+#define FOUR_LEVELS(first) \
+	MISS_MASKS(first), MISS_MASKS((first) + 1), MISS_MASKS((first) + 2), MISS_MASKS((first) + 3)
+
+G_STATIC_ASSERT(ADDRTRACE_LEVEL_COUNT == 16);
+
+const struct ratio miss_masks[ADDRTRACE_LEVEL_COUNT][2] = { FOUR_LEVELS(0), FOUR_LEVELS(4),
+							    FOUR_LEVELS(8), FOUR_LEVELS(12) };
+
+const struct ratio store_masks[OP_MASK + 1] = {
+	[ADDRTRACE_SAMPLE_LOAD] = MASK(false, true),
+	[ADDRTRACE_SAMPLE_STORE] = MASK(true, true),
+	[OP_MASK] = MASK(true, true),
+};
+
+const struct ratio flag_masks[4] = { [1] = MASK(false, true), [3] = MASK(true, true) };
+
+static const char *const rate_names[RATE_LATENCY] = {
 	[RATE_STORES] = "store_percent",
 	[RATE_L1_MISSES] = "l1_miss_percent",
 	[RATE_L3_MISSES] = "l3_miss_percent",
 	[RATE_TLB_MISSES] = "tlb_miss_percent",
 };
-
-struct rate_masks rate_masks[ADDRTRACE_LEVEL_COUNT][RATE_FLAGS + 1];
 
 const struct column count_columns[] = {
 	{ "Share", "percent", FORMAT_PERCENT },
@@ -36,43 +57,6 @@ const struct column cost_columns[] = {
 	{},
 };
 
-static struct ratio mask_of(unsigned int bits, unsigned int counted, unsigned int known)
-{
-	if (!(bits & known))
-		return (struct ratio){};
-	return (struct ratio){ bits & counted ? G_MAXUINT64 : 0, G_MAXUINT64 };
-}
-
-static void set_masks(struct rate_masks *all, unsigned int level, unsigned int flags)
-{
-	unsigned int load_level = (flags & OP_MASK) == ADDRTRACE_SAMPLE_STORE ? 0 : 1U << level;
-	struct ratio *masks = all->ratios;
-
-	masks[RATE_STORES] = mask_of(flags, ADDRTRACE_SAMPLE_STORE, OP_MASK);
-	masks[RATE_L1_MISSES] = mask_of(load_level, MISSED_L1, LEVELS_KNOWN);
-	masks[RATE_L3_MISSES] = mask_of(load_level, MISSED_L3, LEVELS_SETTLED);
-	masks[RATE_TLB_MISSES] = mask_of(flags, ADDRTRACE_SAMPLE_TLB_MISS,
-					 ADDRTRACE_SAMPLE_HAS_TLB);
-	for (unsigned int i = 0; i < RATE_KINDS; i++)
-		all->squares[i] = i == RATE_STORES || masks[i].whole;
-}
-
-void tally_setup(void)
-{
-	for (unsigned int level = 0; level < ADDRTRACE_LEVEL_COUNT; level++)
-		for (unsigned int flags = 0; flags <= RATE_FLAGS; flags++)
-			set_masks(&rate_masks[level][flags], level, flags);
-}
-
-void tallies_add(struct table *table, struct scan *scan)
-{
-	for (struct access *access = scan->group; access < scan->group_end; access++) {
-		struct counted *entry = access_entry(table, access);
-
-		tally_add(&entry->tally, access);
-	}
-}
-
 static void ratio_merge(struct ratio *sum, struct ratio part)
 {
 	sum->part += part.part;
@@ -82,7 +66,7 @@ static void ratio_merge(struct ratio *sum, struct ratio part)
 void rate_merge(struct rate *sum, struct rate part)
 {
 	ratio_merge(&sum->ratio, part.ratio);
-	sum->squares += part.squares;
+	sum->excess += part.excess;
 }
 
 void tally_merge(struct tally *sum, const struct tally *part)
@@ -92,9 +76,18 @@ void tally_merge(struct tally *sum, const struct tally *part)
 	sum->squared_latency += part->squared_latency;
 	for (unsigned int i = 0; i < RATE_KINDS; i++) {
 		ratio_merge(&sum->ratios[i], part->ratios[i]);
-		sum->squares[i] += part->squares[i];
+		sum->excess[i] += part->excess[i];
 	}
-	rate_merge(&sum->latency, part->latency);
+}
+
+__u64 counted_weight(const void *entry)
+{
+	return ((const struct counted *)entry)->tally.weight ?: 1;
+}
+
+struct sums tally_sums(const struct tally *tally, const struct driver *driver)
+{
+	return sums_of(tally->weight, tally->excess[RATE_STORES], driver->usual_weight);
 }
 
 /* What is not a number becomes null. */
@@ -106,62 +99,68 @@ static void set_with_margin(json_t *row, const char *member, double value, doubl
 								    json_real(margin));
 }
 
-static double mean_of(struct rate rate)
+static double mean_of(struct ratio ratio)
 {
-	return rate.ratio.whole ? (double)rate.ratio.part / (double)rate.ratio.whole : NAN;
+	return ratio.whole ? (double)ratio.part / (double)ratio.whole : NAN;
 }
 
-static double samples_of(struct rate rate)
+static void set_ratio(json_t *row, const char *member, struct ratio ratio, struct sums whole)
 {
-	return effective_samples((struct sums){ (double)rate.ratio.whole, rate.squares });
+	set_with_margin(row, member, ratio.whole ? percent(ratio.part, ratio.whole) : NAN,
+			100 * proportion_margin(mean_of(ratio), effective_samples(whole)));
 }
 
-void json_set_rate(json_t *row, const char *member, struct rate rate)
+void json_set_rate(json_t *row, const char *member, struct rate rate, const struct driver *driver)
 {
-	set_with_margin(row, member,
-			rate.ratio.whole ? percent(rate.ratio.part, rate.ratio.whole) : NAN,
-			100 * proportion_margin(mean_of(rate), samples_of(rate)));
+	set_ratio(row, member, rate.ratio,
+		  sums_of(rate.ratio.whole, rate.excess, driver->usual_weight));
 }
 
-static void set_latency(json_t *row, const struct tally *tally)
+/* Samples that do not say whether they store are taken to weigh what the others do. */
+static void set_stores(json_t *row, struct ratio stores, struct sums all)
 {
-	double mean = mean_of(tally->latency);
-	double variance = tally->squared_latency / (double)tally->latency.ratio.whole - mean * mean;
+	struct sums known = { (double)stores.whole, all.squares };
 
-	set_with_margin(row, "mean_latency", mean,
-			mean_margin(variance, samples_of(tally->latency)));
+	if (all.weight > 0)
+		known.squares *= known.weight / all.weight;
+	set_ratio(row, rate_names[RATE_STORES], stores, known);
 }
 
-static struct rate rate_of(const struct tally *tally, enum rate_kind kind)
+static void set_latency(json_t *row, const struct tally *tally, const struct driver *driver)
 {
-	struct rate rate = { tally->ratios[kind], tally->squares[kind] };
+	struct ratio cycles = tally->ratios[RATE_LATENCY];
+	struct sums timed = sums_of(cycles.whole, tally->excess[RATE_LATENCY],
+				    driver->usual_weight);
+	double mean = mean_of(cycles);
+	double variance = (double)tally->squared_latency / timed.weight - mean * mean;
 
-	/* Samples that do not say whether they store are taken to weigh what the others do. */
-	if (kind == RATE_STORES && tally->weight)
-		rate.squares *= (double)rate.ratio.whole / (double)tally->weight;
-	return rate;
+	set_with_margin(row, "mean_latency", mean, mean_margin(variance, effective_samples(timed)));
 }
 
-json_t *json_estimate(const struct scan *scan, __u64 weight)
+json_t *json_estimate(const struct driver *driver, __u64 weight)
 {
-	return scan->estimate == ESTIMATE_NONE ? json_null() : json_integer((json_int_t)weight);
+	return driver->estimate == ESTIMATE_NONE ? json_null() : json_integer((json_int_t)weight);
 }
 
-json_t *tally_row(const struct tally *tally, const struct scan *scan)
+json_t *tally_row_with(const struct tally *tally, struct sums sums, const struct driver *driver)
 {
+	const struct totals *totals = &driver->totals;
+	struct sums all = sums_of(totals->weight, totals->excess, driver->usual_weight);
 	json_t *row = json_object();
 
-	set_with_margin(row, "percent", percent(tally->weight, scan->weight),
-			100 * share_margin(tally_sums(tally), scan_sums(scan)));
+	set_with_margin(row, "percent", percent(tally->weight, totals->weight),
+			100 * share_margin(sums, all));
 	json_set_count(row, "samples", tally->samples);
-	json_object_set_new(row, "estimate", json_estimate(scan, tally->weight));
-	for (unsigned int i = 0; i < RATE_KINDS; i++)
-		json_set_rate(row, rate_names[i], rate_of(tally, i));
-	set_latency(row, tally);
+	json_object_set_new(row, "estimate", json_estimate(driver, tally->weight));
+	set_stores(row, tally->ratios[RATE_STORES], sums);
+	for (unsigned int i = RATE_L1_MISSES; i < RATE_LATENCY; i++)
+		json_set_rate(row, rate_names[i],
+			      (struct rate){ tally->ratios[i], tally->excess[i] }, driver);
+	set_latency(row, tally, driver);
 	return row;
 }
 
-__u64 counted_weight(const void *entry)
+json_t *tally_row(const struct tally *tally, const struct driver *driver)
 {
-	return ((const struct counted *)entry)->tally.weight ?: 1;
+	return tally_row_with(tally, tally_sums(tally, driver), driver);
 }

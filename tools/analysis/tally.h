@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What every row of a report counts. */
+/* What every row of a report counts. It is all integers, so that tallies add up in any order. */
 #ifndef ADDRTRACE_TALLY_H
 #define ADDRTRACE_TALLY_H
 
-#include <jansson.h>
-
+#include "analysis/driver.h"
 #include "analysis/margin.h"
-#include "analysis/scan.h"
-#include "analysis/table.h"
+#include "analysis/section.h"
 #include "base/enums.h"
-#include "output/sheet.h"
 
 /* A rate among the samples that tell; both are sums of weights. */
 struct ratio {
@@ -20,18 +17,19 @@ struct ratio {
 /* With what its margin takes. */
 struct rate {
 	struct ratio ratio;
-	double squares; /* of the weights in the whole */
+	__uint128_t excess; /* of the weights in the whole */
 };
 
 /*
  * The cache misses are of loads alone: a store's level says too little to be mixed in. All but the
- * first go by detail_weight, as does the latency.
+ * first go by detail_weight.
  */
 enum rate_kind {
 	RATE_STORES,
 	RATE_L1_MISSES,
 	RATE_L3_MISSES,
 	RATE_TLB_MISSES,
+	RATE_LATENCY, /* a mean, in cycles */
 	RATE_KINDS
 };
 
@@ -39,13 +37,12 @@ struct tally {
 	__u64 samples;
 	__u64 weight;
 	struct ratio ratios[RATE_KINDS];
+	__uint128_t squared_latency; /* weighted, for the variance */
 	/*
-	 * Of the weights in each ratio's whole; but for the stores, of all the weights. One figure
-	 * serves those and the share, which keeps the entry of a page within three cache lines.
+	 * Of the weights in each ratio's whole; but for the stores, of all the weights, since that
+	 * serves the share too. They come last because samples of the usual weight never touch them.
 	 */
-	double squares[RATE_KINDS];
-	struct rate latency;
-	double squared_latency; /* weighted, for the variance */
+	__uint128_t excess[RATE_KINDS];
 };
 
 /* How most entries of a table begin. */
@@ -55,34 +52,36 @@ struct counted {
 };
 
 /* Groups of columns for the members of tally_row(). */
-extern const struct column count_columns[];
-extern const struct column cost_columns[];
+extern const struct column count_columns[]; /* share, its margin, samples, estimate */
+extern const struct column cost_columns[]; /* stores, L1 and L3 misses, latency */
 
-/* Multiplies where it could branch: what the next sample holds is a coin toss. */
-static inline void rate_add(struct rate *rate, __u64 value, bool known, __u64 weight)
+/*
+ * What the next sample holds is a coin toss, so nothing branches on it. These have all ones in the
+ * members that its weight is added to.
+ */
+extern const struct ratio store_masks[OP_MASK + 1]; /* by op */
+extern const struct ratio miss_masks[ADDRTRACE_LEVEL_COUNT][2]; /* L1 and L3, by a load's level */
+extern const struct ratio flag_masks[4]; /* by a flag and the HAS_ flag that lies below it */
+
+static inline void ratio_add(struct ratio *ratio, struct ratio mask, __u64 weight)
 {
-	rate->ratio.part += value * known * weight;
-	rate->ratio.whole += known * weight;
-	rate->squares += square_of(known * weight);
+	ratio->part += mask.part & weight;
+	ratio->whole += mask.whole & weight;
 }
 
-static inline void rate_add_flag(struct rate *rate, const struct access *access, __u16 flag,
-				 __u16 valid)
+static inline void rate_add(struct rate *rate, struct ratio mask, __u64 weight,
+			    const struct group *group)
 {
-	rate_add(rate, !!(access->sample->flags & flag), access->sample->flags & valid,
-		 access->detail_weight);
+	ratio_add(&rate->ratio, mask, weight);
+	if (group->uneven)
+		rate->excess += excess_of(mask.whole & weight, group->usual_weight);
 }
 
-/* All that the rates depend on fits in a few bits, so what a sample adds to them is looked up. */
-#define RATE_FLAGS (OP_MASK | ADDRTRACE_SAMPLE_HAS_TLB | ADDRTRACE_SAMPLE_TLB_MISS)
-
-/* By level and flags: all ones where the weight is to be added, and 1 where its square is. */
-extern struct rate_masks {
-	struct ratio ratios[RATE_KINDS];
-	double squares[RATE_KINDS];
-} rate_masks[ADDRTRACE_LEVEL_COUNT][RATE_FLAGS + 1];
-
-void tally_setup(void);
+/* @has is a flag such as ADDRTRACE_SAMPLE_HAS_HITM. */
+static inline struct ratio flag_mask(const struct addrtrace_sample *sample, unsigned int has)
+{
+	return flag_masks[sample->flags / has % G_N_ELEMENTS(flag_masks)];
+}
 
 /* A newer module's level counts as unknown. */
 static inline unsigned int sample_level(const struct addrtrace_sample *sample)
@@ -90,48 +89,49 @@ static inline unsigned int sample_level(const struct addrtrace_sample *sample)
 	return sample->level < ADDRTRACE_LEVEL_COUNT ? sample->level : ADDRTRACE_LEVEL_ABSENT;
 }
 
-static inline void tally_add(struct tally *restrict tally, const struct access *access)
+static inline ALWAYS_INLINE void tally_add(struct tally *restrict tally, const struct group *group,
+					   const struct access *access)
 {
 	const struct addrtrace_sample *sample = access->sample;
-	const struct rate_masks *masks =
-		&rate_masks[sample_level(sample)][sample->flags & RATE_FLAGS];
-	__u64 timed = access->detail_weight * !!(sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY);
+	unsigned int op = sample->flags & OP_MASK;
+	const struct ratio *misses =
+		miss_masks[sample_level(sample) & -(op != ADDRTRACE_SAMPLE_STORE)];
+	struct ratio tlb = flag_mask(sample, ADDRTRACE_SAMPLE_HAS_TLB);
+	__u64 weight = access->weight, detail = access->detail_weight, usual = group->usual_weight;
+	__u64 timed = detail * !!(sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY);
+	__u64 cycles = timed * sample->latency;
 
 	tally->samples++;
-	tally->weight += access->weight;
-#pragma GCC unroll 4
-	for (unsigned int i = 0; i < RATE_KINDS; i++) {
-		__u64 weight = i == RATE_STORES ? access->weight : access->detail_weight;
-
-		tally->ratios[i].part += masks->ratios[i].part & weight;
-		tally->ratios[i].whole += masks->ratios[i].whole & weight;
-		tally->squares[i] += masks->squares[i] * square_of(weight);
-	}
-	rate_add(&tally->latency, sample->latency, true, timed);
-	tally->squared_latency += (double)(__s64)(timed * sample->latency) * sample->latency;
+	tally->weight += weight;
+	ratio_add(&tally->ratios[RATE_STORES], store_masks[op], weight);
+	ratio_add(&tally->ratios[RATE_L1_MISSES], misses[0], detail);
+	ratio_add(&tally->ratios[RATE_L3_MISSES], misses[1], detail);
+	ratio_add(&tally->ratios[RATE_TLB_MISSES], tlb, detail);
+	tally->ratios[RATE_LATENCY].part += cycles;
+	tally->ratios[RATE_LATENCY].whole += timed;
+	tally->squared_latency += (__uint128_t)cycles * sample->latency;
+	if (!group->uneven)
+		return;
+	tally->excess[RATE_STORES] += excess_of(weight, usual);
+	tally->excess[RATE_L1_MISSES] += excess_of(misses[0].whole & detail, usual);
+	tally->excess[RATE_L3_MISSES] += excess_of(misses[1].whole & detail, usual);
+	tally->excess[RATE_TLB_MISSES] += excess_of(tlb.whole & detail, usual);
+	tally->excess[RATE_LATENCY] += excess_of(timed, usual);
 }
 
-static inline struct sums tally_sums(const struct tally *tally)
-{
-	return (struct sums){ (double)tally->weight, tally->squares[RATE_STORES] };
-}
-
-static inline struct sums scan_sums(const struct scan *scan)
-{
-	return (struct sums){ (double)scan->weight, scan->squares };
-}
-
-/* Adds each access of the scan's group to the struct counted that has its key. */
-void tallies_add(struct table *table, struct scan *scan);
 void rate_merge(struct rate *sum, struct rate part);
 void tally_merge(struct tally *sum, const struct tally *part);
-/* A new row that holds the tally. What is not known is null. */
-json_t *tally_row(const struct tally *tally, const struct scan *scan);
-/* Sets the percentage, and its margin. */
-void json_set_rate(json_t *row, const char *member, struct rate rate);
-/* Null if the weights estimate nothing. */
-json_t *json_estimate(const struct scan *scan, __u64 weight);
-/* For tables of struct counted. At least 1, so that a row of detail samples alone is kept. */
+/* For tables of struct counted. The score is at least 1, to keep a row of detail samples alone. */
 entry_scorer counted_weight;
+
+struct sums tally_sums(const struct tally *tally, const struct driver *driver);
+/* A new row that holds the tally. What is not known is null. */
+json_t *tally_row(const struct tally *tally, const struct driver *driver);
+/* Likewise, for a tally whose weight is not that of its samples, but is given by @sums. */
+json_t *tally_row_with(const struct tally *tally, struct sums sums, const struct driver *driver);
+/* Sets the percentage, and its margin. */
+void json_set_rate(json_t *row, const char *member, struct rate rate, const struct driver *driver);
+/* Null if the weights estimate nothing. */
+json_t *json_estimate(const struct driver *driver, __u64 weight);
 
 #endif

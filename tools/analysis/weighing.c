@@ -28,7 +28,7 @@ struct weighing *weighings_of(struct input *input)
 	struct weighing *weighings = g_new0(struct weighing, ADDRTRACE_MAX_CPUS);
 	struct addrtrace_batch batch;
 
-	input_start(input, (struct trace_pass){ ADDRTRACE_ORDER_CPU });
+	input_start(input, ADDRTRACE_ORDER_CPU, ADDRTRACE_OMIT_NOTHING);
 	while (input_next(input, &batch)) {
 		for (size_t i = 0; i < batch.count; i++)
 			weigh(weighings, input, batch.cpus[i], &batch.records[i]);

@@ -48,7 +48,7 @@ struct cli_option {
 	choice_lister *choices; /* if set, help and completion list the values */
 };
 
-#define MAX_OPTION_TABLES 3
+#define MAX_OPTION_TABLES 4
 
 struct command {
 	const char *name;
@@ -58,15 +58,10 @@ struct command {
 	const char *example; /* command lines, with "\n" between them */
 	const struct cli_option *options[MAX_OPTION_TABLES]; /* its own, and shared ones */
 	bool runs_command; /* the first operand ends the options */
-	int rank; /* unused; only report.c still sets it */
 	bool privileged; /* keeps root under sudo; the others become the caller for good */
 	/* Gets the operands alone. Returns the exit status; the caller then checks stdout. */
 	int (*run)(int argc, char **argv);
 };
-
-/* Only report.c still has this form. */
-#define COMMAND(id) const struct command id##_command
-#define RANK_REPORT false
 
 /* Each prints "addrtrace: ", the text with control characters escaped, and a newline to stderr. */
 void cli_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -274,7 +274,7 @@ void dump_write(struct input *input, struct sink *sink, bool with_sideband)
 	g_autofree struct dump *dump = dump_begin(input, sink, with_sideband);
 	struct addrtrace_batch batch;
 
-	input_start(input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
+	input_start(input, ADDRTRACE_ORDER_TIME, ADDRTRACE_OMIT_NOTHING);
 	while (!sink->error && input_next(input, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			const union addrtrace_record *record = &batch.records[i];

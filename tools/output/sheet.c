@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/sheet.h"
-
-#include <glib.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-#define JSON_STYLE JSON_REAL_PRECISION(6)
+#include "output/sheet.h"
+
 /* The first rows of a table decide its columns and their widths. */
 #define HELD_ROWS 1000
 /* One long name should not push every row's last columns off the screen. */
@@ -16,28 +13,6 @@
 #define WIDE_FOR_SHARE 1
 #define WIDE_FOR_RATE  5
 #define WIDE_FOR_MEAN  0.1
-
-struct words margin_member(const char *member)
-{
-	struct words name;
-
-	g_strlcpy(name.text, member, sizeof(name.text));
-	g_strlcat(name.text, MARGIN_SUFFIX, sizeof(name.text));
-	return name;
-}
-
-void print_members(json_t *object, bool first)
-{
-	const char *name;
-	json_t *value;
-
-	json_object_foreach(object, name, value) {
-		printf("%s\n  \"%s\": ", first ? "{" : ",", name);
-		json_dumpf(value, stdout, JSON_STYLE | JSON_ENCODE_ANY);
-		first = false;
-	}
-	json_decref(object);
-}
 
 /* A margin is null if the samples are too few to have one. */
 static bool is_doubtful(const struct column *column, const json_t *row, double value)
@@ -54,7 +29,7 @@ static bool is_doubtful(const struct column *column, const json_t *row, double v
 		       (column->format == FORMAT_RATE ? WIDE_FOR_RATE : WIDE_FOR_MEAN * value);
 }
 
-static char *format_cell(const struct sheet *sheet, const struct column *column, const json_t *row)
+static char *format_cell(struct sheet *sheet, const struct column *column, const json_t *row)
 {
 	const json_t *value = json_object_get(row, column->member);
 	double number = json_number_value(value);
@@ -63,8 +38,7 @@ static char *format_cell(const struct sheet *sheet, const struct column *column,
 	if (!value || json_is_null(value))
 		return g_strdup("");
 	doubtful = is_doubtful(column, row, number);
-	if (doubtful && sheet->shows_doubt)
-		*sheet->shows_doubt = true;
+	sheet->shows_doubt |= doubtful;
 	switch (column->format) {
 	case FORMAT_COUNT:
 		return g_strdup(count_words(json_integer_value(value)).text);
@@ -91,7 +65,7 @@ static char *format_cell(const struct sheet *sheet, const struct column *column,
 }
 
 /* The titles if @row is NULL. */
-static void print_line(const struct sheet *sheet, const json_t *row)
+static void print_line(struct sheet *sheet, const json_t *row)
 {
 	g_autoptr(GString) line = g_string_new(sheet->indent);
 
@@ -108,7 +82,7 @@ static void print_line(const struct sheet *sheet, const json_t *row)
 		else
 			g_string_append_printf(line, "%s%*s  ", cell, padding, "");
 	}
-	puts(g_strchomp(line->str));
+	fprintf(sheet->out, "%s\n", g_strchomp(line->str));
 }
 
 static bool may_be_named(const struct column *column, const json_t *rows)
@@ -134,18 +108,18 @@ static void print_held(struct sheet *sheet, bool more)
 		if (width || (more && may_be_named(&sheet->columns[i], sheet->held)))
 			sheet->widths[i] = CLAMP(width, strlen(sheet->columns[i].title), MAX_WIDTH);
 	}
-	if (sheet->count)
+	if (json_array_size(sheet->held))
 		print_line(sheet, NULL);
 	json_array_foreach(sheet->held, index, row)
 		print_line(sheet, row);
 	g_clear_pointer(&sheet->held, json_decref);
 }
 
-void sheet_open_table(struct sheet *sheet, const struct column *columns, const char *indent)
+void sheet_open(struct sheet *sheet, FILE *out, const struct column *columns, const char *indent)
 {
 	struct column *next = sheet->columns;
 
-	*sheet = (struct sheet){ .indent = indent, .held = json_array() };
+	*sheet = (struct sheet){ .out = out, .indent = indent, .held = json_array() };
 	for (; columns->title || columns->group; columns++) {
 		if (columns->title)
 			*next++ = *columns;
@@ -154,32 +128,20 @@ void sheet_open_table(struct sheet *sheet, const struct column *columns, const c
 	}
 }
 
-void sheet_open_json(struct sheet *sheet, const char *name)
-{
-	*sheet = (struct sheet){};
-	printf(",\n  \"%s\": [", name);
-}
-
 void sheet_add(struct sheet *sheet, json_t *row)
 {
-	sheet->count++;
-	if (sheet->held) {
-		json_array_append(sheet->held, row);
-		if (sheet->count == HELD_ROWS)
-			print_held(sheet, true);
-	} else if (sheet->columns->title) {
+	if (!sheet->held) {
 		print_line(sheet, row);
-	} else {
-		printf("%s\n    ", sheet->count > 1 ? "," : "");
-		json_dumpf(row, stdout, JSON_STYLE);
+		json_decref(row);
+		return;
 	}
-	json_decref(row);
+	json_array_append_new(sheet->held, row);
+	if (json_array_size(sheet->held) == HELD_ROWS)
+		print_held(sheet, true);
 }
 
 void sheet_close(struct sheet *sheet)
 {
 	if (sheet->held)
 		print_held(sheet, false);
-	else if (!sheet->columns->title)
-		printf("%s]", sheet->count ? "\n  " : "");
 }

@@ -12,6 +12,7 @@
 struct touch {
 	struct key key;
 	const struct thread *thread;
+	const struct process *owner; /* of the memory */
 	struct mapping *mapping;
 	struct code code;
 	__u64 vaddr;

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "analysis/describe.h"
 #include "analysis/sharing/findings.h"
-
-#include <stdio.h>
-
-#include "analysis/views/code.h"
 #include "analysis/sharing/shared-memory.h"
-#include "base/text.h"
+#include "analysis/views/code.h"
 
 #define MAX_TOUCHES_SHOWN 12
 /* Fewer conflicts than this come about by chance, when turns are a few samples long. */
@@ -60,28 +57,42 @@ static void touch_merge(struct touch *sum, const struct touch *part)
 }
 
 /* The load and the store of one statement make one row, which is named after the busier. */
-static void merge_statements(GPtrArray *touches)
+static void merge_statements(GPtrArray *touches, struct table *statements, struct table *rows)
 {
-	g_auto(Table) statements = {};
-	g_auto(Table) rows = {};
+	size_t first_row = rows->count;
 	unsigned int kept = 0;
 
-	table_init(&statements, sizeof(struct key));
-	table_init(&rows, sizeof(struct key));
 	g_ptr_array_sort(touches, compare_busiest_first);
 	for (unsigned int i = 0; i < touches->len; i++) {
 		struct touch *touch = touches->pdata[i];
 		struct key key = touch->key;
-		__u32 row;
+		size_t row;
 
-		key.detail = table_index(&statements, line_key(touch->code));
-		row = table_index(&rows, key);
+		key.detail = table_index(statements, line_key(touch->code));
+		row = table_index(rows, key) - first_row;
 		if (row == kept)
 			touches->pdata[kept++] = touch;
 		else
 			touch_merge(touches->pdata[row], touch);
 	}
 	g_ptr_array_set_size(touches, (gint)kept);
+	g_ptr_array_sort(touches, compare_busiest_first);
+}
+
+void findings_rank(struct section *section, const struct table *lines)
+{
+	g_auto(Table) statements = {};
+	g_auto(Table) rows = {};
+
+	section->form = SECTION_FINDINGS;
+	section->columns = touch_columns;
+	section->things = "shared lines";
+	section_rank(section, lines, score_line);
+	table_init(&statements, sizeof(struct key));
+	table_init(&rows, sizeof(struct key));
+	for (guint i = 0; i < section->entries->len; i++)
+		merge_statements(((struct line *)section->entries->pdata[i])->touches, &statements,
+				 &rows);
 }
 
 static json_t *touch_row(const struct touch *touch)
@@ -125,7 +136,7 @@ static unsigned int count_processes(const GPtrArray *touches)
 	return g_hash_table_size(processes);
 }
 
-static void describe_verdict(json_t *row, const struct line *line, const struct report *report)
+static void describe_verdict(json_t *row, const struct line *line, const struct input *input)
 {
 	const struct verdict *verdict = &line->verdict;
 
@@ -138,104 +149,42 @@ static void describe_verdict(json_t *row, const struct line *line, const struct 
 	json_set_count(row, "conflicts", verdict->conflicts);
 	json_set_count(row, "handovers", line->turns.handovers);
 	json_object_set_new(row, "hitm",
-			    input_fields(&report->scan.input) & ADDRTRACE_FIELD_HITM ?
+			    input_fields(input) & ADDRTRACE_FIELD_HITM ?
 				    json_integer((json_int_t)verdict->hitm) :
 				    json_null());
 }
 
-static json_t *line_row(const struct line *line, const struct report *report)
+static void describe_touches(json_t *row, const GPtrArray *touches, struct view_options options)
 {
-	unsigned int shown = report->json || !report->top ? G_MAXUINT : MAX_TOUCHES_SHOWN;
-	json_t *row = json_object(), *touches = json_array();
-	const struct touch *leader;
-	const struct symbol *variable;
-	g_autofree char *name = NULL;
+	unsigned int shown = options.brief && options.top ? MAX_TOUCHES_SHOWN : G_MAXUINT;
+	json_t *rows = json_array();
 
-	merge_statements(line->touches);
-	g_ptr_array_sort(line->touches, compare_busiest_first);
-	leader = leading_touch(line->touches);
-	variable = variable_at(leader->mapping, leader->vaddr);
-	name = variable ? symbol_name(variable) : NULL;
+	for (unsigned int i = 0; i < MIN(touches->len, shown); i++)
+		json_array_append_new(rows, touch_row(touches->pdata[i]));
+	json_object_set_new(row, "accesses", rows);
+	if (touches->len > shown)
+		json_set_count(row, "accesses_left_out", touches->len - shown);
+}
+
+json_t *finding_row(struct view *view, void *entry)
+{
+	const struct line *line = entry;
+	const struct touch *leader = leading_touch(line->touches);
+	const struct symbol *variable = variable_at(leader->mapping, leader->vaddr);
+	g_autofree char *name = variable ? symbol_name(variable) : NULL;
+	json_t *row = json_object();
 
 	json_set_text(row, "kind", line->verdict.same_bytes ? "true" : "false");
 	json_set_text(row, "variable", name);
 	describe_source(row, leader->code);
 	json_set_text(row, "mapping", binary_at(leader->mapping, leader->vaddr)->name);
 	json_object_set_new(row, "address", json_address(leader->vaddr & -CACHE_LINE_BYTES));
-	if (report->physical)
+	if (view->options.physical)
 		json_object_set_new(row, "paddr", json_address(line->key.value));
 	if (key_is_shared(&line->key))
 		json_set_count(row, "file_offset", line->key.value);
-	describe_process(row, names_owner(report->scan.cache, leader->thread, leader->vaddr));
-	describe_verdict(row, line, report);
-	for (unsigned int i = 0; i < MIN(line->touches->len, shown); i++)
-		json_array_append_new(touches, touch_row(line->touches->pdata[i]));
-	json_object_set_new(row, "accesses", touches);
+	describe_process(row, leader->owner);
+	describe_verdict(row, line, view->driver->input);
+	describe_touches(row, line->touches, view->options);
 	return row;
-}
-
-static const char *member(const json_t *row, const char *name)
-{
-	return json_string_value(json_object_get(row, name));
-}
-
-static void print_counts(const struct line *line, const json_t *row)
-{
-	json_int_t processes = json_integer_value(json_object_get(row, "processes"));
-	const struct verdict *verdict = &line->verdict;
-
-	printf("   %u threads", verdict->threads);
-	if (processes > 1)
-		printf(" in %lld processes", processes);
-	printf(", %s sample%s", count_words(verdict->samples).text, plural(verdict->samples));
-	if (verdict->proofs)
-		printf(", %s conflict%s", count_words(verdict->conflicts).text,
-		       plural(verdict->conflicts));
-	else
-		printf(", %s handover%s and no conflict", count_words(line->turns.handovers).text,
-		       plural(line->turns.handovers));
-	if (verdict->hitm)
-		printf(", %s HitM", count_words(verdict->hitm).text);
-	puts(json_is_true(json_object_get(row, "uncertain")) ? ": too few to be sure" : "");
-}
-
-static void print_line(const struct line *line, const json_t *row, unsigned int rank)
-{
-	g_autofree char *mapping = g_path_get_basename(member(row, "mapping"));
-	struct sheet sheet;
-	json_t *touch;
-	size_t index;
-
-	printf("\n%u. %s sharing of %s%s: line %s in %s, pid %lld\n", rank,
-	       line->verdict.same_bytes ? "True" : "False",
-	       member(row, "variable") ?: "unnamed memory",
-	       line->verdict.proofs ? "" : ", in turns only", member(row, "address"), mapping,
-	       json_integer_value(json_object_get(row, "pid")));
-	print_counts(line, row);
-
-	sheet_open_table(&sheet, touch_columns, "   ");
-	json_array_foreach(json_object_get(row, "accesses"), index, touch)
-		sheet_add(&sheet, json_incref(touch));
-	sheet_close(&sheet);
-	if (sheet.count < line->touches->len)
-		printf("   and %zu more; --top all shows them\n", line->touches->len - sheet.count);
-}
-
-void findings_print(const struct table *lines, struct report *report)
-{
-	g_autoptr(GPtrArray) best = table_best(lines, score_line, report->top);
-	struct sheet sheet;
-
-	if (report->json)
-		sheet_open_json(&sheet, "rows");
-	for (unsigned int i = 0; i < best->len; i++) {
-		json_auto_t *row = line_row(best->pdata[i], report);
-
-		if (report->json)
-			sheet_add(&sheet, json_incref(row));
-		else
-			print_line(best->pdata[i], row, i + 1);
-	}
-	if (report->json)
-		sheet_close(&sheet);
 }

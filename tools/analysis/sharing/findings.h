@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Shows the cache lines that --by sharing has judged. */
+/* The rows of the cache lines that --by sharing has judged. */
 #ifndef ADDRTRACE_FINDINGS_H
 #define ADDRTRACE_FINDINGS_H
 
+#include "analysis/section.h"
 #include "analysis/sharing/contention.h"
 
 struct line {
@@ -13,7 +14,9 @@ struct line {
 	struct verdict verdict;
 };
 
-/* The most contended first. Reorders and merges the touches of those that it shows. */
-void findings_print(const struct table *lines, struct report *report);
+/* Lists the most contended first. Reorders and merges the touches of those that it lists. */
+void findings_rank(struct section *section, const struct table *lines);
+/* For a struct view_type. */
+json_t *finding_row(struct view *view, void *entry);
 
 #endif

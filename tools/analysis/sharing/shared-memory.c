@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Who was sampled in one file. Tasks last for one pass, so they are known by their ids. */
+/* Who was sampled in one file. */
 struct users {
 	const struct binary *binary;
 	__u32 first_process;
@@ -14,9 +14,10 @@ struct users {
 	bool writable;
 };
 
-void shared_memory_init(struct shared_memory *memory)
+void shared_memory_init(struct shared_memory *memory, bool physical)
 {
-	*memory = (struct shared_memory){ .users = g_array_new(FALSE, TRUE, sizeof(struct users)) };
+	*memory = (struct shared_memory){ .shape = { CACHE_LINE_BYTES, physical },
+					  .users = g_array_new(FALSE, TRUE, sizeof(struct users)) };
 	g_array_set_size(memory->users, 1);
 }
 
@@ -41,7 +42,7 @@ static void mark_regions(bool regions[REGION_SLOTS], struct span span)
 	memset(regions, true, MIN(count - before_wrap, first));
 }
 
-void shared_memory_update(struct shared_memory *memory, const struct names *names)
+void shared_memory_find(struct shared_memory *memory, const struct names *names)
 {
 	const GPtrArray *mappings = names_mappings(names);
 
@@ -73,17 +74,17 @@ static void add_user(struct shared_memory *memory, const struct mapping *mapping
 	users->writable |= mapping->prot & PROT_WRITE;
 }
 
-struct key shared_memory_key(struct shared_memory *memory, const struct report *report,
+struct key shared_memory_key(struct shared_memory *memory, const struct group *group,
 			     const struct access *access)
 {
-	const struct mapping *mapping = access_mapping(&report->scan, access);
+	const struct mapping *mapping = access_mapping(group, access);
 	__u64 offset = access->sample->vaddr - mapping->span.from + mapping->offset;
 
 	if (!is_shareable(mapping))
-		return block_key(report, access);
+		return block_key(memory->shape, group, access);
 	add_user(memory, mapping, access->thread->process);
-	if (report->physical)
-		return block_key(report, access);
+	if (memory->shape.physical)
+		return block_key(memory->shape, group, access);
 	if (mapping->inode)
 		return (struct key){ offset & -CACHE_LINE_BYTES, OWNER_INODE, mapping->inode };
 	return (struct key){ offset & -CACHE_LINE_BYTES, OWNER_MAPPING, mapping->id };

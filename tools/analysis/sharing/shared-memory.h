@@ -6,7 +6,7 @@
 #ifndef ADDRTRACE_SHARED_MEMORY_H
 #define ADDRTRACE_SHARED_MEMORY_H
 
-#include "analysis/report.h"
+#include "analysis/views/blocks.h"
 
 /* In a key, in place of a process. The key's detail is then the id, and its value the offset. */
 #define OWNER_INODE G_MAXUINT32
@@ -16,18 +16,19 @@
 #define REGION_SLOTS 4096
 
 struct shared_memory {
+	struct block_shape shape;
 	/* By region_slot(): has any process had shared memory there? It saves most look-ups. */
 	bool regions[REGION_SLOTS];
 	unsigned int nr_mappings; /* that @regions covers */
 	GArray *users; /* of each inode; at index 0, of all unknown files */
 };
 
-void shared_memory_init(struct shared_memory *memory);
+void shared_memory_init(struct shared_memory *memory, bool physical);
 void shared_memory_clear(struct shared_memory *memory);
-/* Call it for each group of samples, before asking for their keys. */
-void shared_memory_update(struct shared_memory *memory, const struct names *names);
+/* Call it before asking for keys. It looks only at mappings that are new. */
+void shared_memory_find(struct shared_memory *memory, const struct names *names);
 /* For line_key_of(). */
-struct key shared_memory_key(struct shared_memory *memory, const struct report *report,
+struct key shared_memory_key(struct shared_memory *memory, const struct group *group,
 			     const struct access *access);
 
 /* Did several processes use writable shared mappings whose files the trace does not identify? */
@@ -40,12 +41,12 @@ static inline size_t region_slot(__u64 address)
 	return address / HUGE_PAGE_BYTES % REGION_SLOTS;
 }
 
-static inline struct key line_key_of(struct shared_memory *memory, const struct report *report,
+static inline struct key line_key_of(struct shared_memory *memory, const struct group *group,
 				     const struct access *access)
 {
 	if (G_UNLIKELY(memory->regions[region_slot(access->sample->vaddr)]))
-		return shared_memory_key(memory, report, access);
-	return block_key(report, access);
+		return shared_memory_key(memory, group, access);
+	return block_key(memory->shape, group, access);
 }
 
 static inline bool key_is_shared(const struct key *key)

@@ -1,104 +1,102 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --by sharing: cache lines that several threads use and at least one writes. */
+#include "analysis/keys.h"
 #include "analysis/sharing/caveats.h"
-#include "analysis/views/code.h"
+#include "analysis/sharing/estimate.h"
 #include "analysis/sharing/findings.h"
+#include "analysis/views/code.h"
 #include "analysis/views/shortlist.h"
 
-/* The first pass ranks lines roughly, so many more are judged than are shown. */
+/* Lines are chosen roughly, so many more are judged than are shown. */
 #define MIN_LINES_JUDGED 1024
 #define JUDGED_PER_SHOWN 16
 
-/* In the first pass, a line that only changes hands still ranks above one that does so less. */
-#define HANDOVER_WEIGHT (1.0F / 1024)
+/* All three are in time order. */
+enum phase {
+	MEASURING_SPREAD, /* mostly ends early, and saves the others if no line can have moved */
+	CHOOSING,
+	JUDGING,
+};
 
-static struct key key_of(struct access *access, G_GNUC_UNUSED const struct scan *scan,
-			 void *context)
+struct sharing {
+	struct view view;
+	enum phase phase;
+	struct evidence evidence;
+	struct spread spread;
+	struct shared_memory memory;
+	struct shortlist shortlist;
+	__u64 unplaced; /* samples that are in no line, for want of a physical address */
+	struct table lines; /* those that were chosen */
+	struct bloom *bloom; /* of those */
+	struct table touches;
+	struct table instructions; /* numbers them, for the keys of touches */
+};
+
+static void sharing_init(struct view *view)
 {
-	struct report *report = context;
+	struct sharing *sharing = (struct sharing *)view;
 
-	return line_key_of(report->shared_memory, report, access);
+	view->needs = NEED_TIME_ORDER | (view->options.physical ? NEED_PADDR : 0);
+	sharing->evidence = evidence_of(view->driver);
+	shared_memory_init(&sharing->memory, view->options.physical);
+	table_init(&sharing->lines, sizeof(struct line));
+	table_init(&sharing->touches, sizeof(struct touch));
+	table_init(&sharing->instructions, sizeof(struct key));
 }
 
-static void set_keys(struct report *report, const struct table *table)
+static struct line *line_at(const struct sharing *sharing, size_t index)
 {
-	shared_memory_update(report->shared_memory, report->scan.names);
-	scan_set_keys(&report->scan, table, key_of, report);
+	return table_at(&sharing->lines, index);
 }
 
-/*
- * A rough turns_add(). There is no room for a pending conflict's weight, so it is added at once
- * and taken back if the holder is sampled again. Without branches: which thread comes next, and
- * whether it writes, is a coin toss.
- */
-static inline ALWAYS_INLINE void count_roughly(struct candidate *line, const struct access *access,
-					       struct evidence evidence)
+static void sharing_clear(struct view *view)
 {
-	const struct addrtrace_sample *sample = access->sample;
-	__u16 thread = access->thread->serial, cpu = access->cpu % (1 << CANDIDATE_CPU_BITS);
-	bool taken = line->held & (line->thread != thread) & (line->cpu != cpu);
-	bool writes = sample_writes(sample),
-	     proven = evidence.hitm_is_write & sample_is_hitm(sample);
-	bool conflicts = evidence.exact_times ? taken & (writes | line->wrote) :
-						(taken | line->moved) & writes;
-	__s64 weight = (conflicts - (line->pending & !taken)) * access->weight +
-		       proven * access->detail_weight;
+	struct sharing *sharing = (struct sharing *)view;
 
-	line->conflict_weight += (float)weight + HANDOVER_WEIGHT * (float)taken;
-	line->moved |= taken;
-	line->written |= writes | proven;
-	if (G_UNLIKELY(!access->weight) && line->held)
-		return;
-	line->thread = thread;
-	line->cpu = cpu;
-	line->held = true;
-	line->wrote = writes;
-	line->pending = evidence.exact_times & conflicts & !sample_fetches(sample);
+	for (size_t i = 0; i < sharing->lines.count; i++)
+		g_ptr_array_unref(line_at(sharing, i)->touches);
+	shared_memory_clear(&sharing->memory);
+	shortlist_clear(&sharing->shortlist);
+	table_clear(&sharing->lines);
+	g_free(sharing->bloom);
+	table_clear(&sharing->touches);
+	table_clear(&sharing->instructions);
 }
 
-static void count_with_hitm(struct candidate *line, const struct access *access)
+static void count_candidates(struct sharing *sharing, const struct group *group)
 {
-	count_roughly(line, access,
-		      (struct evidence){ .exact_times = true, .hitm_is_write = true });
+	const struct shortlist *list = &sharing->shortlist;
+	const struct access *accesses[GROUP_SIZE];
+	struct key keys[GROUP_SIZE];
+	void *candidates[GROUP_SIZE];
+	size_t count = 0, unplaced = 0;
+	bool sliced = list->nr_slices > 1;
+
+	shared_memory_find(&sharing->memory, sharing->view.driver->names);
+	for_each_access(access, group) {
+		struct key key = line_key_of(&sharing->memory, group, access);
+
+		accesses[count] = access;
+		keys[count] = key;
+		unplaced += !key.owner;
+		count += key.owner && (!sliced || shortlist_covers(list, key_hash(key)));
+	}
+	sharing->unplaced += unplaced;
+	table_entries(&list->shards->candidates, keys, count, candidates);
+	estimates_add(candidates, accesses, count, sharing->evidence);
+	if (shortlist_is_full(list, list->shards))
+		view_end_pass(&sharing->view);
 }
 
-static void count_without_hitm(struct candidate *line, const struct access *access)
-{
-	count_roughly(line, access, (struct evidence){ .exact_times = true });
-}
-
-static void count_without_order(struct candidate *line, const struct access *access)
-{
-	count_roughly(line, access, (struct evidence){ .hitm_is_write = true });
-}
-
-static __u64 score_roughly(const void *entry)
-{
-	const struct candidate *line = entry;
-	float score = line->conflict_weight / HANDOVER_WEIGHT;
-
-	return line->moved && line->written ? (__u64)CLAMP(score, 1, MAX_SCORE) : 0;
-}
-
-static struct census choose_lines(struct table *lines, struct report *report)
-{
-	size_t limit = report->top ? MAX(report->top * JUDGED_PER_SHOWN, MIN_LINES_JUDGED) : 0;
-	struct selection selection = { SCAN_IN_TIME, set_keys, count_without_order, score_roughly };
-	struct evidence evidence = evidence_of(&report->scan);
-
-	if (evidence.exact_times)
-		selection.count = evidence.hitm_is_write ? count_with_hitm : count_without_hitm;
-	return shortlist(report, &selection, limit, lines);
-}
-
-static void touch_add(struct touch *touch, const struct scan *scan, const struct access *access)
+static void touch_add(struct touch *touch, const struct group *group, const struct access *access)
 {
 	const struct addrtrace_sample *sample = access->sample;
 
 	if (!touch->thread || sample->time < touch->first_time) {
 		touch->thread = access->thread;
-		touch->mapping = access_mapping(scan, access);
-		touch->code = access_code(scan, access);
+		touch->owner = access_owner(group, access);
+		touch->mapping = access_mapping(group, access);
+		touch->code = access_code(group, access);
 		touch->vaddr = sample->vaddr;
 		touch->first_time = sample->time;
 	}
@@ -117,134 +115,140 @@ static void touch_add(struct touch *touch, const struct scan *scan, const struct
 	touch->size = MAX(touch->size, sample->size);
 }
 
-/* What a touch's key is made of: the indexes of its line and of its instruction. */
-struct numbering {
-	const struct table *lines;
-	struct table instructions;
-};
-
-/* From the key of the access's line. It has no owner unless that line was chosen. */
-static struct key touch_key(struct access *access, const struct scan *scan, void *context)
+static struct key touch_key(struct sharing *sharing, const struct line *line,
+			    const struct group *group, const struct access *access)
 {
-	struct numbering *numbering = context;
-	const struct line *line = access_find(numbering->lines, access);
-
-	if (!line)
-		return (struct key){};
 	return (struct key){
 		line->index * CACHE_LINE_BYTES + access->sample->vaddr % CACHE_LINE_BYTES,
 		access->thread->serial,
-		table_index(&numbering->instructions, code_key(access_code(scan, access), 0)),
+		table_index(&sharing->instructions, code_key(access_code(group, access), 0)),
 	};
 }
 
-static struct line *line_at(const struct table *lines, size_t index)
+static void count_touches(struct sharing *sharing, const struct group *group)
 {
-	return table_at(lines, index);
+	const struct access *accesses[GROUP_SIZE];
+	size_t count = bloom_select(sharing->bloom, sharing->memory.shape, group, accesses),
+	       kept = 0;
+	struct key keys[GROUP_SIZE];
+	void *entries[GROUP_SIZE];
+
+	if (!count)
+		return;
+	for (size_t i = 0; i < count; i++)
+		keys[i] = line_key_of(&sharing->memory, group, accesses[i]);
+	table_find_all(&sharing->lines, keys, count, entries);
+	for (size_t i = 0; i < count; i++) {
+		struct line *line = entries[i];
+
+		if (!line)
+			continue;
+		turns_add(&line->turns, accesses[i], sharing->evidence);
+		keys[kept] = touch_key(sharing, line, group, accesses[i]);
+		accesses[kept++] = accesses[i];
+	}
+	table_entries(&sharing->touches, keys, kept, entries);
+	for (size_t i = 0; i < kept; i++)
+		touch_add(entries[i], group, accesses[i]);
 }
 
-static struct line *line_of_touch(const struct table *lines, struct key touch)
+static void sharing_add(struct view *view, const struct group *group)
 {
-	return line_at(lines, touch.value / CACHE_LINE_BYTES);
+	struct sharing *sharing = (struct sharing *)view;
+
+	if (sharing->phase == CHOOSING)
+		count_candidates(sharing, group);
+	else if (sharing->phase == JUDGING)
+		count_touches(sharing, group);
+	else if (spread_add(&sharing->spread, view, group))
+		view_end_pass(view);
 }
 
-/* The sieve goes by address, which the key of shared memory does not hold. */
-static bool can_sieve(const struct table *lines)
+static bool begin_choosing(struct sharing *sharing)
 {
-	for (size_t i = 0; i < lines->count; i++)
-		if (key_is_shared(table_at(lines, i)))
-			return false;
-	return true;
+	size_t top = sharing->view.options.top;
+
+	sharing->phase = CHOOSING;
+	sharing->view.needs |= block_needs(sharing->memory.shape);
+	shortlist_init(&sharing->shortlist, estimate_score,
+		       top ? MAX(top * JUDGED_PER_SHOWN, MIN_LINES_JUDGED) : 0, 1);
+	return sharing->spread.several_threads && sharing->spread.several_cpus;
 }
 
-static void count_touches(struct table *touches, const struct table *lines, struct report *report)
+static bool go_on_choosing(struct sharing *sharing)
 {
-	struct numbering numbering = { lines };
-	struct scan *scan = &report->scan;
-	struct evidence evidence = evidence_of(scan);
-	bool sieves = can_sieve(lines);
-	struct sieve sieve;
+	bool any_shared = false;
 
-	sieve_init(&sieve, lines);
-	table_init(&numbering.instructions, sizeof(struct key));
-	scan_start(scan, block_needs(report) | SCAN_IN_TIME);
-	while (scan_next(scan)) {
-		if (sieves)
-			sieve_apply(&sieve, report);
-		set_keys(report, lines);
-		scan_set_keys(scan, touches, touch_key, &numbering);
-		for (struct access *access = scan->group; access < scan->group_end; access++) {
-			if (!access->key.owner)
-				continue;
-			touch_add(access_entry(touches, access), scan, access);
-			turns_add(&line_of_touch(lines, access->key)->turns, access, evidence);
-		}
+	if (shortlist_next_pass(&sharing->shortlist, &sharing->lines)) {
+		sharing->unplaced = 0;
+		return true;
 	}
-	table_clear(&numbering.instructions);
+	for (size_t i = 0; i < sharing->lines.count; i++) {
+		struct line *line = line_at(sharing, i);
+
+		line->index = i;
+		line->touches = g_ptr_array_new();
+		any_shared |= key_is_shared(&line->key);
+	}
+	sharing->phase = JUDGING;
+	sharing->bloom = bloom_new(&sharing->lines);
+	/* The filter goes by address, which the key of shared memory does not hold. */
+	if (any_shared)
+		memset(sharing->bloom, 0xff, sizeof(*sharing->bloom));
+	return sharing->lines.count;
 }
 
-static void judge_lines(const struct table *lines, struct table *touches, struct report *report)
+static void judge_lines(struct sharing *sharing)
 {
-	struct evidence evidence = evidence_of(&report->scan);
+	for (size_t i = 0; i < sharing->touches.count; i++) {
+		struct touch *touch = table_at(&sharing->touches, i);
 
-	for (size_t i = 0; i < lines->count; i++) {
-		line_at(lines, i)->index = i;
-		line_at(lines, i)->touches = g_ptr_array_new();
+		g_ptr_array_add(line_at(sharing, touch->key.value / CACHE_LINE_BYTES)->touches,
+				touch);
 	}
-	if (lines->count)
-		count_touches(touches, lines, report);
-	for (size_t i = 0; i < touches->count; i++) {
-		struct touch *touch = table_at(touches, i);
+	for (size_t i = 0; i < sharing->lines.count; i++) {
+		struct line *line = line_at(sharing, i);
 
-		g_ptr_array_add(line_of_touch(lines, touch->key)->touches, touch);
-	}
-	for (size_t i = 0; i < lines->count; i++) {
-		struct line *line = line_at(lines, i);
-
-		line->verdict = contention_judge(line->touches, &line->turns, evidence);
+		line->verdict = contention_judge(line->touches, &line->turns, sharing->evidence);
 	}
 }
 
-static void print_report(const struct table *lines, const struct census *census,
-			 const struct spread *spread, struct report *report)
+static bool sharing_next_pass(struct view *view)
 {
-	size_t shared = 0, contended = 0;
+	struct sharing *sharing = (struct sharing *)view;
 
-	for (size_t i = 0; i < lines->count; i++) {
-		shared += line_at(lines, i)->verdict.score > 0;
-		contended += line_at(lines, i)->verdict.proofs > 0;
-	}
-	report_begin(report);
-	findings_print(lines, report);
-	report_rows_total(report, shared, "shared lines");
-	if (census->blocks > lines->count)
-		report_note(
-			report,
+	if (sharing->phase == MEASURING_SPREAD)
+		return begin_choosing(sharing);
+	if (sharing->phase == CHOOSING)
+		return go_on_choosing(sharing);
+	judge_lines(sharing);
+	return false;
+}
+
+static void sharing_section(struct view *view, struct section *section)
+{
+	const struct sharing *sharing = (struct sharing *)view;
+	size_t moved = sharing->shortlist.nr_scored, judged = sharing->lines.count;
+	bool any_contended = false;
+
+	for (size_t i = 0; i < judged; i++)
+		any_contended |= line_at(sharing, i)->verdict.proofs > 0;
+	findings_rank(section, &sharing->lines);
+	if (moved > judged)
+		section_note(
+			section,
 			"Of %s lines that changed CPUs, the %s that did so most were judged; --top all judges all.",
-			count_words(census->blocks).text, count_words(lines->count).text);
-	census_note(census, report);
-	caveats_print(report, spread, report->shared_memory, contended);
+			count_words(moved).text, count_words(judged).text);
+	note_unplaced(section, sharing->unplaced);
+	caveats_note(section, &sharing->spread, &sharing->memory, any_contended);
 }
 
-void report_sharing(struct report *report)
-{
-	struct spread spread = spread_measure(report);
-	struct shared_memory memory;
-	g_auto(Table) touches = {};
-	g_auto(Table) lines = {};
-	struct census census = {};
-
-	table_init(&lines, sizeof(struct line));
-	table_init(&touches, sizeof(struct touch));
-	shared_memory_init(&memory);
-	report->shared_memory = &memory;
-	report->block_size = CACHE_LINE_BYTES;
-	if (spread.several_threads && spread.several_cpus)
-		census = choose_lines(&lines, report);
-	judge_lines(&lines, &touches, report);
-	print_report(&lines, &census, &spread, report);
-
-	for (size_t i = 0; i < lines.count; i++)
-		g_ptr_array_unref(line_at(&lines, i)->touches);
-	g_clear_pointer(&report->shared_memory, shared_memory_clear);
-}
+const struct view_type sharing_view = {
+	.size = sizeof(struct sharing),
+	.init = sharing_init,
+	.clear = sharing_clear,
+	.add = sharing_add,
+	.next_pass = sharing_next_pass,
+	.section = sharing_section,
+	.row = finding_row,
+};

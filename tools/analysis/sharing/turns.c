@@ -19,11 +19,11 @@
  */
 #define MIN_CREDIBILITY (1.0 / 16)
 
-struct evidence evidence_of(const struct scan *scan)
+struct evidence evidence_of(const struct driver *driver)
 {
 	return (struct evidence){
-		.exact_times = input_fields(&scan->input) & ADDRTRACE_FIELD_EXACT_TIME,
-		.hitm_is_write = scan_settings(scan)->backend == ADDRTRACE_BACKEND_PEBS,
+		.exact_times = input_fields(driver->input) & ADDRTRACE_FIELD_EXACT_TIME,
+		.hitm_is_write = driver_settings(driver)->backend == ADDRTRACE_BACKEND_PEBS,
 	};
 }
 

@@ -3,9 +3,9 @@
 #ifndef ADDRTRACE_TURNS_H
 #define ADDRTRACE_TURNS_H
 
+#include "analysis/driver.h"
 #include "base/clocks.h"
 #include "misses.h"
-#include "analysis/report.h"
 
 /*
  * Without exact times, samples this close may have been taken in either order. Before Skylake, PEBS
@@ -45,7 +45,7 @@ struct turns {
 	bool moved; /* used by two threads on two CPUs */
 };
 
-struct evidence evidence_of(const struct scan *scan);
+struct evidence evidence_of(const struct driver *driver);
 void turns_add(struct turns *turns, const struct access *access, struct evidence evidence);
 /* From 1/16 to 1: how far the levels of the line's samples bear out that it moves. */
 double turns_credibility(const struct turns *turns);

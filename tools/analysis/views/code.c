@@ -1,45 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
-/* --by function and --by line */
+/* --by function and --by line. Samples are counted by instruction, and each is named only once. */
+#include "analysis/describe.h"
+#include "analysis/keys.h"
+#include "analysis/tally.h"
 #include "analysis/views/code.h"
 
+struct instruction {
+	struct key key;
+	__u64 earliness; /* the complement of its first sample's time, so that zero is never */
+	struct tally tally;
+};
+
 /* The instructions of a function, or of a line. */
-struct group {
+struct code_row {
 	struct counted counted;
-	const struct counted *busiest;
+	const struct instruction *busiest;
+};
+
+struct source_file {
+	struct key key;
+	__u64 earliness;
+	__u32 rank;
+};
+
+struct code_view {
+	struct view view;
+	struct table instructions;
+	struct table rows; /* once the section is made */
 };
 
 struct grouping {
 	struct key (*key_of)(struct code code);
 	const struct column *columns;
+	const char *things;
 	bool with_source;
 };
-
-static struct key instruction_key(struct access *access, const struct scan *scan,
-				  G_GNUC_UNUSED void *context)
-{
-	return code_key(access_code(scan, access), 0);
-}
-
-void instructions_add(struct table *instructions, struct scan *scan)
-{
-	scan_set_keys(scan, instructions, instruction_key, NULL);
-	tallies_add(instructions, scan);
-}
-
-static struct key function_key(struct code code)
-{
-	const struct symbol *function = code_function(code);
-
-	return (struct key){ function ? function->span.from : G_MAXUINT64, code.binary->id };
-}
-
-struct key line_key(struct code code)
-{
-	struct source_line line = code_line(code);
-
-	return line.path ? (struct key){ line.number, code.binary->id, line.file } :
-			   function_key(code);
-}
 
 static const struct column function_columns[] = {
 	{ .group = count_columns },
@@ -58,84 +53,166 @@ static const struct column line_columns[] = {
 	{},
 };
 
-static const struct grouping by_function = { function_key, function_columns, false };
-static const struct grouping by_line = { line_key, line_columns, true };
-
-static void gather_groups(struct table *groups, const struct table *instructions,
-			  const struct grouping *grouping, const struct names *names)
+static void code_init(struct view *view)
 {
-	table_init(groups, sizeof(struct group));
-	for (size_t i = 0; i < instructions->count; i++) {
-		const struct counted *next = table_at(instructions, i);
-		struct group *group = table_entry(groups,
-						  grouping->key_of(key_code(names, next->key)));
-		const struct counted *rival = group->busiest;
+	table_init(&((struct code_view *)view)->instructions, sizeof(struct instruction));
+}
 
-		tally_merge(&group->counted.tally, &next->tally);
-		if (!rival ||
-		    is_busier(&next->key, next->tally.weight, &rival->key, rival->tally.weight))
-			group->busiest = next;
+static void code_clear(struct view *view)
+{
+	table_clear(&((struct code_view *)view)->instructions);
+	table_clear(&((struct code_view *)view)->rows);
+}
+
+static void code_add(struct view *view, const struct group *group)
+{
+	struct key keys[GROUP_SIZE], *key = keys;
+	void *entries[GROUP_SIZE], **entry = entries;
+
+	for_each_access(access, group)
+		*key++ = code_key(access_code(group, access), 0);
+	table_entries(&((struct code_view *)view)->instructions, keys, group->count, entries);
+	for_each_access(access, group) {
+		struct instruction *instruction = *entry++;
+
+		instruction->earliness = MAX(instruction->earliness, ~access->sample->time);
+		tally_add(&instruction->tally, group, access);
 	}
 }
 
-static size_t print_groups(const struct table *instructions, const struct grouping *grouping,
-			   struct report *report, const char *name, const char *title)
+static void instruction_merge(void *sum, const void *entry)
 {
-	g_autoptr(GPtrArray) best = NULL;
-	g_auto(Table) groups = {};
-	bool lacks_source = false;
-	struct sheet sheet;
+	const struct instruction *part = entry;
+	struct instruction *instruction = sum;
 
-	gather_groups(&groups, instructions, grouping, report->scan.names);
-	best = table_best(&groups, counted_weight, report->top);
-	report_section(report, &sheet, name, title, grouping->columns);
-	for (unsigned int i = 0; i < best->len; i++) {
-		const struct group *group = best->pdata[i];
-		json_t *row = tally_row(&group->counted.tally, &report->scan);
-		struct code code = key_code(report->scan.names, group->busiest->key);
+	instruction->earliness = MAX(instruction->earliness, part->earliness);
+	tally_merge(&instruction->tally, &part->tally);
+}
 
-		if (grouping->with_source) {
-			describe_source(row, code);
-			/* A binary that is not at hand has been reported as that. */
-			lacks_source |= json_is_null(json_object_get(row, "source")) &&
-					binary_image(code.binary);
-		}
-		describe_function(row, code);
-		sheet_add(&sheet, row);
+static void code_merge(struct view *whole, struct view *part)
+{
+	table_merge(&((struct code_view *)whole)->instructions,
+		    &((struct code_view *)part)->instructions, instruction_merge);
+}
+
+static size_t code_bytes(const struct view *view)
+{
+	return table_bytes(&((const struct code_view *)view)->instructions);
+}
+
+static struct key function_key(struct code code)
+{
+	const struct symbol *function = code_function(code);
+
+	return (struct key){ function ? function->span.from : G_MAXUINT64, code.binary->id };
+}
+
+struct key line_key(struct code code)
+{
+	struct source_line line = code_line(code);
+
+	return line.path ? (struct key){ line.number, code.binary->id, line.file } :
+			   function_key(code);
+}
+
+static struct source_file *file_of(struct table *files, const struct code_row *row)
+{
+	return table_entry(files, (struct key){ row->counted.key.detail, row->counted.key.owner });
+}
+
+static __u64 file_earliness(const void *file)
+{
+	return ((const struct source_file *)file)->earliness;
+}
+
+/* Of lines that tie in all else, the one whose file was sampled first is to come first. */
+static void rank_files(struct table *rows, struct table *files)
+{
+	g_autoptr(GPtrArray) ranked = table_best(files, file_earliness, 0, NULL);
+
+	for (guint i = 0; i < ranked->len; i++)
+		((struct source_file *)ranked->pdata[i])->rank = i;
+	for (size_t i = 0; i < rows->count; i++) {
+		struct code_row *row = table_at(rows, i);
+
+		row->counted.key.detail = file_of(files, row)->rank;
 	}
-	sheet_close(&sheet);
-	if (lacks_source)
-		report_note(
-			report,
+}
+
+static void gather_rows(struct code_view *code, const struct grouping *grouping)
+{
+	g_auto(Table) files = {};
+
+	table_init(&files, sizeof(struct source_file));
+	table_clear(&code->rows);
+	table_init(&code->rows, sizeof(struct code_row));
+	for (size_t i = 0; i < code->instructions.count; i++) {
+		const struct instruction *next = table_at(&code->instructions, i);
+		struct code_row *row =
+			table_entry(&code->rows,
+				    grouping->key_of(key_code(code->view.driver, next->key)));
+		struct source_file *file = file_of(&files, row);
+
+		tally_merge(&row->counted.tally, &next->tally);
+		file->earliness = MAX(file->earliness, next->earliness);
+		if (!row->busiest || is_busier(&next->key, next->tally.weight, &row->busiest->key,
+					       row->busiest->tally.weight))
+			row->busiest = next;
+	}
+	rank_files(&code->rows, &files);
+}
+
+static struct code code_of(const struct view *view, const struct code_row *row)
+{
+	return key_code(view->driver, row->busiest->key);
+}
+
+/* A binary that is not at hand is reported as that. */
+static bool lacks_source(const struct section *section)
+{
+	for (guint i = 0; i < section->entries->len; i++) {
+		struct code code = code_of(section->view, section->entries->pdata[i]);
+
+		if (!code_line(code).path && binary_image(code.binary))
+			return true;
+	}
+	return false;
+}
+
+static void code_section(struct view *view, struct section *section)
+{
+	const struct grouping *grouping = view->type->data;
+	struct code_view *code = (struct code_view *)view;
+
+	gather_rows(code, grouping);
+	section->columns = grouping->columns;
+	section->things = grouping->things;
+	section_rank(section, &code->rows, counted_weight);
+	if (grouping->with_source && lacks_source(section))
+		section_note(
+			section,
 			"Code has lines only if it was built with -g, or its debug package is installed.");
-	return groups.count;
 }
 
-size_t functions_print(const struct table *instructions, struct report *report, const char *name,
-		       const char *title)
+static json_t *code_row(struct view *view, void *entry)
 {
-	return print_groups(instructions, &by_function, report, name, title);
+	const struct grouping *grouping = view->type->data;
+	json_t *row = tally_row(&((struct counted *)entry)->tally, view->driver);
+
+	if (grouping->with_source)
+		describe_source(row, code_of(view, entry));
+	describe_function(row, code_of(view, entry));
+	return row;
 }
 
-static void report_code(struct report *report, const struct grouping *grouping, const char *things)
-{
-	g_auto(Table) instructions = {};
+#define CODE_VIEW(...)                                                                    \
+	{                                                                                 \
+		.size = sizeof(struct code_view), .init = code_init, .clear = code_clear, \
+		.merge = code_merge, .bytes = code_bytes, .needs = NEED_NAMES,            \
+		.data = &(const struct grouping){ __VA_ARGS__ }, .add = code_add,         \
+		.section = code_section, .row = code_row,                                 \
+	}
 
-	table_init(&instructions, sizeof(struct counted));
-	scan_start(&report->scan, SCAN_TASKS);
-	while (scan_next(&report->scan))
-		instructions_add(&instructions, &report->scan);
-	report_begin(report);
-	report_rows_total(report, print_groups(&instructions, grouping, report, "rows", NULL),
-			  things);
-}
-
-void report_function(struct report *report)
-{
-	report_code(report, &by_function, "functions");
-}
-
-void report_line(struct report *report)
-{
-	report_code(report, &by_line, "lines");
-}
+const struct view_type function_view = CODE_VIEW(function_key, function_columns, "functions",
+						 false);
+const struct view_type line_view = CODE_VIEW(line_key, line_columns, "lines", true);

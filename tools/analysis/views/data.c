@@ -1,24 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0
-/* --by symbol and --by mapping */
-#include "analysis/views/data.h"
-
+/* --by symbol and --by mapping, and both at once for the summary. */
+#include "analysis/describe.h"
+#include "analysis/keys.h"
+#include "analysis/tally.h"
 #include "analysis/views/code.h"
-#include "base/text.h"
+
+struct kinds {
+	bool variables;
+	bool mappings; /* with both, a mapping gets what is in no variable */
+	const struct column *columns;
+	const char *things;
+};
 
 /* A variable is one object in all the processes that have it; a mapping is one process's. */
 struct object {
-	struct counted counted;
-	__u32 index; /* in the table */
-	struct binary *binary;
-	const struct symbol *variable;
-	const struct process *process;
+	struct key key;
 	struct span extent; /* as if mremap() had not moved it */
 	const struct mapping *latest; /* of those that were sampled */
+	__u32 index; /* in the table */
+	struct tally tally;
+	const struct symbol *variable;
+	const struct user *busiest; /* once the section is made */
 };
 
+/* The weight of one instruction on one object. */
 struct user {
 	struct key key; /* the instruction, with the object's index as detail */
 	__u64 weight;
+};
+
+struct data {
+	struct view view;
+	const struct kinds *kinds;
+	bool with_code; /* name the instruction that uses each object most */
+	__u64 unsure; /* the weight that is in no object, but might be with the right files */
+	struct table objects;
+	struct table users;
+};
+
+/* The accesses of a group that fall in an object. */
+struct hits {
+	size_t count;
+	const struct access *accesses[GROUP_SIZE];
+	struct mapping *mappings[GROUP_SIZE];
+	struct key keys[GROUP_SIZE];
+	void *objects[GROUP_SIZE];
 };
 
 static const struct column variable_columns[] = {
@@ -53,25 +79,21 @@ static const struct column mixed_columns[] = {
 	{},
 };
 
-static const struct column *const columns[] = {
-	[DATA_VARIABLES] = variable_columns,
-	[DATA_MAPPINGS] = mapping_columns,
-	[DATA_VARIABLES | DATA_MAPPINGS] = mixed_columns,
-};
-
-void data_init(struct data *data, enum data_kinds kinds, bool with_code)
+static void data_init(struct view *view)
 {
-	data->kinds = kinds;
-	data->with_code = with_code;
-	data->unsure = 0;
+	struct data *data = (struct data *)view;
+
+	data->kinds = view->type->data;
+	/* The summary's text has no room for source lines, which take longer to read than the rest. */
+	data->with_code = !(view->options.in_summary && view->options.brief);
 	table_init(&data->objects, sizeof(struct object));
 	table_init(&data->users, sizeof(struct user));
 }
 
-void data_clear(struct data *data)
+static void data_clear(struct view *view)
 {
-	table_clear(&data->objects);
-	table_clear(&data->users);
+	table_clear(&((struct data *)view)->objects);
+	table_clear(&((struct data *)view)->users);
 }
 
 /*
@@ -92,39 +114,45 @@ static __u64 place_of(struct mapping *mapping, __u64 address)
 	return mapping->span.from - mapping->offset - mapping->moved;
 }
 
-/* A variable's key has no detail, and a mapping's has its process. Other kinds get no owner. */
-static struct key object_key(struct access *access, const struct scan *scan, void *context)
+/* A variable's key has no detail, and a mapping's has its process. */
+static void find_hits(struct data *data, const struct group *group, struct hits *hits)
 {
-	const struct data *data = context;
-	struct mapping *mapping = access_mapping(scan, access);
-	const struct symbol *variable = NULL;
-	__u64 address = access->sample->vaddr;
+	const struct kinds kinds = *data->kinds;
+	size_t count = 0;
 
-	access->mapping = mapping;
-	if (data->kinds & DATA_VARIABLES)
-		variable = variable_at(mapping, address);
-	if (variable)
-		return (struct key){ variable->span.from, mapping->program->id };
-	if (!(data->kinds & DATA_MAPPINGS))
-		return (struct key){};
-	return (struct key){ place_of(mapping, address), binary_at(mapping, address)->id,
-			     access_owner(scan, access)->id };
+	for_each_access(access, group) {
+		struct mapping *mapping = access_mapping(group, access);
+		__u64 address = access->sample->vaddr;
+		const struct symbol *variable = kinds.variables ? variable_at(mapping, address) :
+								  NULL;
+
+		if (variable) {
+			hits->keys[count] = (struct key){ variable->span.from,
+							  mapping->program->id };
+		} else if (kinds.mappings) {
+			hits->keys[count] = (struct key){ place_of(mapping, address),
+							  binary_at(mapping, address)->id,
+							  access_owner(group, access)->id };
+		} else {
+			if (mapping == group->names->unknown || lacks_program(mapping))
+				data->unsure += access->weight;
+			continue;
+		}
+		hits->accesses[count] = access;
+		hits->mappings[count++] = mapping;
+	}
+	hits->count = count;
 }
 
-static void object_init(struct object *object, const struct data *data, const struct scan *scan,
-			const struct access *access)
+static void object_extend(struct object *object, struct span extent, const struct mapping *mapping)
 {
-	object->index = data->objects.count - 1;
-	object->binary = names_binary_by_id(scan->names, access->key.owner);
-	object->extent.from = G_MAXUINT64;
-	object->latest = access->mapping;
-	if (access->key.detail)
-		object->process = access_owner(scan, access);
-	else
-		object->variable = variable_at(access->mapping, access->sample->vaddr);
+	object->extent.from = MIN(object->extent.from, extent.from);
+	object->extent.to = MAX(object->extent.to, extent.to);
+	if (!object->latest || mapping->id > object->latest->id)
+		object->latest = mapping;
 }
 
-static void object_extend(struct object *object, struct mapping *mapping, __u64 address)
+static void object_cover(struct object *object, struct mapping *mapping, __u64 address)
 {
 	const struct binary *program = program_at(mapping, address);
 	struct span extent = mapping->span;
@@ -132,73 +160,135 @@ static void object_extend(struct object *object, struct mapping *mapping, __u64 
 	if (program)
 		extent = (struct span){ program->image->span.from + mapping->bias,
 					program->image->span.to + mapping->bias };
-	object->extent.from = MIN(object->extent.from, extent.from - mapping->moved);
-	object->extent.to = MAX(object->extent.to, extent.to - mapping->moved);
-	if (mapping->id > object->latest->id)
-		object->latest = mapping;
-}
-
-static struct key user_key(struct access *access, const struct scan *scan, void *indexes)
-{
-	return code_key(access_code(scan, access), ((__u32 *)indexes)[access - scan->group]);
-}
-
-/* Leaves in the group only the accesses that fall in an object, and gives the index of each. */
-static void count_objects(struct data *data, struct scan *scan, __u32 *indexes)
-{
-	struct access *kept = scan->group;
-
-	scan_set_keys(scan, &data->objects, object_key, data);
-	for (struct access *access = scan->group; access < scan->group_end; access++) {
-		struct object *object;
-
-		if (!access->key.owner) {
-			if (access->mapping == scan->cache->unknown ||
-			    lacks_program(access->mapping))
-				data->unsure += access->weight;
-			continue;
-		}
-		object = access_entry(&data->objects, access);
-		if (!object->binary)
-			object_init(object, data, scan, access);
-		object_extend(object, access->mapping, access->sample->vaddr);
-		tally_add(&object->counted.tally, access);
-		*indexes++ = object->index;
-		if (kept != access)
-			*kept = *access;
-		kept++;
+	if (!object->latest) {
+		object->extent.from = G_MAXUINT64;
+		object->variable = object->key.detail ? NULL : variable_at(mapping, address);
 	}
-	scan->group_end = kept;
+	object_extend(object,
+		      (struct span){ extent.from - mapping->moved, extent.to - mapping->moved },
+		      mapping);
 }
 
-void data_add(struct data *data, struct scan *scan)
+static void number_objects(struct data *data, size_t first)
 {
-	__u32 indexes[SCAN_GROUP];
+	for (size_t i = first; i < data->objects.count; i++)
+		((struct object *)table_at(&data->objects, i))->index = i;
+}
 
-	count_objects(data, scan, indexes);
-	if (!data->with_code)
-		return;
-	scan_set_keys(scan, &data->users, user_key, indexes);
-	for (struct access *access = scan->group; access < scan->group_end; access++) {
-		struct user *user = access_entry(&data->users, access);
+static void count_users(struct data *data, const struct group *group, struct hits *hits)
+{
+	void *users[GROUP_SIZE];
 
-		user->weight += access->weight;
+	for (size_t i = 0; i < hits->count; i++)
+		hits->keys[i] = code_key(access_code(group, hits->accesses[i]),
+					 ((struct object *)hits->objects[i])->index);
+	table_entries(&data->users, hits->keys, hits->count, users);
+	for (size_t i = 0; i < hits->count; i++)
+		((struct user *)users[i])->weight += hits->accesses[i]->weight;
+}
+
+static void data_add(struct view *view, const struct group *group)
+{
+	struct data *data = (struct data *)view;
+	size_t known = data->objects.count;
+	struct hits hits;
+
+	find_hits(data, group, &hits);
+	table_entries(&data->objects, hits.keys, hits.count, hits.objects);
+	number_objects(data, known);
+	for (size_t i = 0; i < hits.count; i++) {
+		struct object *object = hits.objects[i];
+
+		object_cover(object, hits.mappings[i], hits.accesses[i]->sample->vaddr);
+		tally_add(&object->tally, group, hits.accesses[i]);
 	}
+	if (data->with_code)
+		count_users(data, group, &hits);
 }
 
-/* By object index. Free the array with g_free(). */
-static const struct user **find_busiest_users(const struct data *data)
+static void object_merge(void *sum, const void *entry)
 {
-	const struct user **busiest = g_new0(const struct user *, data->objects.count);
+	const struct object *part = entry;
+	struct object *object = sum;
 
+	tally_merge(&object->tally, &part->tally);
+	object_extend(object, part->extent, part->latest);
+}
+
+static void user_merge(void *sum, const void *part)
+{
+	((struct user *)sum)->weight += ((const struct user *)part)->weight;
+}
+
+static void data_merge(struct view *whole, struct view *other)
+{
+	struct data *data = (struct data *)whole, *part = (struct data *)other;
+	size_t known = data->objects.count;
+
+	data->unsure += part->unsure;
+	table_merge(&data->objects, &part->objects, object_merge);
+	number_objects(data, known);
+	/* Unless they were the first to come, the part's objects have other indexes in the whole. */
+	for (size_t i = 0; known && i < part->users.count; i++) {
+		struct key *user = table_at(&part->users, i);
+		const struct key *object = table_at(&part->objects, user->detail);
+
+		user->detail = table_index(&data->objects, *object);
+	}
+	table_merge(&data->users, &part->users, user_merge);
+}
+
+static size_t data_bytes(const struct view *view)
+{
+	const struct data *data = (const struct data *)view;
+
+	return table_bytes(&data->objects) + table_bytes(&data->users);
+}
+
+static void find_busiest_users(const struct data *data)
+{
 	for (size_t i = 0; i < data->users.count; i++) {
 		const struct user *user = table_at(&data->users, i);
-		const struct user *rival = busiest[user->key.detail];
+		struct object *object = table_at(&data->objects, user->key.detail);
+		const struct user *busiest = object->busiest;
 
-		if (!rival || is_busier(&user->key, user->weight, &rival->key, rival->weight))
-			busiest[user->key.detail] = user;
+		if (!busiest || is_busier(&user->key, user->weight, &busiest->key, busiest->weight))
+			object->busiest = user;
 	}
-	return busiest;
+}
+
+static void note_samples_elsewhere(const struct data *data, struct section *section)
+{
+	__u64 total = data->view.driver->totals.weight, rest = total - data->unsure;
+
+	for (size_t i = 0; i < data->objects.count; i++)
+		rest -= ((const struct object *)table_at(&data->objects, i))->tally.weight;
+	if (rest)
+		section_note(
+			section,
+			"%.1f%% of the accesses are in no global variable; --by mapping shows them.",
+			percent(rest, total));
+	if (data->unsure)
+		section_note(
+			section,
+			"%.1f%% of the accesses cannot be named, as their binary is missing or has changed, or their mapping is unknown; --by mapping shows which.",
+			percent(data->unsure, total));
+}
+
+static __u64 object_weight(const void *object)
+{
+	return ((const struct object *)object)->tally.weight ?: 1;
+}
+
+static void data_section(struct view *view, struct section *section)
+{
+	struct data *data = (struct data *)view;
+
+	find_busiest_users(data);
+	section->columns = data->kinds->columns;
+	section->things = data->kinds->things;
+	section_rank(section, &data->objects, object_weight);
+	note_samples_elsewhere(data, section);
 }
 
 static void describe_variable(json_t *row, const struct object *object)
@@ -210,13 +300,13 @@ static void describe_variable(json_t *row, const struct object *object)
 	json_set_count(row, "size", object->variable->span.to - object->variable->span.from);
 }
 
-static void describe_mapping(json_t *row, const struct object *object)
+static void describe_mapping(json_t *row, const struct object *object, const struct binary *binary,
+			     const struct process *process)
 {
-	const struct process *process = object->process;
 	__u64 address = object->extent.from + object->latest->moved;
-	g_autoptr(GString) name = g_string_new(binary_short_name(object->binary));
+	g_autoptr(GString) name = g_string_new(binary_short_name(binary));
 
-	if (object->binary->kind == BINARY_ANONYMOUS)
+	if (binary->kind == BINARY_ANONYMOUS)
 		g_string_append_printf(name, " %#llx", address);
 	if (process->pid)
 		g_string_append_printf(name, " in %s %u", process->name ?: "pid", process->pid);
@@ -228,74 +318,34 @@ static void describe_mapping(json_t *row, const struct object *object)
 	}
 }
 
-void data_print(const struct data *data, struct report *report, const char *name, const char *title)
+static json_t *data_row(struct view *view, void *entry)
 {
-	g_autoptr(GPtrArray) best = table_best(&data->objects, counted_weight, report->top);
-	const struct user **busiest = find_busiest_users(data);
-	struct sheet sheet;
+	const struct driver *driver = view->driver;
+	const struct object *object = entry;
+	const struct binary *binary = names_binary_by_id(driver->names, object->key.owner);
+	json_t *row = tally_row(&object->tally, driver);
 
-	report_section(report, &sheet, name, title, columns[data->kinds]);
-	for (unsigned int i = 0; i < best->len; i++) {
-		const struct object *object = best->pdata[i];
-		json_t *row = tally_row(&object->counted.tally, &report->scan);
-
-		if (object->variable)
-			describe_variable(row, object);
-		else
-			describe_mapping(row, object);
-		json_set_text(row, "mapping", object->binary->name);
-		if (data->with_code) {
-			struct code code = key_code(report->scan.names,
-						    busiest[object->index]->key);
-
-			describe_source(row, code);
-			describe_function(row, code);
-		}
-		sheet_add(&sheet, row);
+	if (object->variable)
+		describe_variable(row, object);
+	else
+		describe_mapping(row, object, binary,
+				 names_process_by_id(driver->names, object->key.detail));
+	json_set_text(row, "mapping", binary->name);
+	if (object->busiest) {
+		describe_source(row, key_code(driver, object->busiest->key));
+		describe_function(row, key_code(driver, object->busiest->key));
 	}
-	sheet_close(&sheet);
-	g_free(busiest);
+	return row;
 }
 
-static void note_samples_elsewhere(const struct data *data, struct report *report)
-{
-	__u64 rest = report->scan.weight - data->unsure;
+#define DATA_VIEW(...)                                                                          \
+	{                                                                                       \
+		.size = sizeof(struct data), .needs = NEED_NAMES | NEED_VADDR,                  \
+		.data = &(const struct kinds){ __VA_ARGS__ }, .init = data_init,                \
+		.clear = data_clear, .add = data_add, .merge = data_merge, .bytes = data_bytes, \
+		.section = data_section, .row = data_row,                                       \
+	}
 
-	for (size_t i = 0; i < data->objects.count; i++)
-		rest -= ((const struct counted *)table_at(&data->objects, i))->tally.weight;
-	if (rest)
-		report_note(
-			report,
-			"%.1f%% of the accesses are in no global variable; --by mapping shows them.",
-			percent(rest, report->scan.weight));
-	if (data->unsure)
-		report_note(
-			report,
-			"%.1f%% of the accesses cannot be named, as their binary is missing or has changed, or their mapping is unknown; --by mapping shows which.",
-			percent(data->unsure, report->scan.weight));
-}
-
-static void report_data(struct report *report, enum data_kinds kinds, const char *things)
-{
-	struct data data;
-
-	data_init(&data, kinds, true);
-	scan_start(&report->scan, SCAN_TASKS | SCAN_VADDR);
-	while (scan_next(&report->scan))
-		data_add(&data, &report->scan);
-	report_begin(report);
-	data_print(&data, report, "rows", NULL);
-	report_rows_total(report, data.objects.count, things);
-	note_samples_elsewhere(&data, report);
-	data_clear(&data);
-}
-
-void report_symbol(struct report *report)
-{
-	report_data(report, DATA_VARIABLES, "variables");
-}
-
-void report_mapping(struct report *report)
-{
-	report_data(report, DATA_MAPPINGS, "mappings");
-}
+const struct view_type symbol_view = DATA_VIEW(true, false, variable_columns, "variables");
+const struct view_type mapping_view = DATA_VIEW(false, true, mapping_columns, "mappings");
+const struct view_type data_view = DATA_VIEW(true, true, mixed_columns, "objects");

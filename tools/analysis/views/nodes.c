@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --by node: the NUMA node whose memory holds the data, whichever cache served it. */
-#include "analysis/report.h"
+#include <errno.h>
+
+#include "analysis/keys.h"
+#include "analysis/tally.h"
+#include "base/json.h"
 #include "base/topology.h"
 
 #define NO_NODE ADDRTRACE_MAX_NODES
@@ -15,6 +19,13 @@ struct node {
 	struct rate foreign; /* from another node's CPU */
 };
 
+struct nodes {
+	struct view view;
+	const struct addrtrace_machine *machine;
+	GArray *banks;
+	struct node nodes[NO_NODE + 1];
+};
+
 static const struct column columns[] = {
 	{ "Node", "name", FORMAT_TEXT },
 	{ "Memory", "size", FORMAT_SIZE },
@@ -25,43 +36,71 @@ static const struct column columns[] = {
 	{},
 };
 
-static GArray *read_banks(const struct addrtrace_machine *machine)
+static int nodes_check(const struct view *view, struct addrtrace_error *error)
 {
-	GArray *banks = g_array_new(FALSE, FALSE, sizeof(struct bank));
+	const struct addrtrace_machine *machine = ((const struct nodes *)view)->machine;
+	int err = input_require(view->driver->input, ADDRTRACE_FIELD_PADDR, "--by node", error);
 
-	for (size_t i = 0; i < machine->nr_memory; i++) {
-		const struct addrtrace_memory *memory = &machine->memory[i];
+	if (err || (machine && machine->nr_memory))
+		return err;
+	return addrtrace_fail(error, ENODATA, "--by node needs the machine's memory map, which %s",
+			      machine ?
+				      "the traced kernel did not show in /sys/devices/system/node" :
+				      "this trace lacks; 'addrtrace record --phys' records it");
+}
+
+static void nodes_init(struct view *view)
+{
+	struct nodes *nodes = (struct nodes *)view;
+
+	nodes->machine = view->driver->input->summary->machine;
+	nodes->banks = g_array_new(FALSE, FALSE, sizeof(struct bank));
+	for (size_t i = 0; nodes->machine && i < nodes->machine->nr_memory; i++) {
+		const struct addrtrace_memory *memory = &nodes->machine->memory[i];
 		struct bank bank = { { memory->from, memory->to }, MIN(memory->node, NO_NODE) };
 
-		g_array_append_val(banks, bank);
+		g_array_append_val(nodes->banks, bank);
 	}
-	g_array_sort(banks, span_compare);
-	return banks;
+	g_array_sort(nodes->banks, span_compare);
 }
 
-static void node_add(struct node *nodes, const GArray *banks,
-		     const struct addrtrace_machine *machine, const struct access *access)
+static void nodes_clear(struct view *view)
 {
-	int home = access->cpu < machine->nr_cpus ? machine->cpu_nodes[access->cpu] : -1;
-	const struct bank *bank = NULL;
-	struct node *node;
-
-	if (access->sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR)
-		bank = span_find(banks, sizeof(*bank), access->sample->paddr);
-	node = &nodes[bank ? bank->node : NO_NODE];
-	tally_add(&node->tally, access);
-	rate_add(&node->foreign, node - nodes != home, bank && home >= 0, access->weight);
+	g_array_unref(((struct nodes *)view)->banks);
 }
 
-static void count_nodes(struct node *nodes, struct scan *scan)
+static void nodes_add(struct view *view, const struct group *group)
 {
-	const struct addrtrace_machine *machine = scan->input.summary->machine;
-	g_autoptr(GArray) banks = read_banks(machine);
+	struct nodes *nodes = (struct nodes *)view;
+	const struct addrtrace_machine *machine = nodes->machine;
 
-	scan_start(scan, SCAN_PADDR);
-	while (scan_next(scan))
-		for (struct access *access = scan->group; access < scan->group_end; access++)
-			node_add(nodes, banks, machine, access);
+	for_each_access(access, group) {
+		int home = access->cpu < machine->nr_cpus ? machine->cpu_nodes[access->cpu] : -1;
+		const struct bank *bank = NULL;
+		struct node *node;
+		__u64 known;
+
+		if (access->sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR)
+			bank = span_find(nodes->banks, sizeof(*bank), access->sample->paddr);
+		node = &nodes->nodes[bank ? bank->node : NO_NODE];
+		known = bank && home >= 0;
+		tally_add(&node->tally, group, access);
+		rate_add(&node->foreign,
+			 (struct ratio){ -(known & (node - nodes->nodes != home)), -known },
+			 access->weight, group);
+	}
+}
+
+static void nodes_merge(struct view *whole, struct view *part)
+{
+	struct node *sums = ((struct nodes *)whole)->nodes, *parts = ((struct nodes *)part)->nodes;
+
+	for (int i = 0; i <= NO_NODE; i++) {
+		if (!parts[i].tally.samples)
+			continue;
+		tally_merge(&sums[i].tally, &parts[i].tally);
+		rate_merge(&sums[i].foreign, parts[i].foreign);
+	}
 }
 
 static void describe_node(json_t *row, const struct addrtrace_machine *machine, int node)
@@ -75,35 +114,34 @@ static void describe_node(json_t *row, const struct addrtrace_machine *machine, 
 	json_set_text(row, "cpus", list[0] ? list : "none");
 }
 
-void report_node(struct report *report)
+static void nodes_section(struct view *view, struct section *section)
 {
-	const struct addrtrace_machine *machine = report->scan.input.summary->machine;
-	static struct node nodes[NO_NODE + 1];
-	struct sheet sheet;
+	const struct nodes *nodes = (struct nodes *)view;
 
-	require_fields(&report->scan.input, ADDRTRACE_FIELD_PADDR, "--by node");
-	if (!machine)
-		die("--by node needs the machine's memory map, which this trace lacks; "
-		    "'addrtrace record --phys' records it");
-	if (!machine->nr_memory)
-		die("--by node needs the machine's memory map, which the traced kernel "
-		    "did not show in /sys/devices/system/node");
-	count_nodes(nodes, &report->scan);
-
-	report_begin(report);
-	report_section(report, &sheet, "rows", NULL, columns);
-	for (int i = 0; i <= NO_NODE && report->scan.samples; i++) {
+	section->columns = columns;
+	for (int i = 0; i <= NO_NODE && view->driver->totals.samples; i++) {
+		const struct node *node = &nodes->nodes[i];
 		json_t *row;
 
-		if (!topology_bytes(machine, i) && !nodes[i].tally.samples)
+		if (!topology_bytes(nodes->machine, i) && !node->tally.samples)
 			continue;
-		row = tally_row(&nodes[i].tally, &report->scan);
+		row = tally_row(&node->tally, view->driver);
 		if (i == NO_NODE)
 			json_set_text(row, "name", "unknown");
 		else
-			describe_node(row, machine, i);
-		json_set_rate(row, "foreign_percent", nodes[i].foreign);
-		sheet_add(&sheet, row);
+			describe_node(row, nodes->machine, i);
+		json_set_rate(row, "foreign_percent", node->foreign, view->driver);
+		section_add_row(section, row);
 	}
-	sheet_close(&sheet);
 }
+
+const struct view_type node_view = {
+	.size = sizeof(struct nodes),
+	.needs = NEED_PADDR,
+	.check = nodes_check,
+	.init = nodes_init,
+	.clear = nodes_clear,
+	.add = nodes_add,
+	.merge = nodes_merge,
+	.section = nodes_section,
+};

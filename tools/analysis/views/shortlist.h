@@ -1,62 +1,58 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A long trace can touch tens of millions of cache lines, too many to keep a full row for each. A
- * first pass then keeps one word per block, to choose the blocks that a second pass looks into.
- * If even that is too much, the first pass is made once for each of several parts of the blocks.
+ * pass then keeps one word for each candidate, to choose those that a later pass looks into. If even
+ * that is too much, the keys are cut into slices by their hash, and each slice gets a pass.
+ *
+ * All threads share the candidates, so that there is one copy of each. They are divided into
+ * shards, which have a lock each.
  */
 #ifndef ADDRTRACE_SHORTLIST_H
 #define ADDRTRACE_SHORTLIST_H
 
-#include "analysis/report.h"
-
-#define SIEVE_BITS	   18
-#define CANDIDATE_CPU_BITS 11
+#include "analysis/table.h"
 
 struct candidate {
 	struct key key;
-	union {
-		__u64 weight;
-		/* For --by sharing: struct turns, cut down to one word. */
-		struct {
-			float conflict_weight;
-			__u16 thread; /* the low bits of the holder's id, and of its CPU */
-			__u16 cpu : CANDIDATE_CPU_BITS;
-			__u16 held : 1;
-			__u16 wrote : 1;
-			__u16 pending : 1;
-			__u16 written : 1;
-			__u16 moved : 1;
-		};
-	};
+	__u64 word; /* what the view counts, and scores the candidate by */
 };
 
-struct selection {
-	enum scan_needs needs; /* beyond block_needs() */
-	/* Calls scan_set_keys(). An access whose key has no owner is left out. */
-	void (*set_keys)(struct report *report, const struct table *table);
-	void (*count)(struct candidate *candidate, const struct access *access);
+struct shard {
+	GMutex lock;
+	struct table candidates;
+} __attribute__((aligned(CACHE_LINE_BYTES)));
+
+struct shortlist {
 	entry_scorer *score;
+	size_t limit;
+	struct shard *shards;
+	unsigned int nr_shards; /* a power of two, as is nr_slices */
+	__u64 slice; /* of this pass */
+	__u64 nr_slices;
+	struct table finalists; /* the best of each slice so far */
+	size_t nr_scored; /* the candidates, chosen or not, that score above zero */
 };
 
-/* What a pass over all blocks saw. */
-struct census {
-	size_t blocks; /* that score above zero */
-	__u64 unplaced; /* samples that are in no block, for want of a physical address */
-};
+/* For the @limit best candidates, or with 0 for all that score. */
+void shortlist_init(struct shortlist *list, entry_scorer *score, size_t limit,
+		    unsigned int nr_threads);
+/* It may be all zeros. */
+void shortlist_clear(struct shortlist *list);
 
-/* A bit for each chosen block, shared with a few others. */
-struct sieve {
-	__u64 words[(1 << SIEVE_BITS) / 64];
-};
+/* The rest of a pass is of no use once a shard is full. */
+bool shortlist_is_full(const struct shortlist *list, const struct shard *shard);
+/* Call it after each pass. If it needs no other, it adds the best keys to @chosen. */
+bool shortlist_next_pass(struct shortlist *list, struct table *chosen);
 
-/* Makes a pass and adds the @limit best blocks (0 for all that score) to @chosen. */
-struct census shortlist(struct report *report, const struct selection *selection, size_t limit,
-			struct table *chosen);
-void census_note(const struct census *census, struct report *report);
+/* Does this pass count the key that has this key_hash()? */
+static inline bool shortlist_covers(const struct shortlist *list, __u64 hash)
+{
+	return (hash & (list->nr_slices - 1)) == list->slice;
+}
 
-/* For the second pass. */
-void sieve_init(struct sieve *sieve, const struct table *chosen);
-/* Takes nearly all accesses to other blocks out of the scan's group, for less than a look-up. */
-void sieve_apply(const struct sieve *sieve, struct report *report);
+static inline unsigned int shortlist_shard(const struct shortlist *list, __u64 hash)
+{
+	return (hash & G_MAXUINT32) * list->nr_shards >> 32;
+}
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --by thread */
-#include "analysis/report.h"
+#include "analysis/views/plain.h"
 
 static const struct column columns[] = {
 	{ .group = count_columns },	     { .group = cost_columns },
@@ -8,38 +8,17 @@ static const struct column columns[] = {
 	{ "Thread", "thread", FORMAT_TEXT }, {},
 };
 
-static struct key key_of(struct access *access, G_GNUC_UNUSED const struct scan *scan,
-			 G_GNUC_UNUSED void *context)
+static struct key key_of(G_GNUC_UNUSED const struct group *group, const struct access *access)
 {
-	return (struct key){ .value = access->thread->id };
+	return (struct key){ access->thread->id };
 }
 
-void report_thread(struct report *report)
+static void describe(json_t *row, struct key key, const struct driver *driver)
 {
-	g_autoptr(GPtrArray) best = NULL;
-	g_auto(Table) threads = {};
-	struct sheet sheet;
+	const struct thread *thread = names_thread_by_id(driver->names, key.value);
 
-	table_init(&threads, sizeof(struct counted));
-	scan_start(&report->scan, SCAN_TASKS);
-	while (scan_next(&report->scan)) {
-		scan_set_keys(&report->scan, &threads, key_of, NULL);
-		tallies_add(&threads, &report->scan);
-	}
-
-	report_begin(report);
-	best = table_best(&threads, counted_weight, report->top);
-	report_section(report, &sheet, "rows", NULL, columns);
-	for (unsigned int i = 0; i < best->len; i++) {
-		const struct counted *entry = best->pdata[i];
-		const struct thread *thread = names_thread_by_id(report->scan.names,
-								 entry->key.value);
-		json_t *row = tally_row(&entry->tally, &report->scan);
-
-		describe_process(row, thread->process);
-		describe_thread(row, thread);
-		sheet_add(&sheet, row);
-	}
-	sheet_close(&sheet);
-	report_rows_total(report, threads.count, "threads");
+	describe_process(row, thread->process);
+	describe_thread(row, thread);
 }
+
+const struct view_type thread_view = PLAIN_VIEW(NEED_NAMES, key_of, describe, columns, "threads");

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/analysis/results.h"
 #include "cli/commands.h"
-#include "cli/traces.h"
+#include "cli/analysis/traces.h"
 #include "output/dump.h"
 
 static bool with_sideband;

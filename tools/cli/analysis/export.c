@@ -4,7 +4,7 @@
 
 #include "cli/analysis/results.h"
 #include "cli/commands.h"
-#include "cli/traces.h"
+#include "cli/analysis/traces.h"
 #include "output/export/export.h"
 
 static const struct export_format *format;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/json.h"
 #include "cli/commands.h"
-#include "cli/traces.h"
+#include "cli/analysis/traces.h"
 #include "output/info.h"
 
 static bool as_json;

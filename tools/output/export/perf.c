@@ -342,7 +342,7 @@ void export_perf(struct exporter *export)
 	perf_begin(export, seekable);
 	if (summary->machine && summary->machine->kernel_text)
 		write_kernel_mapping(export->sink, summary->machine->kernel_text);
-	input_start(export->input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
+	input_start(export->input, ADDRTRACE_ORDER_TIME, ADDRTRACE_OMIT_NOTHING);
 	while (export_next(export, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			const union addrtrace_record *record = &batch.records[i];

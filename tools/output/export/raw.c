@@ -76,7 +76,7 @@ void export_raw(struct exporter *export)
 	struct addrtrace_batch batch;
 	struct kept kept = {};
 
-	input_start(export->input, (struct trace_pass){ ADDRTRACE_ORDER_CPU });
+	input_start(export->input, ADDRTRACE_ORDER_CPU, ADDRTRACE_OMIT_NOTHING);
 	while (export_next(export, &batch)) {
 		if (!kept.stream || kept.stream->start.cpu != *batch.cpus)
 			begin_stream(export, &kept, *batch.cpus, batch.records->type);

@@ -70,10 +70,11 @@ static void write_sample(const struct exporter *export, const struct addrtrace_s
 void export_accesses(struct exporter *export)
 {
 	__u64 first_time = 0;
-	enum omission omit = export->physical ? OMIT_NOTHING : OMIT_PADDR;
+	enum addrtrace_omission omit = export->physical ? ADDRTRACE_OMIT_NOTHING :
+							  ADDRTRACE_OMIT_PADDR;
 	struct addrtrace_batch batch;
 
-	input_start(export->input, (struct trace_pass){ ADDRTRACE_ORDER_TIME, omit });
+	input_start(export->input, ADDRTRACE_ORDER_TIME, omit);
 	while (export_next(export, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			const struct addrtrace_sample *sample = &batch.records[i].sample;

@@ -180,7 +180,7 @@ static inline SPECIALISED void export_table(struct exporter *export, enum syntax
 		sink_commit(sink, put_line(sink_reserve(sink), CSV_HEADER, columns, 0,
 					   &(struct addrtrace_sample){}));
 
-	input_start(export->input, (struct trace_pass){ ADDRTRACE_ORDER_TIME });
+	input_start(export->input, ADDRTRACE_ORDER_TIME, ADDRTRACE_OMIT_NOTHING);
 	while (export_next(export, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			if (batch.records[i].type == ADDRTRACE_RECORD_SAMPLE)

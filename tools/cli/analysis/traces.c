@@ -5,14 +5,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/traces.h"
-#include "lib/names.h"
+#include "analysis/driver.h"
+#include "base/enums.h"
+#include "cli/analysis/traces.h"
+#include "cli/rights.h"
 
 #define PROGRESS_DELAY	  (500 * G_TIME_SPAN_MILLISECOND)
 #define PROGRESS_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
 #define CLEAR_LINE	  "\r\033[K"
 
 static struct filter filter;
+static struct driver_options chosen;
 
 static const char *parse_list(const char *text, value_parser *parse_item, void *target)
 {
@@ -65,7 +68,7 @@ static const char *parse_op(const char *text, void *target)
 	/* The events are called "loads" and "stores". */
 	if (g_str_has_suffix(word, "s"))
 		word[strlen(word) - 1] = '\0';
-	problem = parse_choice(word, op_name, &op);
+	problem = parse_choice(word, addrtrace_op_name, &op);
 	if (!problem)
 		filter_add_op(target, op);
 	return problem;
@@ -79,7 +82,7 @@ static const char *parse_ops(const char *text, void *target)
 static const char *parse_level(const char *text, void *target)
 {
 	unsigned int level;
-	const char *problem = parse_choice(text, level_name, &level);
+	const char *problem = parse_choice(text, addrtrace_level_name, &level);
 
 	if (!problem)
 		filter_add_level(target, level);
@@ -152,11 +155,40 @@ const struct cli_option filter_options[] = {
 	{ "range", 0, "FROM-TO", parse_addresses, &filter.vaddr,
 	  "Only these virtual data addresses; also FROM+SIZE" },
 	{ "op", 0, "OPS", parse_ops, &filter, "Only these accesses; rmw is both a load and a store",
-	  op_name },
+	  addrtrace_op_name },
 	{ "level", 0, "LEVELS", parse_levels, &filter,
-	  "Only accesses served from here; a miss includes the levels beyond it", level_name },
+	  "Only accesses served from here; a miss includes the levels beyond it",
+	  addrtrace_level_name },
 	{ "latency", 0, "MIN[-MAX]", parse_latency, &filter.latency,
 	  "Only accesses that took this many cycles" },
+	{},
+};
+
+static const char *parse_root(const char *text, void *target)
+{
+	if (!g_file_test(text, G_FILE_TEST_IS_DIR))
+		return "is not a directory";
+	return parse_text(text, target);
+}
+
+const struct cli_option root_options[] = {
+	{ "root", 0, "DIR", parse_root, &chosen.root,
+	  "Look for the traced programs and libraries under DIR" },
+	{},
+};
+
+static const char *parse_threads(const char *text, void *target)
+{
+	const char *problem = parse_positive32(text, target);
+
+	if (!problem && *(__u32 *)target > DRIVER_MAX_THREADS)
+		return complaint("the most is %d", DRIVER_MAX_THREADS);
+	return problem;
+}
+
+const struct cli_option thread_options[] = {
+	{ "threads", 0, "N", parse_threads, &chosen.threads,
+	  "Read on N threads; by default a large trace gets one for each CPU" },
 	{},
 };
 
@@ -261,4 +293,31 @@ int close_input(struct input *input)
 		explain_silence(input, count);
 	input_close(input);
 	return count ? EXIT_DAMAGED : EXIT_SUCCESS;
+}
+
+void open_driver(struct driver *driver, struct input *input, bool as_recorded)
+{
+	driver_init(driver, input,
+		    (struct driver_options){ chosen.root, chosen.threads, as_recorded });
+}
+
+void run_views(struct driver *driver, struct view *const *views, size_t nr_views)
+{
+	struct addrtrace_error error;
+
+	if (driver_run(driver, views, nr_views, &error))
+		die_error(&error);
+}
+
+void close_driver(struct driver *driver)
+{
+	g_autoptr(GArray) problems = driver->names ? names_problems(driver->names) : NULL;
+
+	fflush(stdout);
+	for (guint i = 0; problems && i < problems->len; i++) {
+		struct names_problem problem = g_array_index(problems, struct names_problem, i);
+
+		cli_warn("%s%s", problem.message, rights_advice(problem.code));
+	}
+	driver_clear(driver);
 }

@@ -6,8 +6,15 @@
 #include "analysis/input.h"
 #include "cli/cli.h"
 
+struct driver;
+struct view;
+
 /* --pid, --tid, --cpu, --time, --range, --op, --level, --latency; of the letters, -p, -t and -C. */
 extern const struct cli_option filter_options[];
+/* --root */
+extern const struct cli_option root_options[];
+/* --threads */
+extern const struct cli_option thread_options[];
 
 /* Opens the files, or DEFAULT_TRACE if there are none, with those filters. Dies on failure. */
 void open_input(struct input *input, int argc, char **argv);
@@ -20,5 +27,12 @@ void stream_to_stdout(struct input *input);
  * Returns EXIT_SUCCESS or EXIT_DAMAGED.
  */
 int close_input(struct input *input);
+
+/* Sets up a driver for @input, with --root and --threads. See struct driver_options. */
+void open_driver(struct driver *driver, struct input *input, bool as_recorded);
+/* Like driver_run(), but dies. */
+void run_views(struct driver *driver, struct view *const *views, size_t nr_views);
+/* Says on stderr which binaries gave no names, and why. Free the views first. */
+void close_driver(struct driver *driver);
 
 #endif
