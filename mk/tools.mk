@@ -5,7 +5,7 @@
 PKG_CONFIG ?= pkg-config
 LIB_PACKAGES := libzstd libxxhash libnl-genl-3.0 glib-2.0
 RECORDER_PACKAGES := $(LIB_PACKAGES) jansson
-ANALYSIS_PACKAGES := libelf libdw
+ANALYSIS_PACKAGES := libelf libdw liblzma
 SONAME := libaddrtrace.so.$(firstword $(subst ., ,$(VERSION)))
 
 CFLAGS ?= -O2 -g
@@ -28,7 +28,7 @@ USES_base :=
 USES_lib :=
 USES_record :=
 USES_selftest :=
-USES_names := lib cli
+USES_names :=
 USES_analysis := names lib cli output
 USES_output := analysis names lib cli
 USES_cli := record selftest

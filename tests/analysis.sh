@@ -40,3 +40,17 @@ plugin() {
 	cc -O2 -g -shared -fPIC -Dvariable="$1_table" -Dfunction="$1_sum" "${@:2}" -o "$1.so" \
 		"$TOP/tests/fixtures/plugin.c"
 }
+
+# capped MIB SECONDS COMMAND...: prints its output if it needs no more memory and CPU time than that.
+# It gets one CPU, so that no machine needs more for its threads, and a minute in case it waits.
+capped() (
+	ulimit -d $((($1 + 500) << 10)) -t "$2"
+	taskset -cp "$(awk '{ print $39 }' /proc/self/stat)" $BASHPID >/dev/null
+	export -f answer
+	/usr/bin/time -f %M -o .peak timeout 60 bash -c '"$@"' capped "${@:3}" >.capped || exit
+	if (($(<.peak) > $1 << 10)); then
+		echo "it took $(<.peak) KiB"
+		exit 1
+	fi
+	cat .capped
+)

@@ -5,11 +5,10 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/clocks.h"
 #include "base/file-identity.h"
-#include "names/image.h"
+#include "names/compressed.h"
 
 struct path {
 	struct binary *with_id; /* the latest that had a build id, or before that the first */
@@ -126,7 +125,7 @@ static bool maps_binary(const struct addrtrace_sideband *entry, struct binary *b
 	if (stat(entry->name, &status) || !file_is(&entry->file, entry->name, &status) ||
 	    changed_since(binary->all->trace, &status, entry->time))
 		return false;
-	return binary_image(binary) && !binary->all->root[0];
+	return binary_image(binary) && !binary->all->files.root[0];
 }
 
 static bool is_anonymous(const char *name)
@@ -210,7 +209,7 @@ static void clear_binary(void *data)
 {
 	struct binary *binary = data;
 
-	g_clear_pointer(&binary->image, image_close);
+	g_free(binary->image);
 	g_free(binary->problem);
 	g_mutex_clear(&binary->lock);
 }
@@ -220,13 +219,13 @@ void binaries_init(struct binaries *binaries, struct arena *arena,
 {
 	*binaries = (struct binaries){
 		.trace = summary,
-		.root = g_strdup(root ?: ""),
 		.arena = arena,
 		.by_id = g_ptr_array_new_with_free_func(clear_binary),
 		.by_identity = g_tree_new(compare_identities),
 		.paths = g_tree_new((GCompareFunc)strcmp),
 	};
 	inodes_init(&binaries->inodes);
+	elf_files_init(&binaries->files, root);
 }
 
 void binaries_clear(struct binaries *binaries)
@@ -235,7 +234,7 @@ void binaries_clear(struct binaries *binaries)
 	g_tree_unref(binaries->paths);
 	g_tree_unref(binaries->by_identity);
 	g_ptr_array_unref(binaries->by_id);
-	g_free(binaries->root);
+	elf_files_clear(&binaries->files);
 }
 
 const char *binary_short_name(const struct binary *binary)
@@ -262,7 +261,7 @@ static const char *mismatch_without_id(const struct binary *binary, const char *
 	bool modified = end && (__u64)status->st_mtime > end + 1;
 
 	/* A copy is another inode, so a file under --root is taken on trust if it can be. */
-	if (binary->all->root[0] && !(binary->inode && binary->path->ambiguous))
+	if (binary->all->files.root[0] && !(binary->inode && binary->path->ambiguous))
 		return NULL;
 	if (binary->inode && !file_is(&binary->file, path, status))
 		return "it was traced without a build id, and another file had that path then";
@@ -284,26 +283,34 @@ static const char *mismatch(const struct binary *binary, const struct image *ima
 	return NULL;
 }
 
+static void reject_unreadable(struct binary *binary, const char *path, int code)
+{
+	binary->error = code;
+	reject(binary, path, g_strerror(code));
+}
+
 static struct image *open_checked(struct binary *binary)
 {
-	g_autofree char *path = g_strconcat(binary->all->root, binary->name, NULL);
-	struct image *image;
+	g_autofree char *path = g_strconcat(binary->all->files.root, binary->name, NULL);
+	g_autofree struct image *image = image_open(&binary->all->files, path);
 	struct stat status;
 	const char *cause;
 
-	if (stat(path, &status) || access(path, R_OK)) {
-		binary->error = errno;
-		reject(binary, path, g_strerror(binary->error));
+	if ((!image && errno != ENOEXEC) || stat(path, &status)) {
+		reject_unreadable(binary, path, errno);
 		return NULL;
 	}
-	/* Programs map devices too, and merely opening one can block or have effects. */
-	image = S_ISREG(status.st_mode) ? image_open(path, binary->all->root) : NULL;
 	cause = mismatch(binary, image, path, &status);
 	if (cause) {
 		reject(binary, path, cause);
-		g_clear_pointer(&image, image_close);
+		return NULL;
 	}
-	return image;
+	if (image && image->oversized)
+		binary->problem = g_strdup_printf(
+			"no symbols from %s: %s would expand to over %d times its size; if you trust it, run objcopy --decompress-debug-sections --remove-section .gnu_debugdata on it",
+			path, image->oversized == image->file ? "it" : "its debugging file",
+			MAX_EXPANSION);
+	return g_steal_pointer(&image);
 }
 
 void binary_open(struct binary *binary)

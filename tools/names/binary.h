@@ -9,6 +9,7 @@
 #include <addrtrace/trace.h>
 
 #include "names/arena.h"
+#include "names/image.h"
 #include "names/inodes.h"
 
 enum binary_kind {
@@ -29,7 +30,7 @@ struct binary {
 	__u64 first_mapped;
 	bool has_code; /* it was mapped executable */
 	__u64 last_previewed;
-	const struct binaries *all;
+	struct binaries *all;
 	struct path *path;
 
 	/* The rest is valid once binary_image() has returned. */
@@ -37,13 +38,13 @@ struct binary {
 	bool opened;
 	bool missing; /* it is a program, and the file that was traced is not at hand */
 	struct image *image;
-	char *problem; /* why it is missing */
+	char *problem; /* why it is missing, or gives fewer names than it has */
 	int error; /* the errno behind that, or 0 */
 };
 
 struct binaries {
 	const struct addrtrace_summary *trace;
-	char *root; /* "" for "/" */
+	struct elf_files files;
 	struct arena *arena;
 	GPtrArray *by_id;
 	GTree *by_identity;

@@ -1,20 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An ELF file and its separate debugging file, through libdw. Addresses are the linker's. */
+/* An executable or a library, with its separate debugging file. Addresses are the linker's. */
 #ifndef ADDRTRACE_IMAGE_H
 #define ADDRTRACE_IMAGE_H
 
-#include <elfutils/libdwfl.h>
-#include <glib.h>
-#include <linux/types.h>
-#include <stdbool.h>
-
-#include "names/span.h"
-
-enum symbol_kind {
-	SYMBOL_FUNCTION,
-	SYMBOL_VARIABLE,
-	SYMBOL_KINDS
-};
+#include "names/elf-file.h"
 
 struct symbol {
 	struct span span;
@@ -29,32 +18,39 @@ struct source_line {
 };
 
 struct image {
-	Dwfl *session;
-	Dwfl_Module *module;
-	Elf *elf;
-	GArray *segments; /* GElf_Phdr: the loadable ones */
+	const struct elf_file *file;
+	const GArray *segments; /* GElf_Phdr: the loadable ones */
 	struct span span; /* all that is loaded, in whole pages */
-	GArray *symbols[SYMBOL_KINDS]; /* symtab.c reads them on first use */
-	GArray *units; /* lines.c does */
-	GHashTable *files;
-	GMutex lock;
+	struct elf_file *with_symbols; /* the file itself, or its debugging file */
+	struct elf_file *with_lines;
+	const struct elf_file *oversized; /* one of the two that is not read for that, or NULL */
 };
 
-/*
- * NULL unless it is an ELF executable or shared library. Its debugging file may be under @root,
- * which must be the same in every call.
- */
-struct image *image_open(const char *path, const char *root);
-void image_close(struct image *image);
+/* Returns NULL with errno set, which is ENOEXEC if it is no program. Free it with g_free(). */
+struct image *image_open(struct elf_files *files, const char *path);
 bool image_has_build_id(const struct image *image, const __u8 *build_id, size_t size);
 bool image_address_of_offset(const struct image *image, __u64 offset, __u64 *address);
 
+/* For image_symbols(). */
+const GArray *image_read_symbols(struct image *image, enum symbol_kind kind);
+
 /* Of struct symbol, in order and disjoint. */
-const GArray *image_symbols(struct image *image, enum symbol_kind kind);
-const struct symbol *image_symbol_at(struct image *image, enum symbol_kind kind, __u64 address);
-/* Demangled. Free the result with g_free(). */
+static inline const GArray *image_symbols(struct image *image, enum symbol_kind kind)
+{
+	return __atomic_load_n(&image->with_symbols->symbols[kind], __ATOMIC_ACQUIRE) ?:
+		       image_read_symbols(image, kind);
+}
+
+static inline const struct symbol *image_symbol_at(struct image *image, enum symbol_kind kind,
+						   __u64 address)
+{
+	return span_find(image_symbols(image, kind), sizeof(struct symbol), address);
+}
+
+/* Demangled, if that can be done within limits. Free the result with g_free(). */
 char *symbol_name(const struct symbol *symbol);
 
+/* It takes a lock: ask once for each instruction, not for each sample. */
 struct source_line image_line_at(struct image *image, __u64 address);
 
 #endif

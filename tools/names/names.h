@@ -41,6 +41,8 @@ struct names *names_new(const struct addrtrace_summary *summary, const char *roo
 			enum names_scope scope);
 /* Free its caches first. */
 void names_free(struct names *names);
+/* For the memory that the sideband may take. It is 4 GiB to begin with. */
+void names_set_limit(struct names *names, unsigned int mib);
 /* Takes in all of a file's sideband, and leaves the trace rewound. It fails only past a limit. */
 int names_read(struct names *names, struct addrtrace_trace *trace, struct addrtrace_error *error);
 /* Takes in a live session's next entry. No look-up may be under way, but caches stay valid. */

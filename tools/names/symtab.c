@@ -2,11 +2,11 @@
 /* libdw finds a symbol by reading the whole table, so this sorts the table once instead. */
 #include "names/image.h"
 
+#include <errno.h>
 #include <string.h>
 
-/* libiberty would otherwise declare basename() in conflict with the C library. */
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
+/* Aliases are ranked by no more than this much of their names, as they may all share a huge one. */
+#define RANKED_BYTES 256
 
 static int compare_symbols(const void *left, const void *right)
 {
@@ -18,7 +18,7 @@ static int compare_symbols(const void *left, const void *right)
 		return a->span.to > b->span.to ? -1 : 1;
 	if (a->obscurity != b->obscurity)
 		return a->obscurity < b->obscurity ? -1 : 1;
-	return strcmp(a->name, b->name);
+	return strncmp(a->name, b->name, RANKED_BYTES);
 }
 
 /* Drops aliases, and symbols that lie inside another. */
@@ -39,9 +39,57 @@ static void make_disjoint(GArray *symbols)
 	g_array_set_size(symbols, kept);
 }
 
-static void read_symbols(struct image *image, enum symbol_kind kind, GArray *symbols)
+static unsigned int obscurity_of(const char *name, const GElf_Sym *entry)
 {
-	int count = dwfl_module_getsymtab(image->module);
+	unsigned int underscores = 0;
+
+	while (underscores < RANKED_BYTES && name[underscores] == '_')
+		underscores++;
+	return 2 * underscores + (GELF_ST_BIND(entry->st_info) == STB_LOCAL);
+}
+
+/* It is another reference, which the session ends. */
+static int give_elf(Dwfl_Module *module G_GNUC_UNUSED, void **context,
+		    const char *name G_GNUC_UNUSED, Dwarf_Addr base G_GNUC_UNUSED,
+		    char **path G_GNUC_UNUSED, Elf **elf)
+{
+	*elf = elf_begin(-1, ELF_C_READ_MMAP, *context);
+	return -1;
+}
+
+static int give_no_debug_file(Dwfl_Module *module G_GNUC_UNUSED, void **context G_GNUC_UNUSED,
+			      const char *name G_GNUC_UNUSED, Dwarf_Addr base G_GNUC_UNUSED,
+			      const char *path G_GNUC_UNUSED, const char *link G_GNUC_UNUSED,
+			      GElf_Word crc G_GNUC_UNUSED, char **found G_GNUC_UNUSED)
+{
+	/* Any other errno would keep libdw from falling back on the dynamic symbols. */
+	errno = 0;
+	return -1;
+}
+
+/* Without a .symtab, libdw joins the dynamic symbols and those of MiniDebugInfo. */
+static int count_symbols(struct elf_file *file)
+{
+	static const Dwfl_Callbacks callbacks = { give_elf, give_no_debug_file };
+	void **context;
+
+	if (file->oversized || !file->segments->len)
+		return 0;
+	if (!file->session) {
+		file->session = dwfl_begin(&callbacks);
+		file->module = dwfl_report_module(file->session, "", file->span.from,
+						  file->span.to);
+		dwfl_module_info(file->module, &context, NULL, NULL, NULL, NULL, NULL, NULL);
+		*context = file->elf;
+		dwfl_report_end(file->session, NULL, NULL);
+	}
+	return dwfl_module_getsymtab(file->module);
+}
+
+static GArray *read_symbols(struct elf_file *file, enum symbol_kind kind)
+{
+	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
+	int count = count_symbols(file);
 
 	for (int i = 1; i < count; i++) {
 		struct symbol symbol;
@@ -50,7 +98,7 @@ static void read_symbols(struct image *image, enum symbol_kind kind, GArray *sym
 		GElf_Sym entry;
 		int type;
 
-		symbol.name = dwfl_module_getsym_info(image->module, i, &entry, &address, &section,
+		symbol.name = dwfl_module_getsym_info(file->module, i, &entry, &address, &section,
 						      NULL, NULL);
 		if (!symbol.name || section == SHN_UNDEF || section >= (GElf_Word)SHN_HIRESERVE ||
 		    entry.st_shndx == SHN_ABS)
@@ -59,39 +107,21 @@ static void read_symbols(struct image *image, enum symbol_kind kind, GArray *sym
 		if (kind == SYMBOL_VARIABLE ? type != STT_OBJECT :
 					      type != STT_FUNC && type != STT_GNU_IFUNC)
 			continue;
-		symbol.span = (struct span){ address, address + entry.st_size };
-		symbol.obscurity = 2 * strspn(symbol.name, "_") +
-				   (GELF_ST_BIND(entry.st_info) == STB_LOCAL);
+		symbol.span = (struct span){ entry.st_value, entry.st_value + entry.st_size };
+		symbol.obscurity = obscurity_of(symbol.name, &entry);
 		g_array_append_val(symbols, symbol);
 	}
+	make_disjoint(symbols);
+	return symbols;
 }
 
-const GArray *image_symbols(struct image *image, enum symbol_kind kind)
+const GArray *image_read_symbols(struct image *image, enum symbol_kind kind)
 {
-	GArray *symbols = __atomic_load_n(&image->symbols[kind], __ATOMIC_ACQUIRE);
+	struct elf_file *file = image->with_symbols;
 
-	if (G_LIKELY(symbols))
-		return symbols;
-	g_mutex_lock(&image->lock);
-	if (!image->symbols[kind]) {
-		symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
-		read_symbols(image, kind, symbols);
-		make_disjoint(symbols);
-		__atomic_store_n(&image->symbols[kind], symbols, __ATOMIC_RELEASE);
-	}
-	g_mutex_unlock(&image->lock);
-	return image->symbols[kind];
-}
-
-const struct symbol *image_symbol_at(struct image *image, enum symbol_kind kind, __u64 address)
-{
-	return span_find(image_symbols(image, kind), sizeof(struct symbol), address);
-}
-
-char *symbol_name(const struct symbol *symbol)
-{
-	/* A version, as in "stdout@GLIBC_2.2.5", is no part of the name. */
-	g_autofree char *bare = g_strndup(symbol->name, strcspn(symbol->name, "@"));
-
-	return cplus_demangle(bare, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI) ?: g_steal_pointer(&bare);
+	g_mutex_lock(&file->all->lock);
+	if (!file->symbols[kind])
+		__atomic_store_n(&file->symbols[kind], read_symbols(file, kind), __ATOMIC_RELEASE);
+	g_mutex_unlock(&file->all->lock);
+	return file->symbols[kind];
 }

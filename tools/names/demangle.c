@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A mangled name refers back to its own parts, so a few hundred bytes can stand for gigabytes, and
+ * libiberty can also spend years on one without putting out a byte. It is therefore stopped at a
+ * length and by a timer. Its callback interface allocates nothing and takes no lock, so it is safe
+ * to jump out of, even from a signal handler.
+ */
+#include <setjmp.h>
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "names/image.h"
+
+/* libiberty would otherwise declare basename() in conflict with the C library. */
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+#define MAX_NAME 65536
+/* Of CPU time. A real name takes some microseconds. */
+#define MAX_NANOSECONDS 50000000
+#define OPTIONS		(DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI)
+
+struct demangling {
+	sigjmp_buf give_up;
+	size_t length;
+	char text[MAX_NAME];
+};
+
+static void append(const char *text, size_t length, void *context)
+{
+	struct demangling *demangling = context;
+
+	if (length > MAX_NAME - demangling->length)
+		siglongjmp(demangling->give_up, 1);
+	memcpy(demangling->text + demangling->length, text, length);
+	demangling->length += length;
+}
+
+static void time_out(int number G_GNUC_UNUSED, siginfo_t *info, void *context G_GNUC_UNUSED)
+{
+	if (info->si_code == SI_TIMER)
+		siglongjmp(((struct demangling *)info->si_value.sival_ptr)->give_up, 1);
+}
+
+static bool make_timer(timer_t *timer, struct demangling *demangling)
+{
+	struct sigaction action = { .sa_sigaction = time_out, .sa_flags = SA_SIGINFO };
+	struct sigevent event = {
+		.sigev_notify = SIGEV_THREAD_ID,
+		.sigev_signo = SIGVTALRM,
+		.sigev_value.sival_ptr = demangling,
+		._sigev_un._tid = gettid(),
+	};
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGVTALRM);
+	return !sigaction(SIGVTALRM, &action, NULL) && !pthread_sigmask(SIG_UNBLOCK, &set, NULL) &&
+	       !timer_create(CLOCK_THREAD_CPUTIME_ID, &event, timer);
+}
+
+/* Rust's older names are valid as C++ too, so Rust has the first try. */
+static bool demangle(struct demangling *demangling, const char *name)
+{
+	demangling->length = 0;
+	if (rust_demangle_callback(name, OPTIONS, append, demangling))
+		return true;
+	demangling->length = 0;
+	return cplus_demangle_v3_callback(name, OPTIONS, append, demangling);
+}
+
+static bool demangle_in_time(struct demangling *demangling, const char *name, timer_t timer)
+{
+	bool done;
+
+	if (sigsetjmp(demangling->give_up, 1))
+		return false;
+	timer_settime(timer, 0, &(struct itimerspec){ .it_value.tv_nsec = MAX_NANOSECONDS }, NULL);
+	done = demangle(demangling, name);
+	timer_settime(timer, 0, &(struct itimerspec){}, NULL);
+	return done;
+}
+
+char *symbol_name(const struct symbol *symbol)
+{
+	char *name = g_strndup(symbol->name, strnlen(symbol->name, MAX_NAME));
+	struct demangling demangling;
+	timer_t timer;
+	bool done;
+
+	/* A version, as in "stdout@GLIBC_2.2.5", is no part of the name. */
+	*strchrnul(name, '@') = '\0';
+	if (name[0] != '_' || !g_ascii_isupper(name[1]) || !make_timer(&timer, &demangling))
+		return name;
+	done = demangle_in_time(&demangling, name, timer);
+	timer_delete(timer);
+	if (!done)
+		return name;
+	g_free(name);
+	return g_strndup(demangling.text, demangling.length);
+}
