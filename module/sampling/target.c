@@ -70,9 +70,9 @@ void at_target_destroy(struct target *target)
 }
 
 /*
- * Marks a running process and its descendants. at_target_forked() must already be hooked up, so that
- * each new process is either on the list that we walk or yet to pass the hook. The lock keeps that
- * hook from clearing a child on the strength of a parent that we have marked since.
+ * Marks a running process and its descendants. at_target_forked() must already be hooked up, so
+ * that each new process is either on the list that we walk or yet to pass the hook. The lock keeps
+ * that hook from clearing a child on the strength of a parent that we have marked since.
  */
 void at_target_mark_existing(struct target *target)
 {

@@ -61,13 +61,13 @@ static inline u64 at_stream_now(struct stream *stream)
 
 bool at_stream_make_room(struct stream *stream, u64 time);
 
-/* Makes sure of a slot for a sample that the filter keeps, or books it as lost and returns false. */
+/* Finds a slot for a sample that the filter keeps, or books it as lost and returns false. */
 static __always_inline bool at_stream_admit(struct stream *stream, u64 time)
 {
 	return likely(stream->ring.next != stream->ring.limit) || at_stream_make_room(stream, time);
 }
 
-/* Takes the slot that at_stream_admit() has made sure of. The caller fills every field. */
+/* Takes the slot that at_stream_admit() has found. The caller fills every field. */
 static __always_inline struct addrtrace_sample *at_stream_slot(struct stream *stream)
 {
 	stream->books.written++;

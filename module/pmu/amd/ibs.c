@@ -205,8 +205,8 @@ static bool keep_unit(struct sampler *sampler)
 }
 
 /*
- * perf has restarted the lease, so any sample in the unit is perf's. But the restart may have erased
- * one of ours whose NMI was already under way, so the first NMI is claimed.
+ * perf has restarted the lease, so any sample in the unit is perf's. But the restart may have
+ * erased one of ours whose NMI was already under way, so the first NMI is claimed.
  */
 static noinline bool interrupt_while_disturbed(struct sampler *sampler)
 {

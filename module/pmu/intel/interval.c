@@ -10,7 +10,7 @@
 /* Drains can come far more often than batches fill, and a draw costs as much as two records. */
 #define MIN_RUN 16
 
-/* At least one odd number in eight has no small factor, so this many draws nearly always find one. */
+/* At least one odd number in eight has no small factor, so these draws nearly always find one. */
 #define MAX_DRAWS 64
 
 /* A drain with fewer tracked records leaves a part of its loads to the next, which evens weights out. */

@@ -167,7 +167,7 @@ static bool transactions_abort(void)
 	       (read_msr_or_zero(MSR_TSX_FORCE_ABORT) & MSR_TFA_RTM_FORCE_ABORT);
 }
 
-/* Returns the lease or an ERR_PTR(). A counter is left free if using it would abort transactions. */
+/* Returns the lease or an ERR_PTR(). Leaves a counter free if its use aborts transactions. */
 static struct perf_event *take_blocker(struct sampler *sampler, u32 type, u16 code)
 {
 	struct perf_event_attr attr = {
