@@ -122,10 +122,10 @@ static bool maps_binary(const struct addrtrace_sideband *entry, struct binary *b
 
 	if (!has_inode(entry))
 		return true;
-	if (stat(entry->name, &status) || !file_is(&entry->file, entry->name, &status) ||
+	if (binary->all->files.root[0] || stat(entry->name, &status) || !file_is(&entry->file, entry->name, &status) ||
 	    changed_since(binary->all->trace, &status, entry->time))
 		return false;
-	return binary_image(binary) && !binary->all->files.root[0];
+	return binary_image(binary);
 }
 
 static bool is_anonymous(const char *name)

@@ -94,6 +94,12 @@ static struct process *current_process(struct tasks *tasks, __u32 pid)
 	return timeline_latest(timeline);
 }
 
+/* For a thread whose birth was missed. Renaming its process's first thread does not rename it. */
+static const char *inherited_name(const struct process *process)
+{
+	return process->names.count ? process->names.changes[0].value : NULL;
+}
+
 static struct thread *alloc_thread(struct tasks *tasks, struct arena *arena,
 				   struct process *process, __u32 tid)
 {
@@ -101,7 +107,7 @@ static struct thread *alloc_thread(struct tasks *tasks, struct arena *arena,
 
 	thread->serial = ++tasks->nr_threads;
 	thread->tid = tid;
-	thread->name = process->name;
+	thread->name = inherited_name(process);
 	thread->process = process;
 	thread->died = G_MAXUINT64;
 	return thread;
@@ -270,6 +276,7 @@ struct task tasks_find(struct tasks *tasks, const struct addrtrace_sample *sampl
 	__u64 time = sample->time;
 	struct process *process;
 	struct thread *thread;
+	const char *name;
 
 	*during = (struct span){ 0, G_MAXUINT64 };
 	process = value_at(look_up(tasks, tasks->by_pid, sample->pid), time, during) ?:
@@ -277,12 +284,10 @@ struct task tasks_find(struct tasks *tasks, const struct addrtrace_sample *sampl
 	thread =
 		value_at(look_up(tasks, tasks->by_tid, thread_number(process, sample->tid)), time, during) ?:
 			make_up_thread(tasks, process, sample->tid);
-	return (struct task){
-		thread,
-		timeline_at(&thread->names, time, during) ?:
-			timeline_at(&process->names, time, during),
-		timeline_at(&process->layouts, time, during),
-	};
+	name = timeline_at(&thread->names, time, during);
+	if (!name && timeline_at(&process->names, time, during))
+		name = inherited_name(process);
+	return (struct task){ thread, name, timeline_at(&process->layouts, time, during) };
 }
 
 static void *made_up_by_id(struct tasks *tasks, GHashTable *table, __u64 id)
