@@ -67,8 +67,35 @@ sample count=100 address=0x4000 pid=500 cpu=1
 END
 check_output 'processes without sideband are the same in both passes' '^#{64}$' \
 	cut -c35- <(addrtrace heatmap --width 98 strangers | sed -n '/^working/{n;n;p}')
+printf '%s\n' stream 'sample address=1 pid=300' 'sample address=1 pid=200' | scripted >wrapped
+check_equal 'and are in the order in which they appeared' '300 200' \
+	"$(addrtrace heatmap wrapped | awk '/^pid/ { print $2 }' | xargs)"
 printf 'stream\nsample address=0xfffffffffffffff8\n' | scripted >single
 check_output 'a single sample' '1 sample of' addrtrace heatmap --width 1 --height 1 single
+
+# Two CPUs sweep the same 1,024 pages, 32 to a column. CPU 1 is first, but is read last.
+scripted >twice <<'END'
+stream
+stream
+mmap from=0x10000000 to=0x10400000 name=[heap]
+sample count=65536 address=0x10000000 step=64 cpu=1
+sample count=65536 address=0x10000000 step=64
+END
+synth -o server --model server --cpus 8 --samples 300000 --loss
+for threads in 1 2 7; do
+	addrtrace heatmap --threads $threads --width 98 twice >map
+	check_equal "$threads threads count a page once in each column" '128 KiB, 4 MiB' \
+		"$(awk '/^working/ { peak = $5 " " $6 } /^Working/ { print peak ", " $(NF - 5), $(NF - 4) }' map)"
+	for trace in twice server; do
+		addrtrace heatmap --threads $threads -o "$trace$threads.svg" $trace 2>/dev/null
+		addrtrace info --threads $threads --json $trace >"$trace$threads.json"
+	done
+done
+for result in {twice,server}{2,7}.{svg,json}; do
+	check "$result is as on one thread" cmp "$result" "${result/[27]/1}"
+done
+check_output 'a page is new where it is first sampled, on whichever CPU' \
+	"stroke-width='2' d='M252 .*L588.0 ([0-9.]+)L.*L924.0 \\1'" cat twice1.svg
 
 for trace in sweep crowd single; do
 	check "SVG of $trace" addrtrace heatmap -o "$trace.svg" "$trace"

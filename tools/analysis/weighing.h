@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the samples of each CPU weighed. */
+/* A view of what each CPU's samples weighed. It needs no names and no addresses. */
 #ifndef ADDRTRACE_WEIGHING_H
 #define ADDRTRACE_WEIGHING_H
 
-#include "analysis/input.h"
+#include "analysis/driver.h"
 
 /* Only the last two are of the detail samples. */
 struct weighing {
@@ -15,7 +15,9 @@ struct weighing {
 	__u64 detail_sum;
 };
 
-/* Makes a pass. The result is by CPU; free it with g_free(). */
-struct weighing *weighings_of(struct input *input);
+extern const struct view_type weighing_view;
+
+/* By CPU. */
+const struct weighing *weighings_of(const struct view *view);
 
 #endif

@@ -2,7 +2,7 @@
 /* Sorts the sampled pages into bands, folds the gaps between them, and shares out the rows. */
 #include <math.h>
 
-#include "analysis/heatmap/map.h"
+#include "analysis/heatmap/passes.h"
 
 #define LARGE_VARIABLE_BYTES (64 << 10)
 /* A run gets a band of its own if it has one of these parts of the samples or of the pages. */
@@ -25,6 +25,7 @@ struct run {
 	const struct binary *binary;
 	const struct symbol *variable;
 	__u64 lowest; /* the start of the lowest mapping in it */
+	__u64 first_time; /* of its process's samples */
 	__u64 weight;
 	double importance;
 	bool chosen;
@@ -38,7 +39,12 @@ static int compare_pages(const void *left, const void *right)
 		return a->key.owner < b->key.owner ? -1 : 1;
 	if (a->binary != b->binary)
 		return a->binary->id < b->binary->id ? -1 : 1;
-	return (a->key.value < b->key.value) - (a->key.value > b->key.value);
+	if (a->key.value != b->key.value)
+		return a->key.value > b->key.value ? -1 : 1;
+	/* One address has been two things in turn, such as a file's page and then its .bss. */
+	if (a->first_time != b->first_time)
+		return a->first_time < b->first_time ? -1 : 1;
+	return key_compare(&a->key, &b->key);
 }
 
 static GPtrArray *sorted_pages(const struct map *map)
@@ -48,6 +54,7 @@ static GPtrArray *sorted_pages(const struct map *map)
 	for (size_t i = 0; i < map->pages.count; i++) {
 		struct page *page = table_at(&map->pages, i);
 
+		page->index = i;
 		page->binary = binary_at(page->mapping, page->key.value);
 		g_ptr_array_add(pages, page);
 	}
@@ -65,7 +72,7 @@ static struct run run_from(const struct map *map, struct page **first)
 		variable = NULL;
 	return (struct run){
 		.pages = first,
-		.process = names_process_by_id(map->scan.names, page->key.owner),
+		.process = names_process_by_id(map->view.driver->names, page->key.owner),
 		.binary = page->binary,
 		.variable = variable,
 		.lowest = page->mapping->span.from,
@@ -81,6 +88,30 @@ static bool continues(const struct run *run, const struct run *next, bool join_a
 	       next->pages[0]->mapping->span.to > run->lowest;
 }
 
+/* In the order in which they appeared. Of one that has no name, only its samples tell that. */
+static int compare_processes(const void *left, const void *right)
+{
+	const struct run *a = left, *b = right;
+
+	if (!a->process->name != !b->process->name)
+		return a->process->name ? -1 : 1;
+	if (!a->process->name && a->first_time != b->first_time)
+		return a->first_time < b->first_time ? -1 : 1;
+	return (a->process->id > b->process->id) - (a->process->id < b->process->id);
+}
+
+/* Of the samples of the process whose pages begin at @first. */
+static __u64 first_time_of(const GPtrArray *pages, unsigned int first)
+{
+	struct page **page = (struct page **)pages->pdata;
+	__u64 time = G_MAXUINT64;
+
+	for (unsigned int i = first; i < pages->len && page[i]->key.owner == page[first]->key.owner;
+	     i++)
+		time = MIN(time, page[i]->first_time);
+	return time;
+}
+
 static GArray *find_runs(const struct map *map, const GPtrArray *pages, bool join_anonymous)
 {
 	GArray *runs = g_array_new(FALSE, FALSE, sizeof(struct run));
@@ -90,15 +121,20 @@ static GArray *find_runs(const struct map *map, const GPtrArray *pages, bool joi
 		struct run next = run_from(map, (struct page **)&pages->pdata[i]);
 
 		if (!run || !continues(run, &next, join_anonymous)) {
+			next.first_time = run && run->process == next.process ?
+						  run->first_time :
+						  first_time_of(pages, i);
 			g_array_append_val(runs, next);
 			run = &g_array_index(runs, struct run, runs->len - 1);
 		}
 		run->count++;
 		run->weight += next.pages[0]->weight;
 		run->lowest = MIN(run->lowest, next.lowest);
-		run->importance = MAX((double)run->weight / (double)map->scan.weight / MIN_SAMPLES,
-				      (double)run->count / pages->len / MIN_PAGES);
+		run->importance =
+			MAX((double)run->weight / (double)map_totals(map)->weight / MIN_SAMPLES,
+			    (double)run->count / pages->len / MIN_PAGES);
 	}
+	g_array_sort(runs, compare_processes);
 	return runs;
 }
 
@@ -114,9 +150,7 @@ static int compare_position(const void *left, const void *right)
 	const struct run *a = left, *b = right;
 	__u64 a_top = a->pages[0]->key.value, b_top = b->pages[0]->key.value;
 
-	if (a->process != b->process)
-		return a->process->id < b->process->id ? -1 : 1;
-	return (a_top < b_top) - (a_top > b_top);
+	return compare_processes(a, b) ?: (a_top < b_top) - (a_top > b_top);
 }
 
 /* Returns the weight of the runs that are left over. */
@@ -249,7 +283,7 @@ static void share_rows(struct map *map, const struct shape *shape)
 		unsigned int steps;
 
 		claimed += SIZE_BIAS * sqrt((double)band->bytes) / total_size +
-			   (1 - SIZE_BIAS) * (double)band->weight / (double)map->scan.weight;
+			   (1 - SIZE_BIAS) * (double)band->weight / (double)map_totals(map)->weight;
 		steps = lround(claimed * spare) - given;
 		given += steps;
 		band->first_row = map->rows;
@@ -258,17 +292,37 @@ static void share_rows(struct map *map, const struct shape *shape)
 	}
 }
 
+/* The runs of a process are together. Of equals, the first wins. */
+static const struct process *busiest_process(const GArray *runs)
+{
+	const struct process *process = NULL, *busiest = NULL;
+	__u64 weight = 0, most = 0;
+
+	for (unsigned int i = 0; i < runs->len; i++) {
+		const struct run *run = &g_array_index(runs, struct run, i);
+
+		weight = (run->process == process ? weight : 0) + run->weight;
+		process = run->process;
+		if (weight > most) {
+			most = weight;
+			busiest = process;
+		}
+	}
+	return busiest;
+}
+
 void map_lay_out(struct map *map, const struct shape *shape)
 {
 	g_autoptr(GPtrArray) pages = sorted_pages(map);
 	g_autoptr(GArray) runs = find_runs(map, pages, false);
 
 	if ((double)choose_runs(runs, shape->max_bands) >
-	    MAX_LEFT_OVER * (double)map->scan.weight) {
+	    MAX_LEFT_OVER * (double)map_totals(map)->weight) {
 		g_array_unref(runs);
 		runs = find_runs(map, pages, true);
 		choose_runs(runs, shape->max_bands);
 	}
+	map->busiest = busiest_process(runs);
 	make_bands(map, runs);
 	share_rows(map, shape);
 }

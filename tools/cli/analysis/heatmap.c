@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "analysis/heatmap/map.h"
 #include "cli/analysis/results.h"
+#include "cli/analysis/traces.h"
 #include "cli/commands.h"
 #include "output/heatmap/png.h"
-
-#define MAX_CHARACTERS 2000
+#include "output/heatmap/render.h"
 
 enum colouring {
 	COLOUR_AUTO,
@@ -17,7 +17,6 @@ enum colouring {
 static const char *output;
 static unsigned int colouring;
 static __u32 width, height;
-static struct map map;
 
 static const char *colouring_name(unsigned int index)
 {
@@ -35,8 +34,8 @@ static const char *parse_characters(const char *text, void *target)
 {
 	const char *fault = parse_positive32(text, target);
 
-	if (!fault && *(__u32 *)target > MAX_CHARACTERS)
-		return complaint("the most is %d", MAX_CHARACTERS);
+	if (!fault && *(__u32 *)target > MAP_MAX_COLUMNS)
+		return complaint("the most is %d", MAP_MAX_COLUMNS);
 	return fault;
 }
 
@@ -55,6 +54,14 @@ static bool wants_colour(void)
 		return colouring == COLOUR_ALWAYS;
 	return isatty(STDOUT_FILENO) && !(getenv("NO_COLOR") ?: "")[0] &&
 	       g_strcmp0(getenv("TERM"), "dumb");
+}
+
+static struct terminal chosen_terminal(void)
+{
+	struct winsize size = {};
+
+	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+	return (struct terminal){ width ?: size.ws_col, height ?: size.ws_row, wants_colour() };
 }
 
 static bool has_suffix(const char *path, const char *suffix)
@@ -77,9 +84,9 @@ static void check_picture(void)
 	results_check(output);
 }
 
-static void save_picture(struct map *map)
+static void save_picture(const struct map *map)
 {
-	g_autoptr(GBytes) svg = g_string_free_to_bytes(map_draw(map));
+	g_autoptr(GBytes) svg = svg_draw(map);
 	g_autoptr(GBytes) picture = NULL;
 	struct addrtrace_error error;
 	struct sink *sink;
@@ -92,45 +99,54 @@ static void save_picture(struct map *map)
 	results_close(sink, output);
 }
 
-static void show_map(void)
+/* Returns false if there was nothing to draw. */
+static bool draw(struct driver *driver)
 {
-	g_autofree char *problem = NULL;
+	struct terminal terminal = chosen_terminal();
+	struct map *map = map_new(driver, output ? svg_shape : terminal_shape, &terminal);
+	struct view *view = &map->view;
+	bool drawn;
 
-	if (output)
-		save_picture(&map);
-	else
-		map_print(&map, width, height, wants_colour());
-	problem = scan_sideband_problem(&map.scan);
-	if (problem)
-		cli_warn("%s", problem);
+	run_views(driver, &view, 1);
+	drawn = map->cells;
+	if (drawn && output)
+		save_picture(map);
+	else if (drawn)
+		terminal_draw(stdout, map, &terminal);
+	view_free(view);
+	return drawn;
 }
 
-static void mention_left_out(void)
+static void close_and_warn(struct driver *driver, bool drawn)
 {
-	g_autofree char *left_out = scan_left_out(&map.scan);
+	g_autofree char *problem = drawn ? driver_sideband_problem(driver) : NULL;
+	g_autofree char *left_out = driver_left_out(driver);
+	bool only_detail = !drawn && driver->totals.samples;
 
+	close_driver(driver);
+	if (problem)
+		cli_warn("%s", problem);
 	if (left_out)
 		cli_warn("left out: %s", left_out);
-	if (map.scan.samples && !map.scan.weight)
+	if (only_detail)
 		cli_warn("there are only detail samples, which are not drawn: record for longer");
 }
 
 static int run_heatmap(int argc, char **argv)
 {
-	bool empty;
+	struct driver driver;
+	struct input input;
+	bool drawn;
 	int status;
 
 	if (output)
 		check_picture();
-	scan_open(&map.scan, argc, argv);
-	map_survey(&map);
-	empty = !map.scan.weight;
-	if (!empty)
-		show_map();
-	mention_left_out();
-	map_clear(&map);
-	status = scan_close(&map.scan);
-	if (empty && output)
+	open_input(&input, argc, argv);
+	open_driver(&driver, &input, false);
+	drawn = draw(&driver);
+	close_and_warn(&driver, drawn);
+	status = close_input(&input);
+	if (!drawn && output)
 		die("%s was not written", output);
 	return status;
 }
@@ -143,6 +159,6 @@ const struct command heatmap_command = {
 		"Each mapping or large variable is a band, high addresses at the top, with its size and its share of the accesses. Unsampled gaps are folded away. Times of loss, throttling and pause are marked, and the working set is drawn beneath. Zoom in with --time and --range.",
 	.example = "addrtrace heatmap\n"
 		   "addrtrace heatmap --op store -o stores.png",
-	.options = { options, scan_options, filter_options },
+	.options = { options, root_options, thread_options, filter_options },
 	.run = run_heatmap,
 };

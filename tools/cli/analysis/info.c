@@ -1,22 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/json.h"
-#include "cli/commands.h"
 #include "cli/analysis/traces.h"
+#include "cli/commands.h"
 #include "output/info.h"
 
 static bool as_json;
 
 static int run_info(int argc, char **argv)
 {
-	g_autofree struct weighing *weighings = NULL;
+	struct driver driver;
 	struct input input;
+	struct view *view;
 
 	open_input(&input, argc, argv);
-	weighings = weighings_of(&input);
+	open_driver(&driver, &input, true);
+	view = view_new(&weighing_view, &driver, (struct view_options){});
+	run_views(&driver, &view, 1);
 	if (as_json)
-		json_print(info_json(&input, weighings));
+		json_print(info_json(&input, weighings_of(view)));
 	else
-		info_print(stdout, &input, weighings);
+		info_print(stdout, &input, weighings_of(view));
+	view_free(view);
+	close_driver(&driver);
 	return close_input(&input);
 }
 
@@ -32,6 +37,6 @@ const struct command info_command = {
 	.details =
 		"On each CPU, taken = written + filtered + invalid + lost. Every chunk is read and the samples are counted; the exit status is 3 if anything is damaged, cut off or does not add up.",
 	.example = "addrtrace info addrtrace.data",
-	.options = { options },
+	.options = { options, thread_options },
 	.run = run_info,
 };

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The scales and words around a map, the same in every form. */
 #include <math.h>
 #include <stdio.h>
 
 #include "base/clocks.h"
-#include "analysis/heatmap/map.h"
+#include "output/heatmap/legend.h"
 
 unsigned int map_shade(const struct map *map, unsigned int row, unsigned int column,
 		       unsigned int shades)
@@ -19,7 +18,7 @@ unsigned int map_shade(const struct map *map, unsigned int row, unsigned int col
 /* Where the weights estimate nothing, a heavier sample counts as several. */
 static bool scale_is_of_samples(const struct map *map)
 {
-	return map->lightest == map->heaviest || map->scan.estimate == ESTIMATE_NONE;
+	return map->lightest == map->heaviest || map->view.driver->estimate == ESTIMATE_NONE;
 }
 
 struct words map_scale_bottom(const struct map *map)
@@ -38,42 +37,23 @@ struct words map_scale_top(const struct map *map)
 					  rounded_words(map->hottest);
 }
 
-static const struct process *busiest_process(const struct map *map)
-{
-	g_auto(Table) processes = {};
-	__u64 most = 0;
-	__u32 busiest = 0;
-
-	table_init(&processes, sizeof(struct page));
-	for (size_t i = 0; i < map->pages.count; i++) {
-		const struct page *page = table_at(&map->pages, i);
-		struct page *sum = table_entry(&processes,
-					       (struct key){ .owner = page->key.owner });
-
-		sum->weight += page->weight;
-		if (sum->weight > most) {
-			most = sum->weight;
-			busiest = page->key.owner;
-		}
-	}
-	return names_process_by_id(map->scan.names, busiest);
-}
-
 char *map_title(const struct map *map)
 {
-	const struct process *process = busiest_process(map);
+	const struct driver *driver = map->view.driver;
+	const struct process *process = map->busiest;
 
 	return g_strdup_printf("%s%s: %s sample%s of %s in %s",
-			       process->name ?: map->scan.input.name,
+			       process->name ?: driver->input->name,
 			       process->name && map_band(map, 0)->process ? " and others" : "",
-			       count_words(map->scan.samples).text, plural(map->scan.samples),
-			       event_words(scan_settings(&map->scan)).text,
+			       count_words(driver->totals.samples).text,
+			       plural(driver->totals.samples),
+			       event_words(driver_settings(driver)).text,
 			       time_words(map->last_time - map->first_time).text);
 }
 
 struct words map_share(const struct map *map, const struct band *band)
 {
-	double share = percent(band->weight, map->scan.weight);
+	double share = percent(band->weight, map_totals(map)->weight);
 	struct words words = { "<1%" };
 
 	if (share >= 1)
@@ -111,7 +91,8 @@ static __u64 round_step(__u64 least)
 
 GArray *map_ticks(const struct map *map, unsigned int most)
 {
-	__u64 from = map->first_time - MIN(map->first_time, map->scan.input.summary->start_time);
+	__u64 from = map->first_time -
+		     MIN(map->first_time, map->view.driver->input->summary->start_time);
 	__u64 length = map->last_time - map->first_time;
 	__u64 step = round_step(length / MAX(most, 4));
 	bool seconds = from + length >= NS_PER_SECOND;

@@ -2,8 +2,9 @@
 /* Lengths are in pixels. */
 #include <math.h>
 
-#include "analysis/heatmap/map.h"
 #include "base/text.h"
+#include "output/heatmap/legend.h"
+#include "output/heatmap/render.h"
 
 #define WIDTH	     1040
 #define MARGIN	     16
@@ -274,16 +275,20 @@ static int cell_size(__u64 samples)
 	return samples >= 20000 ? 3 : 4;
 }
 
-GString *map_draw(struct map *map)
+struct shape svg_shape(const void *context G_GNUC_UNUSED, __u64 samples)
 {
-	struct canvas canvas = { g_string_new(NULL), map, cell_size(map->scan.samples) };
-	unsigned int cell = canvas.cell;
-	struct shape shape = { PLOT_WIDTH / cell, PLOT_HEIGHT / cell, 1,
+	unsigned int cell = cell_size(samples);
+
+	return (struct shape){ PLOT_WIDTH / cell, PLOT_HEIGHT / cell, 1,
 			       (LINE_HEIGHT + cell - 1) / cell, MAX_BANDS };
+}
+
+GBytes *svg_draw(const struct map *map)
+{
+	struct canvas canvas = { g_string_new(NULL), map, cell_size(map_totals(map)->samples),
+				 (double)PLOT_WIDTH / map->columns };
 	int y = PLOT_TOP - BAND_SPACING, set_top, axis_top, legend;
 
-	map_fill(map, &shape);
-	canvas.column_width = (double)PLOT_WIDTH / map->columns;
 	set_top = y + (int)map->rows * canvas.cell + (int)map->bands->len * BAND_SPACING + MARGIN;
 	axis_top = set_top + SET_HEIGHT;
 	legend = axis_top + 3 * LINE_HEIGHT;
@@ -296,5 +301,5 @@ GString *map_draw(struct map *map)
 	draw_axis(&canvas, axis_top);
 	draw_legend(&canvas, legend);
 	draw(&canvas, "</svg>\n");
-	return canvas.svg;
+	return g_string_free_to_bytes(canvas.svg);
 }

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* In colour, each character is two cells, one above the other. Without, the map is plain ASCII. */
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
-#include "analysis/heatmap/map.h"
 #include "base/text.h"
+#include "output/heatmap/legend.h"
+#include "output/heatmap/render.h"
 
 #define DEFAULT_WIDTH  100
 #define DEFAULT_HEIGHT 36
@@ -66,6 +64,7 @@ static const struct style coloured = {
 };
 
 struct screen {
+	FILE *out;
 	const struct map *map;
 	const struct style *style;
 	unsigned int width; /* of the plot, in characters */
@@ -76,26 +75,27 @@ static unsigned int column_of(const struct screen *screen, unsigned int x)
 	return x * screen->map->columns / screen->width;
 }
 
-static void print_name(const char *name)
+static void print_name(const struct screen *screen, const char *name)
 {
 	g_autofree char *safe = text_printable(name ?: "");
 	g_autofree char *cut = shorten(safe, NAME_WIDTH);
 
-	printf("%s%*s", cut, (int)(NAME_WIDTH - display_width(cut)), "");
+	fprintf(screen->out, "%s%*s", cut, (int)(NAME_WIDTH - display_width(cut)), "");
 }
 
-static void print_label(const struct map *map, const struct band *band, unsigned int line,
+static void print_label(const struct screen *screen, const struct band *band, unsigned int line,
 			unsigned int lines)
 {
 	g_autofree char *both = g_strjoin(" ", band->name, band->process, NULL);
 
 	if (line) {
-		print_name(line == 1 ? band->process : NULL);
-		printf("%*s", LABEL_WIDTH - NAME_WIDTH, "");
+		print_name(screen, line == 1 ? band->process : NULL);
+		fprintf(screen->out, "%*s", LABEL_WIDTH - NAME_WIDTH, "");
 		return;
 	}
-	print_name(lines > 1 ? band->name : both);
-	printf(" %8s %4s ", size_words(band->bytes).text, map_share(map, band).text);
+	print_name(screen, lines > 1 ? band->name : both);
+	fprintf(screen->out, " %8s %4s ", size_words(band->bytes).text,
+		map_share(screen->map, band).text);
 }
 
 static unsigned int colour_of(unsigned int shade, unsigned int band)
@@ -112,17 +112,17 @@ static void print_cells(const struct screen *screen, unsigned int band, unsigned
 		unsigned int lower;
 
 		if (screen->style == &plain) {
-			putchar(letters[upper]);
+			fputc(letters[upper], screen->out);
 			continue;
 		}
 		lower = map_shade(screen->map, row + 1, column_of(screen, x), shades);
 		if (shown != (upper << 8 | lower))
-			printf("\033[38;5;%u;48;5;%um", colour_of(upper, band),
-			       colour_of(lower, band));
+			fprintf(screen->out, "\033[38;5;%u;48;5;%um", colour_of(upper, band),
+				colour_of(lower, band));
 		shown = upper << 8 | lower;
-		fputs("▀", stdout);
+		fputs("▀", screen->out);
 	}
-	puts(screen->style->reset);
+	fprintf(screen->out, "%s\n", screen->style->reset);
 }
 
 static void print_band(const struct screen *screen, unsigned int index)
@@ -132,8 +132,8 @@ static void print_band(const struct screen *screen, unsigned int index)
 	unsigned int lines = band->rows / style->rows_per_line;
 
 	for (unsigned int line = 0; line < lines; line++) {
-		print_label(screen->map, band, line, lines);
-		fputs(line ? style->side : style->top, stdout);
+		print_label(screen, band, line, lines);
+		fputs(line ? style->side : style->top, screen->out);
 		print_cells(screen, index, band->first_row + line * style->rows_per_line);
 	}
 }
@@ -146,8 +146,8 @@ static void print_gaps(const struct screen *screen)
 	for (unsigned int x = 0; x < screen->width; x++)
 		marks[x] = gap_letters[screen->map->slices[column_of(screen, x)].gap];
 	if (g_strchomp(marks)[0])
-		printf("%-*s%s%s%s%s\n", LABEL_WIDTH, "gaps", style->side, style->gap_colour, marks,
-		       style->reset);
+		fprintf(screen->out, "%-*s%s%s%s%s\n", LABEL_WIDTH, "gaps", style->side,
+			style->gap_colour, marks, style->reset);
 }
 
 static void print_working_set(const struct screen *screen)
@@ -157,18 +157,18 @@ static void print_working_set(const struct screen *screen)
 
 	for (int line = SET_LINES - 1; line >= 0; line--) {
 		if (line == SET_LINES - 1)
-			printf("%-*s %8s      %s", NAME_WIDTH, "working set, up to",
-			       size_words(peak * PAGE_BYTES).text, style->top);
+			fprintf(screen->out, "%-*s %8s      %s", NAME_WIDTH, "working set, up to",
+				size_words(peak * PAGE_BYTES).text, style->top);
 		else
-			printf("%*s%s", LABEL_WIDTH, "", style->side);
-		fputs(style->bar_colour, stdout);
+			fprintf(screen->out, "%*s%s", LABEL_WIDTH, "", style->side);
+		fputs(style->bar_colour, screen->out);
 		for (unsigned int x = 0; x < screen->width; x++) {
 			__u64 pages = screen->map->slices[column_of(screen, x)].pages;
 			int eighths = (int)((pages * SET_LINES * 8 + peak - 1) / peak) - line * 8;
 
-			fputs(style->bars[CLAMP(eighths, 0, 8)], stdout);
+			fputs(style->bars[CLAMP(eighths, 0, 8)], screen->out);
 		}
-		puts(style->reset);
+		fprintf(screen->out, "%s\n", style->reset);
 	}
 }
 
@@ -178,58 +178,71 @@ static void print_axis(const struct screen *screen)
 	g_autoptr(GString) labels = g_string_new(NULL);
 	unsigned int next = 0;
 
-	printf("%*s%s", LABEL_WIDTH, "", screen->style->corner);
+	fprintf(screen->out, "%*s%s", LABEL_WIDTH, "", screen->style->corner);
 	for (unsigned int x = 0; x < screen->width; x++) {
 		const struct tick *tick = &g_array_index(ticks, struct tick, next);
 		bool here = next < ticks->len && lround(tick->position * (screen->width - 1)) <= x;
 
-		fputs(here ? screen->style->tick : screen->style->rule, stdout);
+		fputs(here ? screen->style->tick : screen->style->rule, screen->out);
 		next += here;
 		if (here && (!x || labels->len < x) &&
 		    x + strlen(tick->label.text) <= screen->width)
 			g_string_append_printf(labels, "%*s%s", (int)(x - labels->len), "",
 					       tick->label.text);
 	}
-	printf("\n%*s %s\n", LABEL_WIDTH, "", labels->str);
+	fprintf(screen->out, "\n%*s %s\n", LABEL_WIDTH, "", labels->str);
 }
 
 static void print_legend(const struct screen *screen)
 {
 	const struct map *map = screen->map;
 
-	printf("%s ", map_scale_bottom(map).text);
+	fprintf(screen->out, "%s ", map_scale_bottom(map).text);
 	for (unsigned int shade = 1; shade <= screen->style->shades; shade++) {
 		if (screen->style == &plain)
-			putchar(letters[shade]);
+			fputc(letters[shade], screen->out);
 		else
-			printf("\033[48;5;%um " RESET, colours[shade]);
+			fprintf(screen->out, "\033[48;5;%um " RESET, colours[shade]);
 	}
-	printf(" %s.", map_scale_top(map).text);
+	fprintf(screen->out, " %s.", map_scale_top(map).text);
 	for (enum gap gap = GAP_LOST; gap > GAP_NONE; gap--)
 		if (map_has_gap(map, gap))
-			printf("  %c %s", gap_letters[gap], gap_name(gap));
-	printf("\nWorking set: the pages sampled in each %s; %s over the whole run.\n",
-	       time_words((map->last_time - map->first_time) / map->columns).text,
-	       size_words(map->pages.count * PAGE_BYTES).text);
+			fprintf(screen->out, "  %c %s", gap_letters[gap], gap_name(gap));
+	fprintf(screen->out,
+		"\nWorking set: the pages sampled in each %s; %s over the whole run.\n",
+		time_words((map->last_time - map->first_time) / map->columns).text,
+		size_words(map->pages.count * PAGE_BYTES).text);
 }
 
-void map_print(struct map *map, unsigned int width, unsigned int height, bool colour)
+static const struct style *style_of(const struct terminal *terminal)
 {
-	struct screen screen = { map, colour ? &coloured : &plain };
-	unsigned int step = screen.style->rows_per_line, lines;
-	g_autofree char *title = NULL, *safe = NULL;
-	struct winsize terminal = {};
+	return terminal->colour ? &coloured : &plain;
+}
 
-	ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal);
-	width = width ?: terminal.ws_col ?: DEFAULT_WIDTH;
-	height = height ?: terminal.ws_row ?: DEFAULT_HEIGHT;
-	screen.width = MAX(width, LABEL_WIDTH + 1 + MIN_COLUMNS) - LABEL_WIDTH - 1;
-	lines = CLAMP(height, OTHER_LINES + MIN_LINES, OTHER_LINES + MAX_LINES) - OTHER_LINES;
-	map_fill(map, &(struct shape){ screen.width, lines * step, step, step, lines / 2 });
+static unsigned int plot_width(const struct terminal *terminal)
+{
+	return MAX(terminal->width ?: DEFAULT_WIDTH, LABEL_WIDTH + 1 + MIN_COLUMNS) - LABEL_WIDTH -
+	       1;
+}
 
-	title = map_title(map);
-	safe = text_printable(title);
-	printf("%s\n\n", safe);
+struct shape terminal_shape(const void *context, __u64 samples G_GNUC_UNUSED)
+{
+	const struct terminal *terminal = context;
+	unsigned int height = terminal->height ?: DEFAULT_HEIGHT;
+	unsigned int lines = CLAMP(height, OTHER_LINES + MIN_LINES, OTHER_LINES + MAX_LINES) -
+			     OTHER_LINES;
+	unsigned int step = style_of(terminal)->rows_per_line;
+
+	return (struct shape){ plot_width(terminal), lines * step, step, step, lines / 2 };
+}
+
+void terminal_draw(FILE *out, const struct map *map, const struct terminal *terminal)
+{
+	struct screen screen = { out, map, style_of(terminal), plot_width(terminal) };
+	g_autofree char *title = map_title(map);
+	g_autofree char *safe = text_printable(title);
+
+	fprintf(out, "%s\n\n", safe);
 	for (unsigned int i = 0; i < map->bands->len; i++)
 		print_band(&screen, i);
 	print_gaps(&screen);
