@@ -27,7 +27,8 @@ check_perf_export() {
 	check "export --format perf" addrtrace export --format perf -o perf.data "$trace"
 
 	ours=$(addrtrace export --format csv "$trace" 2>/dev/null | awk -F , 'NR > 1 {
-		print $3 "/" $4, $2, $1, $19, substr($6, 3), $10 + 0, substr($5, 3), $7 ? substr($7, 3) : 0
+		period = $19 ? $19 : $21 # a detail sample has only a level_weight
+		print $3 "/" $4, $2, $1, period, substr($6, 3), $10 + 0, substr($5, 3), $7 ? substr($7, 3) : 0
 	}' | sort | sha256sum)
 	theirs=$(perf script -i perf.data --ns -F pid,tid,cpu,time,period,addr,weight,ip,phys_addr |
 		awk '{ gsub(/[.:]/, "", $3); sub(/^0+/, "", $3); $2 = substr($2, 2) + 0; print }' |

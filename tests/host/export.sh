@@ -100,6 +100,23 @@ check_output "perf has the node without CPUs" '^# +1 \[4G\]: 1$' \
 	perf report -i perf.data --header-only -I
 check_same "perf reads the same from a pipe" <(perf script -i perf.data -F comm,event,time,ip,sym) \
 	<(addrtrace export -f perf | perf script -i - -F comm,event,time,ip,sym)
+# Intel's default event, at one of the instructions of synth's trace.
+ip=ip=0x$(perf script -i perf.data -F ip,sym | awk '$2 == "sample_program" { ip = $1 } END { print ip }')
+range=$(addrtrace dump --sideband | awk '$8 == "r-xp" { print $7 }')
+scripted >detailed <<END
+stream fields=0x3fff
+memory from=0 to=0x100000
+exec name=synth
+mmap from=${range%-*} to=${range#*-} prot=rx name='$TOP/build/support/synth'
+mmap from=0x1000 to=0x4000 name=[heap]
+weigh weight=100 detail=250
+sample count=600 $ip address=0x1000 paddr=0x1000
+sample count=400 $ip address=0x2000 paddr=0x2000 op=store level=l1
+sample count=180 $ip address=0x1000 paddr=0x1000 level=l1 latency=4 flags=0x4100
+sample count=20 $ip address=0x3000 paddr=0x3000 level=dram latency=304 flags=0x4100
+sample count=7 $ip address=0x3000 paddr=0x3000 level=l3 latency=90 flags=0x4300
+END
+check_perf_export detailed sample_program
 synth --cat plain --model pebs
 addrtrace export -f perf plain0 plain1 >plain.data
 check_equal "perf c2c reads what cat saved, without complaint" \
