@@ -3,7 +3,7 @@
 # Everything that runs in user space. WERROR=1 makes warnings errors; V=1 shows commands.
 
 PKG_CONFIG ?= pkg-config
-LIB_PACKAGES := libzstd libxxhash libnl-genl-3.0 glib-2.0
+LIB_PACKAGES := libzstd libxxhash libkmod libnl-genl-3.0 glib-2.0
 RECORDER_PACKAGES := $(LIB_PACKAGES) jansson
 ANALYSIS_PACKAGES := libelf libdw liblzma
 SONAME := libaddrtrace.so.$(firstword $(subst ., ,$(VERSION)))
@@ -29,10 +29,10 @@ USES_lib :=
 USES_record :=
 USES_selftest :=
 USES_names :=
-USES_analysis := names lib cli output
-USES_output := analysis names lib cli
+USES_analysis := names cli output
+USES_output := analysis names cli
 USES_cli := record selftest
-USES_cli/analysis := output analysis names lib
+USES_cli/analysis := output analysis names
 # Tests are in no layer, and see them all.
 LAYER :=
 root_of = build/layers/$(subst /,-,$1)
@@ -63,7 +63,7 @@ HOST_TESTS := $(call programs,tests/host)
 EXAMPLES := $(call programs,examples)
 
 step = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '  $1 $@';))mkdir -p $(@D);
-link = $(call step,LD)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
+link = $(call step,LD)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o %.a,$^)
 archive = $(call step,AR)rm -f $@; $(AR) rcs $@ $^
 
 tools: build/addrtrace build/$(SONAME)
@@ -91,8 +91,10 @@ build/base.a: $(BASE_OBJECTS)
 build/libaddrtrace.a: $(LIB_OBJECTS) $(BASE_OBJECTS)
 	$(archive)
 
-build/$(SONAME): $(LIB_OBJECTS) build/base.a
-	$(link) -shared -Wl,-soname,$(SONAME),--no-undefined $(LIB_LIBS)
+VERSION_SCRIPT := tools/lib/libaddrtrace.map
+build/$(SONAME): $(LIB_OBJECTS) build/base.a $(VERSION_SCRIPT)
+	$(link) -shared -Wl,-soname,$(SONAME),--version-script,$(VERSION_SCRIPT),--no-undefined \
+		$(LIB_LIBS)
 
 build/addrtrace: $(TOOL_OBJECTS) build/libaddrtrace.a
 	$(link) $(TOOL_LIBS)

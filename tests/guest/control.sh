@@ -87,11 +87,14 @@ check_refused "and stop" 'not loaded' addrtrace stop
 check "none of them loaded it" test ! -d /sys/module/addrtrace
 check_refused "a module that is not installed is diagnosed" 'not built for it.*dkms' addrtrace list
 
-# Installs the module in a tree of its own, for modprobe to find.
+# Installs the module in a tree of its own. An overlay supplies /lib/modules to mount it on.
 modules=root/lib/modules/$(uname -r)
 mkdir -p "$modules"
 touch "$modules"/modules.{order,builtin,builtin.modinfo}
-export MODPROBE_OPTIONS="-d $PWD/root"
+mkdir -p above/modules
+modprobe overlay
+mount -t overlay -o "lowerdir=$PWD/above:/lib/" overlay /lib
+mount --bind root/lib/modules /lib/modules
 cp "$ADDRTRACE_KO" "$modules/addrtrace.ko"
 depmod -b root
 # e_machine: as if built for arm64.
@@ -100,3 +103,4 @@ check_refused "a module for another kernel is diagnosed" 'built for another kern
 cp "$ADDRTRACE_KO" "$modules/addrtrace.ko"
 check "list loads an installed module" addrtrace list
 check "and leaves it loaded" test -d /sys/module/addrtrace
+umount --lazy /lib

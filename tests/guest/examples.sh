@@ -29,3 +29,16 @@ done < <(tail -n 10 top)
 check_equal "its last ten pages are in the array that is read" 10 $inside
 check "hottest first" sort -c -s -k2,2nr <(tail -n 10 top)
 check_refused "it passes on the module's refusal" 'no process' hot-pages 4000000 1
+
+mkfifo go
+bash -c 'read -r <go; exec sleep 600' &
+worker=$!
+mappings $worker 5 >entries &
+watcher=$!
+wait_until 30 grep -q '\[stack\]' entries
+echo >go
+check "mappings ends well" wait $watcher
+end_jobs $worker
+check_equal "it gives what was mapped before it began, the exec, and what was mapped after" \
+	"bash exec sleep" "$(awk -v pid=$worker '$2 != pid { next } $1 == "exec" { print $1 }
+		$1 == "mmap" && sub(/.*bin\//, "", $5) { print $5 }' entries | uniq | xargs)"

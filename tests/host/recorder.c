@@ -199,17 +199,15 @@ static void failures_to_load_are_explained(void **state G_GNUC_UNUSED)
 		int code;
 		const char *remedy;
 	} cases[] = {
-		{ EKEYREJECTED, "mokutil" }, { ENOKEY, "mokutil" }, { ENOEXEC, "another kernel" },
-		{ EPERM, "locked down" },    { ENOMEM, "dmesg" },
+		{ EKEYREJECTED, "mokutil" },  { ENOKEY, "mokutil" }, { ENOEXEC, "another kernel" },
+		{ EPERM, "locked down" },     { ENOMEM, "dmesg" },   { ENOENT, "another kernel" },
+		{ EINVAL, "another kernel" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		g_autofree char *complaint =
-			g_strconcat("modprobe: ERROR: could not insert 'addrtrace': ",
-				    strerror(cases[i].code), NULL);
 		struct addrtrace_error error;
 
-		assert_true(module_explain(complaint, &error) < 0);
+		assert_true(module_explain(cases[i].code, &error) < 0);
 		assert_non_null(strstr(error.message, cases[i].remedy));
 	}
 }

@@ -31,14 +31,9 @@ static char **ids_of(const char *directory)
 /* How far this namespace lies inside that of /proc. A kernel without them lists no ids. */
 static unsigned int own_depth(void)
 {
-	static gsize count;
+	g_auto(GStrv) ids = ids_of("/proc/self");
 
-	if (g_once_init_enter(&count)) {
-		g_auto(GStrv) ids = ids_of("/proc/self");
-
-		g_once_init_leave(&count, ids ? g_strv_length(ids) : 1);
-	}
-	return count - 1;
+	return ids ? g_strv_length(ids) - 1 : 0;
 }
 
 /* The /proc of an inner or an unrelated namespace does not even show this process. */
@@ -47,13 +42,13 @@ static bool is_foreign(void)
 	return access("/proc/self", F_OK);
 }
 
-__u32 proc_number(__u32 pid)
+static __u32 number_of(__u32 pid, unsigned int depth)
 {
 	g_autofree char *info = NULL;
 	g_auto(GStrv) number = NULL;
 	int fd;
 
-	if (!own_depth())
+	if (!depth)
 		return is_foreign() ? 0 : pid;
 	fd = syscall(SYS_pidfd_open, pid, 0);
 	if (fd < 0)
@@ -64,32 +59,38 @@ __u32 proc_number(__u32 pid)
 	return number ? MAX(g_ascii_strtoll(*number, NULL, 10), 0) : 0;
 }
 
-static __u32 id_of(const char *directory, const char *name)
+__u32 proc_number(__u32 pid)
+{
+	return number_of(pid, own_depth());
+}
+
+static __u32 id_of(const char *directory, const char *name, unsigned int depth)
 {
 	g_autofree char *path = NULL;
 	g_auto(GStrv) ids = NULL;
 
-	if (!own_depth())
+	if (!depth)
 		return g_ascii_strtoull(name, NULL, 10);
 	path = g_build_filename(directory, name, NULL);
 	ids = ids_of(path);
-	if (!ids || g_strv_length(ids) <= own_depth())
+	if (!ids || g_strv_length(ids) <= depth)
 		return 0;
-	return g_ascii_strtoull(ids[own_depth()], NULL, 10);
+	return g_ascii_strtoull(ids[depth], NULL, 10);
 }
 
 static GArray *list_tasks(const char *path, bool are_processes)
 {
 	GArray *tasks = g_array_new(FALSE, FALSE, sizeof(struct proc_task));
 	g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+	unsigned int depth = own_depth();
 	const char *name;
 
 	while (directory && (name = g_dir_read_name(directory))) {
 		struct proc_task task = { g_ascii_strtoull(name, NULL, 10) };
 
-		task.id = task.number ? id_of(path, name) : 0;
+		task.id = task.number ? id_of(path, name, depth) : 0;
 		/* The id may be from another namespace of the same depth. */
-		if (task.id && (!are_processes || proc_number(task.id) == task.number))
+		if (task.id && (!are_processes || number_of(task.id, depth) == task.number))
 			g_array_append_val(tasks, task);
 	}
 	return tasks;

@@ -24,10 +24,10 @@ G_STATIC_ASSERT(sizeof(union addrtrace_record) == ADDRTRACE_RECORD_SIZE);
 /*
  * Compression lets a small file ask for any amount of memory and time. A file may therefore unpack
  * to an allowance, and to so much for each of its bytes. Real entries and samples each have a time
- * in nanoseconds, which no compression removes, so recordings stay far below these.
+ * in nanoseconds, which no compression removes, so recordings stay below these.
  */
 #define UNPACKED_ALLOWANCE (128ULL << 20) /* bytes, of everything but records */
-#define UNPACKED_PER_BYTE  128
+#define UNPACKED_PER_BYTE  96
 #define RECORDS_ALLOWANCE  (1ULL << 28)
 #define RECORDS_PER_BYTE   32
 

@@ -76,7 +76,7 @@ static inline SPECIALISED __u8 split(__u8 *planes, __m128i_u *column, size_t wid
 static inline SPECIALISED void join(__m128i_u *column, size_t width, size_t count,
 				    const __u8 *planes, __u8 mask)
 {
-	static __u8 zeros[MAX_CHUNK_RECORDS];
+	static const __u8 zeros[MAX_CHUNK_RECORDS];
 	const __u8 *plane[MAX_WIDTH];
 
 	for (size_t i = 0; i < width; i++)

@@ -1,73 +1,91 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <glib.h>
+#include <libkmod.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "lib/session/loader.h"
-#include "lib/host/processor.h"
 #include "base/sysfs.h"
+#include "lib/host/processor.h"
+#include "lib/session/loader.h"
 
-#define UNSIGNED                                                                             \
-	"the module is not signed with a key that it trusts, as Secure Boot demands; enrol " \
-	"DKMS's key with 'sudo mokutil --import /var/lib/dkms/mok.pub' and reboot"
 #define REBUILD \
 	"install its headers, then run 'sudo dkms autoinstall' or 'make && sudo make install'"
-#define STALE "the module was built for another kernel; " REBUILD
-
-/* modprobe exits with 1 whatever the cause, so its words are all there is to go by. */
-static const struct {
-	const char *words;
-	int code;
-	const char *explanation;
-} failures[] = {
-	{ "not found", ENOENT, "the module is not built for it; " REBUILD },
-	{ "Key was rejected", EKEYREJECTED, UNSIGNED },
-	{ "Required key not available", EKEYREJECTED, UNSIGNED },
-	{ "Exec format error", ENOEXEC, STALE },
-	{ "Invalid argument", ENOEXEC, STALE },
-	{ "Unknown symbol", ENOEXEC, STALE },
-	{ "Operation not permitted", EPERM,
-	  "loading is forbidden here; sign the module if the kernel is locked down, and in a "
-	  "container load it from the host" },
-};
 
 bool addrtrace_module_is_loaded(void)
 {
 	return !access(SYSFS_MODULE "/initstate", F_OK);
 }
 
-int module_explain(const char *complaint, struct addrtrace_error *error)
+static int fail_to_load(struct addrtrace_error *error, int code, const char *explanation)
 {
 	struct utsname system;
 
 	uname(&system);
-	for (size_t i = 0; i < G_N_ELEMENTS(failures); i++) {
-		if (strstr(complaint, failures[i].words))
-			return addrtrace_fail(error, failures[i].code,
-					      "cannot load the module into Linux %s: %s",
-					      system.release, failures[i].explanation);
-	}
-	return addrtrace_fail(error, EIO, "cannot load the module (%s); 'dmesg' may say why",
-			      complaint);
+	return addrtrace_fail(error, code, "cannot load the module into Linux %s: %s",
+			      system.release, explanation);
 }
 
-/* Not by PATH: this runs as root, and many a PATH lacks sbin. */
-static int run_modprobe(struct addrtrace_error *error)
+int module_explain(int code, struct addrtrace_error *error)
 {
-	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
-	static const char *const arguments[] = { "/sbin/modprobe", "addrtrace", NULL };
-	g_autofree char *complaint = NULL;
-	g_autoptr(GError) failure = NULL;
+	switch (code) {
+	case EKEYREJECTED:
+	case ENOKEY:
+		return fail_to_load(
+			error, EKEYREJECTED,
+			"the module is not signed with a key that it trusts, as Secure Boot demands; enrol DKMS's key with 'sudo mokutil --import /var/lib/dkms/mok.pub' and reboot");
+	case ENOEXEC:
+	case EINVAL:
+	case ENOENT: /* a symbol that it needs */
+		return fail_to_load(error, ENOEXEC,
+				    "the module was built for another kernel; " REBUILD);
+	case EPERM:
+		return fail_to_load(
+			error, EPERM,
+			"loading is forbidden here; sign the module if the kernel is locked down, and in a container load it from the host");
+	default:
+		return addrtrace_fail(error, EIO,
+				      "cannot load the module (%s); 'dmesg' may say why",
+				      g_strerror(code));
+	}
+}
 
-	if (!g_spawn_sync(NULL, (char **)arguments, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-			  NULL, NULL, &complaint, NULL, &failure))
-		return addrtrace_fail(
-			error, ENOENT,
-			"cannot load the module: %s; install kmod, and in a container "
-			"load it from the host",
-			failure->message);
-	return addrtrace_module_is_loaded() ? 0 : module_explain(g_strstrip(complaint), error);
+/* As modprobe does it, with the options and commands of modprobe.d. */
+static int insert(struct kmod_module *module, struct addrtrace_error *error)
+{
+	const char *path = kmod_module_get_path(module);
+	int err;
+
+	if (!path || access(path, F_OK))
+		return fail_to_load(error, ENOENT, "the module is not built for it; " REBUILD);
+	err = kmod_module_probe_insert_module(module, 0, NULL, NULL, NULL, NULL);
+	if (addrtrace_module_is_loaded())
+		return 0;
+	if (kmod_module_get_install_commands(module))
+		return fail_to_load(
+			error, EPERM,
+			"an 'install addrtrace' line in modprobe.d ran a command that did not load it; remove that line");
+	return module_explain(-err, error);
+}
+
+static int find_and_insert(struct addrtrace_error *error)
+{
+	struct kmod_ctx *kmod = kmod_new(NULL, NULL);
+	struct kmod_module *module;
+	int err;
+
+	if (!kmod)
+		return module_explain(ENOMEM, error);
+	kmod_set_log_fn(kmod, NULL, NULL);
+	err = kmod_module_new_from_name(kmod, "addrtrace", &module);
+	if (err) {
+		err = module_explain(-err, error);
+	} else {
+		err = insert(module, error);
+		kmod_module_unref(module);
+	}
+	kmod_unref(kmod);
+	return err;
 }
 
 int module_load(struct addrtrace_error *error)
@@ -80,5 +98,5 @@ int module_load(struct addrtrace_error *error)
 		return addrtrace_fail(error, EPERM,
 				      "the module is not loaded, and only root can load it: "
 				      "use sudo, or first run 'sudo modprobe addrtrace'");
-	return run_modprobe(error);
+	return find_and_insert(error);
 }

@@ -7,7 +7,7 @@
 
 /* Leaves the kernel alone if CPUID already shows that this processor cannot sample. */
 int module_load(struct addrtrace_error *error);
-/* Turns modprobe's complaint, in the C locale, into a cause and a remedy. */
-int module_explain(const char *complaint, struct addrtrace_error *error);
+/* Turns the errno with which the kernel refused the module into a cause and a remedy. */
+int module_explain(int code, struct addrtrace_error *error);
 
 #endif
