@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A libFuzzer target for everything that reads a trace verbatim. The input is a file, but for its
- * last byte, which picks a subcommand and says whether to repair the checksums first: without that,
+ * A libFuzzer target for everything that reads a trace. The input is a file, but for its
+ * last byte, which picks a subcommand or a report, and says whether to repair the checksums first: without that,
  * no mutation would get past them.
  */
 #include <getopt.h>
@@ -11,8 +11,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "lib/file/codec.h"
+#include "reports.h"
 
 /* More than this from a small input is only zstd at work, and slow to print. */
 #define MAX_PRINTED 20000
@@ -25,9 +26,12 @@ static const char *const commands[] = {
 	"export --format jsonl",
 	"export --format raw",
 	"export --format perf",
-	"export --format perf -o",
+	"export --format perf -o perf.data",
 	"export --format dramsim3",
 	"export --format lackey",
+	"heatmap --root root --color never",
+	"heatmap --root root --color always",
+	"heatmap --root root -o map.svg",
 };
 
 static void repair_checksums(__u8 *file, size_t size)
@@ -62,7 +66,7 @@ static void check_round_trip(const __u8 *data, size_t size)
 	memcpy(in, data, count * sizeof(*in));
 	codec_encode(encoder, in, count, &payload);
 	if (!codec_decode(decoder, &(struct unpacked){ payload.data, payload.size, payload.size },
-			  OMIT_NOTHING, out, count) ||
+			  ADDRTRACE_OMIT_NOTHING, out, count) ||
 	    memcmp(in, out, count * sizeof(*in)) != 0)
 		abort();
 }
@@ -97,34 +101,47 @@ static void check_reader(struct addrtrace_trace *trace)
 	}
 }
 
-static void run_command(const char *command, const char *input, const char *output)
+/* Returns where the command keeps the value of -o, or NULL. */
+static const char **output_of(const struct command *command)
 {
-	bool to_file = g_str_has_suffix(command, "-o");
-	bool exports = g_str_has_prefix(command, "export");
-	/* Options outlast a run, so every export says where it writes. */
-	g_autofree char *line = g_strjoin(" ", command,
-					  to_file ? output :
-					  exports ? "-o-" :
-						    "--",
-					  input, NULL);
-	g_auto(GStrv) argv = g_strsplit(line, " ", -1);
-	int argc = g_strv_length(argv), first;
-
-	optind = 0;
-	current_command = command_named(argv[0]);
-	first = options_parse(current_command, argc, argv);
-	current_command->run(argc - first, argv + first);
+	for (const struct cli_option *option = command->options[0]; option && option->name;
+	     option++)
+		if (option->letter == 'o')
+			return option->target;
+	return NULL;
 }
 
-static char *memory_file(void)
+static void run_command(const char *command, const char *input)
 {
-	return g_strdup_printf("/proc/self/fd/%d", memfd_create("fuzz", 0));
+	g_autofree char *line = g_strjoin(" ", command, input, NULL);
+	g_auto(GStrv) argv = g_strsplit(line, " ", -1);
+	int argc = g_strv_length(argv), first;
+	const char **output, *usual;
+
+	current_command = command_named(argv[0]);
+	output = output_of(current_command);
+	usual = output ? *output : NULL;
+	optind = 0;
+	first = options_parse(current_command, argc, argv);
+	current_command->run(argc - first, argv + first);
+	/* Options outlast a run. */
+	if (output)
+		*output = usual;
+}
+
+/* A command exits if it refuses a trace, so the heat map gets only those that it can draw. */
+static void run_choice(unsigned int choice, const char *input)
+{
+	if (choice >= G_N_ELEMENTS(commands))
+		check_report(input, choice - G_N_ELEMENTS(commands));
+	else if (!g_str_has_prefix(commands[choice], "heatmap") || has_weight(input))
+		run_command(commands[choice], input);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	g_autofree __u8 *file = g_memdup2(data, size);
-	static char *input, *output;
+	static char *input;
 	struct addrtrace_trace *trace;
 	bool worth_printing;
 	FILE *stream;
@@ -133,8 +150,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!size)
 		return 0;
 	choice = data[--size];
-	input = input ?: memory_file();
-	output = output ?: memory_file();
+	input = input ?: g_strdup_printf("/proc/self/fd/%d", memfd_create("fuzz", 0));
 	check_round_trip(data, size);
 	if (choice & 1)
 		repair_checksums(file, size);
@@ -147,6 +163,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	worth_printing = addrtrace_trace_summary(trace)->nr_records < MAX_PRINTED;
 	addrtrace_trace_close(trace);
 	if (worth_printing)
-		run_command(commands[choice / 2 % G_N_ELEMENTS(commands)], input, output);
+		run_choice(choice / 2, input);
 	return 0;
 }

@@ -6,5 +6,5 @@
 
 readonly RUNS=3000
 
-CORPUS=$PWD/corpus check_output "the reader survives $RUNS fuzzed traces" "^Done $RUNS runs" \
+CORPUS=$PWD/corpus check_output "every reading command survives $RUNS fuzzed traces" "^Done $RUNS runs" \
 	"$TOP/tests/fuzz/run" -seed=1 -runs=$RUNS

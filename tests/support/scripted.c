@@ -27,13 +27,14 @@
 static const char *const defaults =
 	"cpu=0 node=0 weight=100 unit=events event=mem backend=pebs fields=0x1fff pid=100 "
 	"parent=100 name=//anon prot=rw offset=0 id= count=1 threads=1 step=0 spread=1 ip=0 "
-	"code=1 op=load level=unknown size=8 flags=0 halted=0 duration=0 realtime=0";
+	"code=1 op=load level=unknown size=8 flags=0 halted=0 duration=0 realtime=0 compress=1";
 
 static GHashTable *settings;
 static struct addrtrace_error error;
 static struct addrtrace_writer *writer;
 static struct addrtrace_encoder *encoder;
 static __u64 now = START_TIME;
+static bool compress = true;
 
 static struct addrtrace_machine machine = { "host", "kernel", "cpu", "scripted", "scripted" };
 static struct addrtrace_memory banks[MAX_BANKS];
@@ -90,7 +91,7 @@ static void begin(void)
 	machine.cpu_nodes = nodes;
 	machine.memory = banks;
 	machine.clocks.raw = START_TIME;
-	must(addrtrace_writer_open(&writer, STDOUT_FILENO, "stdout", &machine, true, &error));
+	must(addrtrace_writer_open(&writer, STDOUT_FILENO, "stdout", &machine, compress, &error));
 	encoder = addrtrace_encoder_new(writer);
 	for (__u32 cpu = 0; cpu < machine.nr_cpus; cpu++)
 		emit(cpu, (union addrtrace_record){ .start = streams[cpu].start });
@@ -102,6 +103,7 @@ static void do_stream(void)
 
 	nodes[cpu] = (__s32)number("node");
 	machine.clocks.realtime = number("realtime");
+	compress = number("compress");
 	streams[cpu].state.type = ADDRTRACE_RECORD_STATE;
 	streams[cpu].start = (struct addrtrace_start){
 		.type = ADDRTRACE_RECORD_START,
