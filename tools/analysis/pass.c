@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <pthread.h>
+
 #include "analysis/margin.h"
 #include "analysis/pass.h"
 
 /* What all the threads' parts of one view may take together. */
 #define MAX_PART_BYTES (384 << 20)
+/* Stacks count against a limit on memory, and the usual one is 8 MiB. */
+#define STACK_BYTES (512 << 10)
 
 struct pass {
 	struct driver *driver;
@@ -259,6 +263,23 @@ static void *help(void *pass)
 	return NULL;
 }
 
+/* A thread that cannot be made leaves its share to the others. */
+static void work_on_all_threads(struct pass *pass)
+{
+	pthread_t threads[DRIVER_MAX_THREADS];
+	pthread_attr_t attributes;
+	unsigned int made = 0;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_BYTES);
+	while (made + 1 < pass->nr_threads && !pthread_create(&threads[made], &attributes, help, pass))
+		made++;
+	pthread_attr_destroy(&attributes);
+	work(pass, true);
+	while (made)
+		pthread_join(threads[--made], NULL);
+}
+
 static void take_note(void *context, __u32 cpu, const union addrtrace_record *record)
 {
 	const struct pass *pass = context;
@@ -295,18 +316,10 @@ bool pass_run(struct driver *driver, struct view *const *views, size_t nr_views,
 		.filtered = filter_active(&driver->input->filter),
 		.unweighted = !input_settings(driver->input) && !driver->options.as_recorded,
 	};
-	GThread *threads[DRIVER_MAX_THREADS] = {};
 
 	g_mutex_init(&pass.lock);
 	start(&pass);
-	/* A thread that cannot be made leaves its share to the others. */
-	for (unsigned int i = 1; i < pass.nr_threads; i++)
-		threads[i] = g_thread_try_new("reader", help, &pass, NULL);
-	work(&pass, true);
-	for (unsigned int i = 1; i < pass.nr_threads; i++) {
-		if (threads[i])
-			g_thread_join(threads[i]);
-	}
+	work_on_all_threads(&pass);
 	g_mutex_clear(&pass.lock);
 	show_progress(driver->input, driver->input->summary->nr_records);
 	return !pass.overflowed;

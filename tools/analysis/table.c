@@ -7,10 +7,10 @@
 
 #define FIRST_SLOTS 64
 /* An index of fewer slots fits in a cache, and is kept so empty that few probes take two steps. */
-#define SMALL_SLOTS (16 << 10)
+#define SMALL_SLOTS (64 << 10)
 #define ROOMY_SLOTS (4 << 20)
 /* So many entries and their index stay in the caches, where prefetching only costs time. */
-#define CACHED_ENTRIES 1024
+#define CACHED_ENTRIES 4096
 
 struct table_slot {
 	__u32 tag; /* the high half of the key's hash */
@@ -172,19 +172,25 @@ static inline void *find(const struct table *table, const struct key *key, __u32
 	return slot->number ? table_at(table, slot->number - 1) : NULL;
 }
 
-static inline size_t find_or_add(struct table *table, const struct key *key, __u32 tag)
+static void *add(struct table *table, const struct key *key, __u32 tag, struct table_slot *slot)
 {
-	struct table_slot *slot = probe(table, key, tag);
+	struct key *entry;
 
-	if (slot->number)
-		return slot->number - 1;
 	if (!(table->count & ((1UL << table->slab_bits) - 1)))
 		add_slab(table);
-	*(struct key *)table_at(table, table->count++) = *key;
+	entry = table_at(table, table->count++);
+	*entry = *key;
 	*slot = (struct table_slot){ tag, table->count };
 	if (table->count >= table->most)
 		grow_index(table);
-	return table->count - 1;
+	return entry;
+}
+
+static inline void *entry_of(struct table *table, const struct key *key, __u32 tag)
+{
+	struct table_slot *slot = probe(table, key, tag);
+
+	return slot->number ? table_at(table, slot->number - 1) : add(table, key, tag, slot);
 }
 
 void *table_find(const struct table *table, struct key key)
@@ -194,7 +200,13 @@ void *table_find(const struct table *table, struct key key)
 
 size_t table_index(struct table *table, struct key key)
 {
-	return find_or_add(table, &key, tag_of(&key));
+	__u32 tag = tag_of(&key);
+	struct table_slot *slot = probe(table, &key, tag);
+
+	if (slot->number)
+		return slot->number - 1;
+	add(table, &key, tag, slot);
+	return table->count - 1;
 }
 
 /*
@@ -221,13 +233,6 @@ static void guess_all(const struct table *shared, const struct key *keys, size_t
 	/* The stores below cannot change a copy, so it stays in registers. */
 	const struct table table = *shared;
 
-	if (table.count <= CACHED_ENTRIES) {
-		for (size_t i = 0; i < count; i++) {
-			tags[i] = tag_of(&keys[i]);
-			entries[i] = table.count ? guess(&table, tags[i]) : NULL;
-		}
-		return;
-	}
 	for (size_t i = 0; i < count; i++) {
 		tags[i] = tag_of(&keys[i]);
 		__builtin_prefetch(&table.slots[home_of(&table, tags[i])]);
@@ -246,13 +251,15 @@ void table_entries(struct table *table, const struct key *keys, size_t count, vo
 {
 	__u32 tags[TABLE_BATCH];
 
+	if (table->count <= CACHED_ENTRIES) {
+		for (size_t i = 0; i < count; i++)
+			entries[i] = entry_of(table, &keys[i], tag_of(&keys[i]));
+		return;
+	}
 	guess_all(table, keys, count, tags, entries);
 	for (size_t i = 0; i < count; i++) {
-		if (G_UNLIKELY(!entries[i] || !key_equal(entries[i], &keys[i]))) {
-			size_t index = find_or_add(table, &keys[i], tags[i]);
-
-			entries[i] = table_at(table, index);
-		}
+		if (G_UNLIKELY(!key_equal(entries[i], &keys[i])))
+			entries[i] = entry_of(table, &keys[i], tags[i]);
 	}
 }
 
@@ -260,9 +267,14 @@ void table_find_all(const struct table *table, const struct key *keys, size_t co
 {
 	__u32 tags[TABLE_BATCH];
 
+	if (table->count <= CACHED_ENTRIES) {
+		for (size_t i = 0; i < count; i++)
+			entries[i] = find(table, &keys[i], tag_of(&keys[i]));
+		return;
+	}
 	guess_all(table, keys, count, tags, entries);
 	for (size_t i = 0; i < count; i++) {
-		if (entries[i] && !key_equal(entries[i], &keys[i]))
+		if (!key_equal(entries[i], &keys[i]))
 			entries[i] = find(table, &keys[i], tags[i]);
 	}
 }

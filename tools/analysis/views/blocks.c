@@ -104,30 +104,33 @@ static void blocks_clear(struct view *view)
 	g_free(blocks->bloom);
 }
 
-/* A page that is given over to another file is another page. A huge page holds many mappings. */
-static inline void add_hit(struct hits *hits, struct block_shape shape, const struct group *group,
+/*
+ * A page that is given over to another file is another page. A huge page holds many mappings.
+ * Returns false if the access is in no block.
+ */
+static inline ALWAYS_INLINE bool set_hit(struct hits *hits, size_t i, struct block_shape shape, const struct group *group,
 			   const struct access *access)
 {
 	struct mapping *mapping = access_mapping(group, access);
 	struct key key = block_key(shape, group, access);
-	size_t i = hits->count;
 
 	if (!shape.physical && shape.size <= PAGE_BYTES)
 		key.detail = mapping->binary->id;
 	hits->accesses[i] = access;
 	hits->mappings[i] = mapping;
 	hits->keys[i] = key;
-	hits->count = i + !!key.owner;
+	return key.owner;
 }
 
 static void find_hits(struct blocks *blocks, const struct group *group, struct hits *hits)
 {
 	struct block_shape shape = blocks->shape;
+	size_t count = 0;
 
-	hits->count = 0;
 	for_each_access(access, group)
-		add_hit(hits, shape, group, access);
-	blocks->unplaced += group->count - hits->count;
+		count += set_hit(hits, count, shape, group, access);
+	hits->count = count;
+	blocks->unplaced += group->count - count;
 }
 
 static void find_chosen_hits(const struct blocks *whole, const struct group *group,
@@ -139,7 +142,7 @@ static void find_chosen_hits(const struct blocks *whole, const struct group *gro
 
 	hits->count = 0;
 	for (size_t i = 0; i < count; i++)
-		add_hit(hits, whole->shape, group, selected[i]);
+		hits->count += set_hit(hits, hits->count, whole->shape, group, selected[i]);
 	table_find_all(&whole->chosen, hits->keys, hits->count, chosen);
 	count = 0;
 	for (size_t i = 0; i < hits->count; i++) {

@@ -101,9 +101,9 @@ static void data_clear(struct view *view)
  * and so are the pieces of one view of a file, all the sizes that a heap or stack has had, and all
  * the addresses that mremap() has given a block.
  */
-static __u64 place_of(struct mapping *mapping, __u64 address)
+static __u64 place_of(const struct mapping *mapping, const struct binary *program)
 {
-	if (program_at(mapping, address))
+	if (program)
 		return mapping->bias - mapping->moved;
 	if (mapping->binary->kind == BINARY_ANONYMOUS)
 		return mapping->block;
@@ -123,15 +123,14 @@ static void find_hits(struct data *data, const struct group *group, struct hits 
 	for_each_access(access, group) {
 		struct mapping *mapping = access_mapping(group, access);
 		__u64 address = access->sample->vaddr;
-		const struct symbol *variable = kinds.variables ? variable_at(mapping, address) :
-								  NULL;
+		const struct binary *program = program_at(mapping, address);
+		const struct symbol *variable = kinds.variables && program ? variable_at(mapping, address) : NULL;
 
 		if (variable) {
 			hits->keys[count] = (struct key){ variable->span.from,
-							  mapping->program->id };
+							  program->id };
 		} else if (kinds.mappings) {
-			hits->keys[count] = (struct key){ place_of(mapping, address),
-							  binary_at(mapping, address)->id,
+			hits->keys[count] = (struct key){ place_of(mapping, program), (program ?: mapping->binary)->id,
 							  access_owner(group, access)->id };
 		} else {
 			if (mapping == group->names->unknown || lacks_program(mapping))
@@ -199,7 +198,8 @@ static void data_add(struct view *view, const struct group *group)
 	for (size_t i = 0; i < hits.count; i++) {
 		struct object *object = hits.objects[i];
 
-		object_cover(object, hits.mappings[i], hits.accesses[i]->sample->vaddr);
+		if (!object->variable)
+			object_cover(object, hits.mappings[i], hits.accesses[i]->sample->vaddr);
 		tally_add(&object->tally, group, hits.accesses[i]);
 	}
 	if (data->with_code)

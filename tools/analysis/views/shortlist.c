@@ -5,7 +5,7 @@
 #define MAX_CANDIDATES (17 << 20)
 
 #define SHARDS_PER_THREAD 4
-#define MAX_SHARDS	  32
+#define MAX_SHARDS	  16
 
 void shortlist_init(struct shortlist *list, entry_scorer *score, size_t limit,
 		    unsigned int nr_threads)

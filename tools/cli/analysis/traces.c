@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -297,6 +298,8 @@ int close_input(struct input *input)
 
 void open_driver(struct driver *driver, struct input *input, bool as_recorded)
 {
+	/* A heap for each thread reserves 64 MiB, which "ulimit -v" counts; they seldom allocate. */
+	mallopt(M_ARENA_MAX, 1);
 	driver_init(driver, input,
 		    (struct driver_options){ chosen.root, chosen.threads, as_recorded });
 }
