@@ -29,8 +29,8 @@ USES_lib :=
 USES_record :=
 USES_selftest :=
 USES_names :=
-USES_analysis := names cli output
-USES_output := analysis names cli
+USES_analysis := names
+USES_output := analysis names
 USES_cli := record selftest
 USES_cli/analysis := output analysis names
 # Tests are in no layer, and see them all.
