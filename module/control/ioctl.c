@@ -6,6 +6,7 @@
 #include "control/ioctl.h"
 #include "control/probe.h"
 #include "control/session.h"
+#include "sampling/remaps.h"
 
 /* None holds a pointer or a long, so 32-bit callers need no translation. */
 union argument {
@@ -53,7 +54,7 @@ static int dispatch(struct file *file, unsigned int command, union argument *arg
 	case ADDRTRACE_IOC_CPU_STATUS:
 		return at_session_cpu_status(&argument->cpu_status, &why);
 	case ADDRTRACE_IOC_WATCH_REMAPS:
-		return at_session_watch_remaps(&argument->event_id, &why);
+		return at_session_permit(&why) ?: at_remaps_watch(file, &argument->event_id);
 	default:
 		return -ENOTTY;
 	}
@@ -91,6 +92,7 @@ static int control_open(struct inode *inode, struct file *file)
 static int control_release(struct inode *inode, struct file *file)
 {
 	at_session_owner_gone(file);
+	at_remaps_unwatch(file);
 	return 0;
 }
 

@@ -10,7 +10,6 @@
 #include "control/session.h"
 #include "sampling/cpus.h"
 #include "sampling/hooks.h"
-#include "sampling/remaps.h"
 #include "stream/endpoint.h"
 
 struct session {
@@ -263,19 +262,6 @@ int at_session_cpu_status(struct addrtrace_cpu_status *status, struct refusal *r
 		return error;
 	mutex_lock(&session_lock);
 	error = session ? at_cpus_report(session->cpus, status) : -ENODATA;
-	mutex_unlock(&session_lock);
-	return error;
-}
-
-int at_session_watch_remaps(u32 *event_id, struct refusal *refusal)
-{
-	int error = at_session_permit(refusal);
-
-	if (error)
-		return error;
-	mutex_lock(&session_lock);
-	error = session && !session->end ? at_remaps_watch(&session->common.target, event_id) :
-					   -ENOENT;
 	mutex_unlock(&session_lock);
 	return error;
 }

@@ -15,7 +15,6 @@ int at_session_resume(struct refusal *refusal);
 int at_session_stop(struct refusal *refusal);
 int at_session_status(struct addrtrace_status *status, struct refusal *refusal);
 int at_session_cpu_status(struct addrtrace_cpu_status *status, struct refusal *refusal);
-int at_session_watch_remaps(u32 *event_id, struct refusal *refusal);
 
 void at_session_owner_gone(const struct file *owner);
 void at_session_suspend(void);

@@ -178,6 +178,7 @@ int at_hooks_install(const struct sampler_set *set, struct target *target, struc
 		forget_samplers();
 		return at_refuse(refusal, error, "the kernel refused an NMI handler; see its log");
 	}
+	at_remaps_follow(target);
 	for (hook = hooks; !error && hook < hooks + ARRAY_SIZE(hooks); hook++)
 		if (watch_mappings || !hook->watches_mappings)
 			error = install_probe(hook, target, refusal);
@@ -196,8 +197,9 @@ void at_hooks_remove(struct target *target)
 			tracepoint_probe_unregister(hook->tracepoint, hook->probe, target);
 		hook->installed = false;
 	}
-	at_remaps_unwatch();
+	at_remaps_follow(NULL);
 	tracepoint_synchronize_unregister();
+	/* This waits for an RCU grace period, which at_remaps_follow() needs too. */
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 	if (has_last_handler)
 		unregister_nmi_handler(NMI_LOCAL, LAST_HANDLER_NAME);

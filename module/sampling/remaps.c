@@ -5,8 +5,9 @@
  *
  * The syscall tracepoints would slow every call of every task. perf's own kprobes are one for each
  * CPU, all of which run at every call, whoever makes it. These are one for each system call, and
- * are in place only in a session that has asked for them.
+ * are in place only while a recorder asks for them.
  */
+#include <linux/fs.h>
 #include <linux/kprobes.h>
 #include <linux/mman.h>
 #include <asm/syscall.h>
@@ -31,12 +32,29 @@ static const struct {
 
 #define NR_ABIS ARRAY_SIZE(entry_points)
 
-/* The session's lock guards these. */
+static DEFINE_MUTEX(probes_lock);
+static unsigned int watchers;
 static struct kprobe munmap_probes[NR_ABIS], *munmap_list[NR_ABIS];
 static struct kretprobe mremap_probes[NR_ABIS], *mremap_list[NR_ABIS];
 
-/* Changes only while no probe is in place. */
-static struct target *watched;
+static struct target __rcu *followed;
+
+void at_remaps_follow(struct target *target)
+{
+	rcu_assign_pointer(followed, target);
+}
+
+static bool is_followed(void)
+{
+	struct target *target;
+	bool included;
+
+	rcu_read_lock();
+	target = rcu_dereference(followed);
+	included = target && at_target_includes(target, current);
+	rcu_read_unlock();
+	return included;
+}
 
 /* Reads an argument of the current system call. A 32-bit caller has them in other registers. */
 static unsigned long argument(unsigned int index)
@@ -58,7 +76,7 @@ static void report_old_range(enum remap_action action)
 
 static int on_munmap(struct kprobe *probe, struct pt_regs *regs)
 {
-	if (at_target_includes(watched, current) && PAGE_ALIGNED(argument(0)))
+	if (is_followed() && PAGE_ALIGNED(argument(0)))
 		report_old_range(REMAP_UNMAP);
 	return 0;
 }
@@ -66,7 +84,7 @@ static int on_munmap(struct kprobe *probe, struct pt_regs *regs)
 /* A result other than 0 tells kretprobes not to probe this call's return. */
 static int on_mremap(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	if (!at_target_includes(watched, current))
+	if (!is_followed())
 		return 1;
 	report_old_range(argument(3) & MREMAP_DONTUNMAP ? REMAP_COPY : REMAP_MOVE);
 	return 0;
@@ -127,27 +145,30 @@ static int register_probes(void)
  * The event's own registration function cannot do this. It runs under the tracepoints' mutex, and a
  * probe takes ftrace's lock, which the kernel takes first.
  */
-int at_remaps_watch(struct target *target, u32 *event_id)
+int at_remaps_watch(struct file *file, u32 *event_id)
 {
-	int error;
+	int error = 0;
 
 	*event_id = event_addrtrace_remap.event.type;
-	if (watched)
-		return 0;
-	watched = target;
-	error = register_probes();
-	if (!error)
-		return 0;
-	watched = NULL;
-	return error == -ENOMEM ? error : -EOPNOTSUPP;
+	mutex_lock(&probes_lock);
+	if (!watchers)
+		error = register_probes();
+	if (!error && !file->private_data) {
+		file->private_data = &watchers;
+		watchers++;
+	}
+	mutex_unlock(&probes_lock);
+	return !error || error == -ENOMEM ? error : -EOPNOTSUPP;
 }
 
-/* No handler is running when this returns. */
-void at_remaps_unwatch(void)
+void at_remaps_unwatch(struct file *file)
 {
-	if (!watched)
+	if (!file->private_data)
 		return;
-	unregister_kretprobes(mremap_list, NR_ABIS);
-	unregister_kprobes(munmap_list, NR_ABIS);
-	watched = NULL;
+	mutex_lock(&probes_lock);
+	if (!--watchers) {
+		unregister_kretprobes(mremap_list, NR_ABIS);
+		unregister_kprobes(munmap_list, NR_ABIS);
+	}
+	mutex_unlock(&probes_lock);
 }

@@ -5,8 +5,11 @@
 
 #include "sampling/target.h"
 
-/* Under the session's lock. Each does nothing if it has been done. */
-int at_remaps_watch(struct target *target, u32 *event_id);
-void at_remaps_unwatch(void);
+/* The probes are in place while any control file watches. Its release ends that. */
+int at_remaps_watch(struct file *file, u32 *event_id);
+void at_remaps_unwatch(struct file *file);
+
+/* Says whose calls are reported, or NULL. The old target is in use for an RCU grace period more. */
+void at_remaps_follow(struct target *target);
 
 #endif

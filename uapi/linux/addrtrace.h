@@ -475,9 +475,9 @@ struct addrtrace_cpu_status {
 #define ADDRTRACE_IOC_CPU_STATUS _IOWR(ADDRTRACE_IOC_TYPE, 0x47, struct addrtrace_cpu_status)
 
 /*
- * perf has no record for munmap() and mremap(). From this call until the session ends, the target's
- * calls of the two appear as the trace event addrtrace_remap. Returns that event's id, for
- * perf_event_open(). EOPNOTSUPP if the kernel cannot probe them.
+ * perf has no record for munmap() and mremap(). Until this descriptor is closed, the calls of any
+ * session's target appear as the trace event addrtrace_remap. Returns that event's id, for
+ * perf_event_open(); or EOPNOTSUPP if the kernel cannot probe them. The first call is slow.
  */
 #define ADDRTRACE_IOC_WATCH_REMAPS _IOR(ADDRTRACE_IOC_TYPE, 0x50, __u32)
 
