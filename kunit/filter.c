@@ -24,16 +24,16 @@ static bool keeps_addresses(const struct addrtrace_config *config, u64 ip, u64 v
 
 static void events_select_by_level(struct kunit *test)
 {
-	/* A letter for each enum addrtrace_level, from ABSENT to L3_MISS. */
+	/* A letter for each enum addrtrace_level, from ABSENT to NODE. */
 	static const char *const kept[] = {
-		[ADDRTRACE_EVENT_MEM] = "yyyyyyyyyyyyyyy",
-		[ADDRTRACE_EVENT_LOADS] = "yyyyyyyyyyyyyyy",
-		[ADDRTRACE_EVENT_STORES] = "...............",
-		[ADDRTRACE_EVENT_L1_MISS] = "..yyyyyyyy..yyy",
-		[ADDRTRACE_EVENT_L2_HIT] = "...y...........",
-		[ADDRTRACE_EVENT_L2_MISS] = "....yyyyyy...yy",
-		[ADDRTRACE_EVENT_L3_MISS] = ".....yyyyy....y",
-		[ADDRTRACE_EVENT_TLB_MISS] = "...............",
+		[ADDRTRACE_EVENT_MEM] = "yyyyyyyyyyyyyyyy",
+		[ADDRTRACE_EVENT_LOADS] = "yyyyyyyyyyyyyyyy",
+		[ADDRTRACE_EVENT_STORES] = "................",
+		[ADDRTRACE_EVENT_L1_MISS] = "..yyyyyyyy..yyyy",
+		[ADDRTRACE_EVENT_L2_HIT] = "...y............",
+		[ADDRTRACE_EVENT_L2_MISS] = "....yyyyyy...yyy",
+		[ADDRTRACE_EVENT_L3_MISS] = ".....yyyyy....y.",
+		[ADDRTRACE_EVENT_TLB_MISS] = "................",
 	};
 	int event, level;
 

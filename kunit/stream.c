@@ -34,7 +34,7 @@ static bool offer(struct stream *stream)
 {
 	struct addrtrace_sample sample = {
 		.type = ADDRTRACE_RECORD_SAMPLE,
-		.time = at_stream_now(stream),
+		.time = stream->clock,
 		.vaddr = stream->books.taken++,
 	};
 

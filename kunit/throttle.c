@@ -8,7 +8,7 @@
 
 /*
  * The share of ten seconds, in tenths of a percent, spent on samples that come @gap apart at level
- * zero. The throttle must never run out of levels.
+ * zero. A second before them uses up the burst. The levels must never run out.
  */
 static u64 share_spent(struct kunit *test, u32 percent, u64 cost, u64 gap)
 {
@@ -16,13 +16,13 @@ static u64 share_spent(struct kunit *test, u32 percent, u64 cost, u64 gap)
 	u64 now = 0, spent = 0;
 
 	at_throttle_init(&throttle, percent, CYCLES_PER_MS, MAX_LEVEL);
-	while (now < 10 * NSEC_PER_SEC && !at_throttle_is_exhausted(&throttle)) {
+	while (now < 11 * NSEC_PER_SEC && !at_throttle_is_exhausted(&throttle)) {
 		now += (gap << at_throttle_level(&throttle)) + cost;
-		spent += cost;
+		spent += now > NSEC_PER_SEC ? cost : 0;
 		at_throttle_charge(&throttle, now, cost);
 	}
 	KUNIT_EXPECT_FALSE(test, at_throttle_is_exhausted(&throttle));
-	return DIV_ROUND_CLOSEST(spent * 1000, now);
+	return DIV_ROUND_CLOSEST(spent * 1000, now - NSEC_PER_SEC);
 }
 
 static void a_storm_gets_its_budget_and_no_more(struct kunit *test)
