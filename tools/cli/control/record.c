@@ -109,6 +109,8 @@ static void start_recording(void)
 	request.progress = !quiet && isatty(STDERR_FILENO) ? progress_show : NULL;
 	if (recording_prepare(&recording, &request, settings_config(), &output, &error))
 		die("%s", error.message);
+	/* This is slow, and must not come out of the session. The watcher reports a failure. */
+	addrtrace_session_watch_remaps(session, &(__u32){ 0 }, NULL);
 	settings_start(session);
 	if (recording_start(&recording, session, &error))
 		die_error(&error);
