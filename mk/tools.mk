@@ -38,16 +38,12 @@ LAYER :=
 root_of = build/layers/$(subst /,-,$1)
 visible_from = $(sort base $(firstword $(subst /, ,$1)) $(USES_$1))
 
-# These have yet to move to cli/analysis.
-STRAGGLERS := $(wildcard tools/cli/report.c tools/cli/traces.c)
-$(STRAGGLERS:%.c=build/obj/%.o): LAYER := cli/analysis
-
 sources = $(wildcard $(foreach layer,$1,tools/$(layer)/*.c tools/$(layer)/*/*.c))
 
 # The library identifies the processor with the module's own code.
 LIB_SOURCES := $(call sources,lib) $(wildcard module/shared/*.c)
 BASE_SOURCES := $(call sources,base)
-ANALYSIS_SOURCES := $(call sources,names analysis output cli/analysis) $(STRAGGLERS)
+ANALYSIS_SOURCES := $(call sources,names analysis output cli/analysis)
 RECORDER_SOURCES := $(filter-out $(ANALYSIS_SOURCES),$(call sources,record selftest cli))
 TOOL_SOURCES := $(filter-out %/no-analysis.c,$(RECORDER_SOURCES)) $(ANALYSIS_SOURCES)
 

@@ -33,14 +33,26 @@ static void add_samples(struct fixture *fixture, __u32 cpu, __u64 time, size_t c
 	g_autofree union addrtrace_record *records = g_new0(union addrtrace_record, count);
 
 	for (size_t i = 0; i < count; i++)
-		records[i].sample = (struct addrtrace_sample){ .type = ADDRTRACE_RECORD_SAMPLE, .time = time, .pid = PID, .tid = PID + cpu, .vaddr = MEMORY };
+		records[i].sample = (struct addrtrace_sample){ .type = ADDRTRACE_RECORD_SAMPLE,
+							       .time = time,
+							       .pid = PID,
+							       .tid = PID + cpu,
+							       .vaddr = MEMORY };
 	live_add_records(fixture->live, cpu, records, count);
 }
 
 static void add_mapping(struct fixture *fixture, __u64 time, const char *name)
 {
-	live_add_sideband(fixture->live, &(struct addrtrace_sideband){ .time = time, .type = ADDRTRACE_SIDEBAND_MMAP, .pid = PID, .tid = PID,
-		.prot = PROT_READ, .flags = MAP_PRIVATE, .start = MEMORY, .length = PAGE_BYTES, .name = name });
+	live_add_sideband(fixture->live,
+			  &(struct addrtrace_sideband){ .time = time,
+							.type = ADDRTRACE_SIDEBAND_MMAP,
+							.pid = PID,
+							.tid = PID,
+							.prot = PROT_READ,
+							.flags = MAP_PRIVATE,
+							.start = MEMORY,
+							.length = PAGE_BYTES,
+							.name = name });
 }
 
 static int set_up(void **state)
@@ -49,7 +61,12 @@ static int set_up(void **state)
 
 	fixture->live = live_new(NULL);
 	for (__u32 cpu = 2; cpu--;)
-		add_record(fixture, cpu, (union addrtrace_record){ .start = { .type = ADDRTRACE_RECORD_START, .time = START, .cpu = cpu, .weight = WEIGHT, .unit = ADDRTRACE_UNIT_EVENTS } });
+		add_record(fixture, cpu,
+			   (union addrtrace_record){ .start = { .type = ADDRTRACE_RECORD_START,
+								.time = START,
+								.cpu = cpu,
+								.weight = WEIGHT,
+								.unit = ADDRTRACE_UNIT_EVENTS } });
 	input_open_live(&fixture->input, fixture->live, &(struct filter){});
 	driver_init(&fixture->driver, &fixture->input, (struct driver_options){ .threads = 3 });
 	*state = fixture;
@@ -77,7 +94,8 @@ static void assert_rows(struct view *view, const char *member, const char *expec
 		json_auto_t *row = section_row(section, i);
 		g_autofree char *value = json_dumps(json_object_get(row, member), JSON_ENCODE_ANY);
 
-		g_string_append_printf(rows, "%s=%lld ", value, json_integer_value(json_object_get(row, "estimate")));
+		g_string_append_printf(rows, "%s=%lld ", value,
+				       json_integer_value(json_object_get(row, "estimate")));
 	}
 	section_free(section);
 	assert_string_equal(rows->str, expected);
@@ -87,7 +105,8 @@ static void each_run_adds_what_has_come_since(void **state)
 {
 	struct fixture *fixture = *state;
 	struct view *views[] = { view_new(&mapping_view, &fixture->driver, (struct view_options){}),
-				 view_new(&thread_view, &fixture->driver, (struct view_options){}) };
+				 view_new(&thread_view, &fixture->driver,
+					  (struct view_options){}) };
 
 	add_mapping(fixture, START, "[heap]");
 	add_samples(fixture, 0, START + 1, 30000);
@@ -97,7 +116,11 @@ static void each_run_adds_what_has_come_since(void **state)
 	assert_rows(views[1], "tid", "100=300000 101=50 ");
 
 	add_mapping(fixture, START + 10, "[stack]");
-	add_record(fixture, 1, (union addrtrace_record){ .weight = { .type = ADDRTRACE_RECORD_WEIGHT, .time = START + 11, .weight = 4 * WEIGHT, .detail_weight = 4 * WEIGHT } });
+	add_record(fixture, 1,
+		   (union addrtrace_record){ .weight = { .type = ADDRTRACE_RECORD_WEIGHT,
+							 .time = START + 11,
+							 .weight = 4 * WEIGHT,
+							 .detail_weight = 4 * WEIGHT } });
 	add_samples(fixture, 1, START + 12, 20000);
 	/* This one was taken before the mapping changed, and is delivered after. */
 	add_samples(fixture, 0, START + 2, 1);
@@ -115,8 +138,15 @@ static void the_head_tells_of_loss(void **state)
 	struct report report;
 
 	add_samples(fixture, 0, START + 1, 3);
-	add_record(fixture, 0, (union addrtrace_record){ .lost = { .type = ADDRTRACE_RECORD_LOST, .time = START + 2, .until = START + 3, .count = 7, .causes = ADDRTRACE_LOST_RING_FULL } });
-	assert_int_equal(report_make(&report, &fixture->driver, NULL, (struct view_options){}, NULL), 0);
+	add_record(fixture, 0,
+		   (union addrtrace_record){ .lost = { .type = ADDRTRACE_RECORD_LOST,
+						       .time = START + 2,
+						       .until = START + 3,
+						       .count = 7,
+						       .causes = ADDRTRACE_LOST_RING_FULL } });
+	assert_int_equal(report_make(&report, &fixture->driver, NULL, (struct view_options){},
+				     NULL),
+			 0);
 	assert_int_equal(json_integer_value(json_object_get(report.head, "estimate")), 3 * WEIGHT);
 	assert_int_equal(json_integer_value(json_object_get(report.head, "lost")), 7);
 	report_clear(&report);
@@ -134,7 +164,8 @@ static void a_view_that_rereads_is_refused(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_setup_teardown(each_run_adds_what_has_come_since, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(each_run_adds_what_has_come_since, set_up,
+						tear_down),
 		cmocka_unit_test_setup_teardown(the_head_tells_of_loss, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(a_view_that_rereads_is_refused, set_up, tear_down),
 	};

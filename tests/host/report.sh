@@ -114,9 +114,9 @@ check_answer 'all of many pages' 100010 '[.rows[].samples] | add' --by page --to
 check_equal 'all of many pages, as a table' 100000 \
 	"$(addrtrace report --by page --top all wide | grep -c 0x)"
 
-# A variable of synth's own, on the least sampled page.
+# A variable of synth's, on the least sampled page. It is read-only, so its address is its offset.
 synth=$(command -v synth)
-offset=0x$(nm "$synth" | awk '$3 == "models" { print $1 }')
+offset=0x$(nm "$synth" | awk '$3 == "_IO_stdin_used" { print $1 }')
 scripted >late <<END
 stream
 mmap from=0x400000 to=0x500000 prot=r name=$synth

@@ -21,9 +21,17 @@ agree() {
 
 synth --model server --cpus 8 --loss -n 200000 -o server
 check 'the summary is the same on any number of threads' agree server
-for key in function line symbol mapping; do
+for key in function line mapping; do
 	check "--by $key is the same on any number of threads" agree --by $key --top 200 server
 done
+synth=$(command -v synth)
+scripted >variables <<END
+stream
+stream
+mmap from=0x400000 to=0x500000 prot=r name=$synth
+sample count=100000 threads=2 address=$((0x400000 + 0x$(nm "$synth" | awk '$3 == "_IO_stdin_used" { print $1 }')))
+END
+check '--by symbol is the same on any number of threads' agree --by symbol variables
 check 'a filtered report is the same on any number of threads' agree --op load --cpu 1-5 server
 
 # The squares of these weights add up to more than a double holds, and latencies that never vary

@@ -272,7 +272,8 @@ static void work_on_all_threads(struct pass *pass)
 
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_BYTES);
-	while (made + 1 < pass->nr_threads && !pthread_create(&threads[made], &attributes, help, pass))
+	while (made + 1 < pass->nr_threads &&
+	       !pthread_create(&threads[made], &attributes, help, pass))
 		made++;
 	pthread_attr_destroy(&attributes);
 	work(pass, true);

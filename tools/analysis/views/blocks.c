@@ -108,8 +108,8 @@ static void blocks_clear(struct view *view)
  * A page that is given over to another file is another page. A huge page holds many mappings.
  * Returns false if the access is in no block.
  */
-static inline ALWAYS_INLINE bool set_hit(struct hits *hits, size_t i, struct block_shape shape, const struct group *group,
-			   const struct access *access)
+static inline ALWAYS_INLINE bool set_hit(struct hits *hits, size_t i, struct block_shape shape,
+					 const struct group *group, const struct access *access)
 {
 	struct mapping *mapping = access_mapping(group, access);
 	struct key key = block_key(shape, group, access);

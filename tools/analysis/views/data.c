@@ -124,13 +124,15 @@ static void find_hits(struct data *data, const struct group *group, struct hits 
 		struct mapping *mapping = access_mapping(group, access);
 		__u64 address = access->sample->vaddr;
 		const struct binary *program = program_at(mapping, address);
-		const struct symbol *variable = kinds.variables && program ? variable_at(mapping, address) : NULL;
+		const struct symbol *variable = kinds.variables && program ?
+							variable_at(mapping, address) :
+							NULL;
 
 		if (variable) {
-			hits->keys[count] = (struct key){ variable->span.from,
-							  program->id };
+			hits->keys[count] = (struct key){ variable->span.from, program->id };
 		} else if (kinds.mappings) {
-			hits->keys[count] = (struct key){ place_of(mapping, program), (program ?: mapping->binary)->id,
+			hits->keys[count] = (struct key){ place_of(mapping, program),
+							  (program ?: mapping->binary)->id,
 							  access_owner(group, access)->id };
 		} else {
 			if (mapping == group->names->unknown || lacks_program(mapping))

@@ -3,6 +3,9 @@
 
 /* Every cache line of a gigabyte, and a few more. So many take at most 720 MB. */
 #define MAX_CANDIDATES (17 << 20)
+/* Many threads take hundreds of megabytes themselves. So many candidates take 420 MB. */
+#define MANY_THREADS	 16
+#define FEWER_CANDIDATES (11 << 20)
 
 #define SHARDS_PER_THREAD 4
 #define MAX_SHARDS	  16
@@ -11,6 +14,7 @@ void shortlist_init(struct shortlist *list, entry_scorer *score, size_t limit,
 		    unsigned int nr_threads)
 {
 	*list = (struct shortlist){ score, limit, .nr_shards = 1, .nr_slices = 1 };
+	list->most = nr_threads > MANY_THREADS ? FEWER_CANDIDATES : MAX_CANDIDATES;
 	while (nr_threads > 1 && list->nr_shards < MIN(nr_threads * SHARDS_PER_THREAD, MAX_SHARDS))
 		list->nr_shards *= 2;
 	list->shards = g_aligned_alloc(list->nr_shards, sizeof(struct shard), CACHE_LINE_BYTES);
@@ -35,7 +39,7 @@ void shortlist_clear(struct shortlist *list)
 
 bool shortlist_is_full(const struct shortlist *list, const struct shard *shard)
 {
-	return shard->candidates.count * list->nr_shards >= MAX_CANDIDATES;
+	return shard->candidates.count * list->nr_shards >= list->most;
 }
 
 static void take_finalists(struct shortlist *list, const struct table *candidates)

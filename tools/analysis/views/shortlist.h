@@ -25,6 +25,7 @@ struct shard {
 struct shortlist {
 	entry_scorer *score;
 	size_t limit;
+	size_t most; /* candidates in one pass */
 	struct shard *shards;
 	unsigned int nr_shards; /* a power of two, as is nr_slices */
 	__u64 slice; /* of this pass */
