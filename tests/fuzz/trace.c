@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A libFuzzer target for everything that reads a trace. The input is a file, but for its
- * last byte, which picks a subcommand or a report, and says whether to repair the checksums first: without that,
- * no mutation would get past them.
+ * A libFuzzer target for everything that reads a trace. The input is a file, but for its last byte,
+ * which picks a subcommand or a report, and says whether to repair the checksums first: without
+ * that, no mutation would get past them.
  */
 #include <getopt.h>
 #include <stdint.h>

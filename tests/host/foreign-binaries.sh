@@ -125,6 +125,10 @@ check_name 'and so does one that is searched for ever without output' "_Z1f1AIii
 
 plugin red
 samples_in red.so red_sum >script
+sed 's/id=[0-9a-f]*//' script | cat - script | trace
+check_answer 'a build id that comes late holds for the earlier mapping too' '[2]' '[.rows[].samples]' \
+	--by function trace
+
 for i in {1..100}; do
 	cp red.so "$i.so"
 	sed "s/red\\.so/$i.so/" script

@@ -11,9 +11,11 @@
 #include "names/compressed.h"
 
 struct path {
-	struct binary *with_id; /* the latest that had a build id, or before that the first */
+	struct binary *with_id; /* its latest binary that had a build id */
+	struct binary *first_with_id;
+	bool lacked_id;
 	bool ambiguous; /* it stood for more than one program */
-	/* Its latest executable mapping in the preview. */
+	/* Its latest executable mapping. */
 	bool had_code;
 	bool had_id;
 	struct addrtrace_file file;
@@ -27,7 +29,7 @@ static struct path *path_of(struct binaries *binaries, const char *name)
 	if (!path) {
 		size_t size = strlen(name) + 1;
 
-		path = arena_alloc(binaries->arena, sizeof(*path) + size);
+		path = arena_alloc(&binaries->arena, sizeof(*path) + size);
 		g_tree_insert(binaries->paths, memcpy(path->name, name, size), path);
 	}
 	return path;
@@ -51,7 +53,7 @@ static struct binary *intern(struct binaries *binaries, const struct binary *wan
 	struct binary *binary = g_tree_lookup(binaries->by_identity, wanted);
 
 	if (!binary) {
-		binary = arena_copy(binaries->arena, wanted, sizeof(*wanted));
+		binary = arena_copy(&binaries->arena, wanted, sizeof(*wanted));
 		g_ptr_array_add(binaries->by_id, binary);
 		g_tree_insert(binaries->by_identity, binary, binary);
 		g_mutex_init(&binary->lock);
@@ -122,10 +124,46 @@ static bool maps_binary(const struct addrtrace_sideband *entry, struct binary *b
 
 	if (!has_inode(entry))
 		return true;
-	if (binary->all->files.root[0] || stat(entry->name, &status) || !file_is(&entry->file, entry->name, &status) ||
+	if (binary->all->files.root[0] || stat(entry->name, &status) ||
+	    !file_is(&entry->file, entry->name, &status) ||
 	    changed_since(binary->all->trace, &status, entry->time))
 		return false;
 	return binary_image(binary);
+}
+
+/* Build ids speak for themselves, so only files without one make a path ambiguous. */
+static bool is_same_program(const struct path *path, const struct addrtrace_sideband *entry)
+{
+	const struct addrtrace_file *a = &path->file, *b = &entry->file;
+
+	if (path->had_id || entry->build_id_size)
+		return path->had_id && entry->build_id_size;
+	return a->inode == b->inode && a->device == b->device &&
+	       (a->generation == b->generation || !a->generation || !b->generation);
+}
+
+static void note_code(struct path *path, const struct addrtrace_sideband *entry)
+{
+	path->ambiguous |= path->had_code && !is_same_program(path, entry);
+	path->had_code = true;
+	path->had_id = entry->build_id_size;
+	path->file = entry->file;
+}
+
+static struct binary *file_of(struct binaries *binaries, struct path *path,
+			      const struct addrtrace_sideband *entry, __u32 inode)
+{
+	if (!entry->build_id_size) {
+		path->lacked_id = true;
+		if (path->with_id && maps_binary(entry, path->with_id))
+			return path->with_id;
+		return intern_file(binaries, path, entry, inode);
+	}
+	binaries->has_late_id |= path->lacked_id && !path->with_id;
+	path->with_id = intern_file(binaries, path, entry, inode);
+	path->with_id->last_mapped = ++binaries->nr_mapped;
+	path->first_with_id = path->first_with_id ?: path->with_id;
+	return path->with_id;
 }
 
 static bool is_anonymous(const char *name)
@@ -148,57 +186,36 @@ struct binary *binary_of(struct binaries *binaries, const struct addrtrace_sideb
 		return binary_special(binaries, entry->name);
 
 	path = path_of(binaries, entry->name);
-	if (entry->build_id_size)
-		path->with_id = intern_file(binaries, path, entry, inode);
-	if (entry->build_id_size || (path->with_id && maps_binary(entry, path->with_id)))
-		binary = path->with_id;
-	else
-		binary = intern_file(binaries, path, entry, inode);
+	if (entry->prot & PROT_EXEC)
+		note_code(path, entry);
+	binary = file_of(binaries, path, entry, inode);
 	binary->has_code |= entry->prot & PROT_EXEC;
 	return binary;
 }
 
-/* Build ids speak for themselves, so only files without one make a path ambiguous. */
-static bool is_same_program(const struct path *path, const struct addrtrace_sideband *entry)
+bool binaries_start_over(struct binaries *binaries)
 {
-	const struct addrtrace_file *a = &path->file, *b = &entry->file;
+	if (!binaries->has_late_id)
+		return false;
+	for (unsigned int i = 0; i < binaries->by_id->len; i++) {
+		struct path *path = ((struct binary *)binaries->by_id->pdata[i])->path;
 
-	if (path->had_id || entry->build_id_size)
-		return path->had_id && entry->build_id_size;
-	return a->inode == b->inode && a->device == b->device &&
-	       (a->generation == b->generation || !a->generation || !b->generation);
-}
-
-void binaries_preview(struct binaries *binaries, const struct addrtrace_sideband *entry)
-{
-	struct path *path;
-
-	if (entry->name[0] != '/' || is_anonymous(entry->name))
-		return;
-	path = path_of(binaries, entry->name);
-	if (entry->prot & PROT_EXEC) {
-		path->ambiguous |= path->had_code && !is_same_program(path, entry);
-		path->had_code = true;
-		path->had_id = entry->build_id_size;
-		path->file = entry->file;
+		path->with_id = path->first_with_id;
 	}
-	if (entry->build_id_size) {
-		struct binary *binary = intern_file(binaries, path, entry, 0);
-
-		binary->last_previewed = ++binaries->nr_previewed;
-		path->with_id = path->with_id ?: binary;
-	}
+	inodes_clear(&binaries->inodes);
+	inodes_init(&binaries->inodes);
+	return true;
 }
 
 static int latest_first(const void *left, const void *right)
 {
 	const struct binary *a = *(void *const *)left, *b = *(void *const *)right;
 
-	return (a->last_previewed < b->last_previewed) - (a->last_previewed > b->last_previewed);
+	return (a->last_mapped < b->last_mapped) - (a->last_mapped > b->last_mapped);
 }
 
 /* Ids break ties in reports: of two programs, the one that was mapped last comes first. */
-void binaries_end_preview(struct binaries *binaries)
+void binaries_renumber(struct binaries *binaries)
 {
 	g_ptr_array_sort(binaries->by_id, latest_first);
 	for (unsigned int i = 0; i < binaries->by_id->len; i++)
@@ -214,12 +231,11 @@ static void clear_binary(void *data)
 	g_mutex_clear(&binary->lock);
 }
 
-void binaries_init(struct binaries *binaries, struct arena *arena,
-		   const struct addrtrace_summary *summary, const char *root)
+void binaries_init(struct binaries *binaries, const struct addrtrace_summary *summary,
+		   const char *root)
 {
 	*binaries = (struct binaries){
 		.trace = summary,
-		.arena = arena,
 		.by_id = g_ptr_array_new_with_free_func(clear_binary),
 		.by_identity = g_tree_new(compare_identities),
 		.paths = g_tree_new((GCompareFunc)strcmp),
@@ -235,6 +251,7 @@ void binaries_clear(struct binaries *binaries)
 	g_tree_unref(binaries->by_identity);
 	g_ptr_array_unref(binaries->by_id);
 	elf_files_clear(&binaries->files);
+	arena_clear(&binaries->arena);
 }
 
 const char *binary_short_name(const struct binary *binary)

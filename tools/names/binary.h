@@ -29,7 +29,7 @@ struct binary {
 	struct addrtrace_file file;
 	__u64 first_mapped;
 	bool has_code; /* it was mapped executable */
-	__u64 last_previewed;
+	__u64 last_mapped; /* a serial number; 0 without a build id */
 	struct binaries *all;
 	struct path *path;
 
@@ -45,21 +45,25 @@ struct binary {
 struct binaries {
 	const struct addrtrace_summary *trace;
 	struct elf_files files;
-	struct arena *arena;
+	struct arena arena;
 	GPtrArray *by_id;
 	GTree *by_identity;
 	GTree *paths;
 	struct inodes inodes;
 	struct binary *anonymous;
-	__u64 nr_previewed;
+	__u64 nr_mapped;
+	bool has_late_id;
 };
 
-void binaries_init(struct binaries *binaries, struct arena *arena,
-		   const struct addrtrace_summary *summary, const char *root);
+void binaries_init(struct binaries *binaries, const struct addrtrace_summary *summary,
+		   const char *root);
 void binaries_clear(struct binaries *binaries);
-/* If later MMAP entries can be had in advance, they help to identify the files of earlier ones. */
-void binaries_preview(struct binaries *binaries, const struct addrtrace_sideband *entry);
-void binaries_end_preview(struct binaries *binaries);
+/*
+ * If a path was mapped without a build id before it was mapped with one, the two may be one binary.
+ * This then returns true, and the same entries should be given again.
+ */
+bool binaries_start_over(struct binaries *binaries);
+void binaries_renumber(struct binaries *binaries);
 
 /* Call it for the MMAP entries in time order. */
 struct binary *binary_of(struct binaries *binaries, const struct addrtrace_sideband *entry,

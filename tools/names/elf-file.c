@@ -141,7 +141,7 @@ struct elf_file *elf_file_open(struct elf_files *files, const char *path)
 
 	if (stat(path, &status))
 		return NULL;
-	/* Merely opening a device can block or have effects. So can /proc, whose files seem empty. */
+	/* Opening a device can block or have effects. So can /proc, whose files seem empty. */
 	if (!S_ISREG(status.st_mode) || status.st_size < EI_NIDENT) {
 		errno = ENOEXEC;
 		return NULL;

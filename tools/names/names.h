@@ -43,7 +43,7 @@ struct names *names_new(const struct addrtrace_summary *summary, const char *roo
 void names_free(struct names *names);
 /* For the memory that the sideband may take. It is 4 GiB to begin with. */
 void names_set_limit(struct names *names, unsigned int mib);
-/* Takes in all of a file's sideband, and leaves the trace rewound. It fails only past a limit. */
+/* Takes in a file's sideband, before any cache is made, and rewinds. Fails only past a limit. */
 int names_read(struct names *names, struct addrtrace_trace *trace, struct addrtrace_error *error);
 /* Takes in a live session's next entry. No look-up may be under way, but caches stay valid. */
 int names_add(struct names *names, const struct addrtrace_sideband *entry,
@@ -76,6 +76,7 @@ struct names_cache {
 	struct cached_layout {
 		const struct layout *layout;
 		GArray *pieces; /* those that were asked for, in order */
+		size_t misses;
 		struct piece running; /* where the latest instruction was */
 	} layouts[1 << NAMES_CACHED_LAYOUT_BITS];
 };

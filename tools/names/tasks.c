@@ -273,6 +273,7 @@ static void *value_at(const struct timeline *timeline, __u64 time, struct span *
 struct task tasks_find(struct tasks *tasks, const struct addrtrace_sample *sample,
 		       struct span *during)
 {
+	const struct timeline *threads;
 	__u64 time = sample->time;
 	struct process *process;
 	struct thread *thread;
@@ -281,9 +282,8 @@ struct task tasks_find(struct tasks *tasks, const struct addrtrace_sample *sampl
 	*during = (struct span){ 0, G_MAXUINT64 };
 	process = value_at(look_up(tasks, tasks->by_pid, sample->pid), time, during) ?:
 			  make_up_process(tasks, sample->pid);
-	thread =
-		value_at(look_up(tasks, tasks->by_tid, thread_number(process, sample->tid)), time, during) ?:
-			make_up_thread(tasks, process, sample->tid);
+	threads = look_up(tasks, tasks->by_tid, thread_number(process, sample->tid));
+	thread = value_at(threads, time, during) ?: make_up_thread(tasks, process, sample->tid);
 	name = timeline_at(&thread->names, time, during);
 	if (!name && timeline_at(&process->names, time, during))
 		name = inherited_name(process);

@@ -6,12 +6,14 @@
 #include "names/arena.h"
 #include "names/span.h"
 
+struct change {
+	__u64 time;
+	void *value;
+};
+
 /* It starts out zeroed. */
 struct timeline {
-	struct change {
-		__u64 time;
-		void *value;
-	} * changes;
+	struct change *changes;
 	size_t count;
 };
 
