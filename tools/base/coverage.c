@@ -28,7 +28,7 @@ static bool is_stall(const struct addrtrace_lost *lost)
 
 /*
  * While a ring is full, losses of several causes share one record. A full hardware buffer adds
- * nothing to its count. perf does, by an unknown part, so none of that count is put down to the ring.
+ * nothing to its count. perf does, by an unknown part, so the ring is blamed for none of it.
  */
 static bool ring_is_to_blame(const struct addrtrace_lost *lost)
 {
@@ -110,7 +110,7 @@ static void cover_throttling(struct coverage *coverage, const struct stream_note
 	coverage->thinned_ns = MAX(coverage->thinned_ns, throttled_ns - halted_ns);
 }
 
-/* stopped_ns also counts the time without a unit, so only a CPU that always had one shows pauses. */
+/* stopped_ns also counts time without a unit, so only a CPU that always had one shows pauses. */
 static void cover_stops(struct coverage *coverage, unsigned int cpu,
 			const struct stream_notes *notes)
 {

@@ -10,21 +10,32 @@
 #define EACH_BYTE    0x0101010101010101ULL
 
 /* clang-format off */
-#define ONES(n) (n), (n) | 1 << 24, (n) | 2 << 24, (n) | 3 << 24, (n) | 4 << 24, \
-	(n) | 5 << 24, (n) | 6 << 24, (n) | 7 << 24, (n) | 8 << 24, (n) | 9 << 24
-#define TENS(n) ONES(n), ONES((n) | 1 << 16), ONES((n) | 2 << 16), ONES((n) | 3 << 16), \
+#define ONES(n) { (n), (n) | 1 << 24, (n) | 2 << 24, (n) | 3 << 24, (n) | 4 << 24, \
+	(n) | 5 << 24, (n) | 6 << 24, (n) | 7 << 24, (n) | 8 << 24, (n) | 9 << 24 }
+#define TENS(n) { ONES(n), ONES((n) | 1 << 16), ONES((n) | 2 << 16), ONES((n) | 3 << 16), \
 	ONES((n) | 4 << 16), ONES((n) | 5 << 16), ONES((n) | 6 << 16), ONES((n) | 7 << 16), \
-	ONES((n) | 8 << 16), ONES((n) | 9 << 16)
-#define HUNDREDS(n) TENS(n), TENS((n) | 1 << 8), TENS((n) | 2 << 8), TENS((n) | 3 << 8), \
+	ONES((n) | 8 << 16), ONES((n) | 9 << 16) }
+#define HUNDREDS(n) { TENS(n), TENS((n) | 1 << 8), TENS((n) | 2 << 8), TENS((n) | 3 << 8), \
 	TENS((n) | 4 << 8), TENS((n) | 5 << 8), TENS((n) | 6 << 8), TENS((n) | 7 << 8), \
-	TENS((n) | 8 << 8), TENS((n) | 9 << 8)
+	TENS((n) | 8 << 8), TENS((n) | 9 << 8) }
 /* clang-format on */
 
 /* The digits of each number, one in each byte and the first lowest. */
-static const __u32 four_digits[HALF_GROUP] = {
-	HUNDREDS(0), HUNDREDS(1), HUNDREDS(2), HUNDREDS(3), HUNDREDS(4),
-	HUNDREDS(5), HUNDREDS(6), HUNDREDS(7), HUNDREDS(8), HUNDREDS(9),
-};
+static const union {
+	__u32 by_digit[10][10][10][10];
+	__u32 of[HALF_GROUP];
+} four_digits = { {
+	HUNDREDS(0),
+	HUNDREDS(1),
+	HUNDREDS(2),
+	HUNDREDS(3),
+	HUNDREDS(4),
+	HUNDREDS(5),
+	HUNDREDS(6),
+	HUNDREDS(7),
+	HUNDREDS(8),
+	HUNDREDS(9),
+} };
 
 void word_set(struct word *word, const char *text, const char *end)
 {
@@ -44,7 +55,7 @@ void words_init(struct word words[G_MAXUINT8 + 1], namer names, const char *abse
 /* The eight digits of a number below GROUP, one in each byte and the first lowest. */
 static inline __u64 digits_of(__u32 value)
 {
-	return four_digits[value / HALF_GROUP] | (__u64)four_digits[value % HALF_GROUP] << 32;
+	return four_digits.of[value / HALF_GROUP] | (__u64)four_digits.of[value % HALF_GROUP] << 32;
 }
 
 static char *put_group(char *at, __u64 digits, unsigned int skip)

@@ -136,7 +136,7 @@ static void close_gaps(struct map *map)
 static void count_working_set(struct map *map)
 {
 	size_t words = words_per_column(map);
-	g_autofree __u64 *earlier = g_new0(__u64, words);
+	__u64 *earlier = g_new0(__u64, words);
 	const __u64 *bits = map->sampled;
 
 	for (struct slice *slice = map->slices; slice < map->slices + map->columns; slice++) {
@@ -148,6 +148,7 @@ static void count_working_set(struct map *map)
 			earlier[i] |= *bits;
 		}
 	}
+	g_free(earlier);
 }
 
 void map_end_cells(struct map *map)

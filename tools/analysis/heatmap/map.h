@@ -9,6 +9,7 @@
 
 #include "analysis/driver.h"
 
+/* No map has more, whatever its shape allows. */
 #define MAP_MAX_COLUMNS 2000
 
 struct page {
@@ -47,7 +48,7 @@ struct slice {
 	enum gap gap; /* the worst */
 };
 
-/* What a form of output has room for. The map may take fewer columns, and MAP_MAX_COLUMNS at most. */
+/* What a form of output has room for. The map may take fewer columns. */
 struct shape {
 	unsigned int columns;
 	unsigned int rows;

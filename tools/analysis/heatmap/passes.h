@@ -8,7 +8,7 @@
 /* A batch of samples can share one time, so finer columns would show false gaps. */
 #define MIN_TIMES_PER_COLUMN 2
 
-/* The accesses of a group that have a weight, which the detail samples lack, and their pages' keys. */
+/* The accesses of a group but its detail samples, which have no weight, and their pages. */
 struct counted {
 	size_t count;
 	const struct access *accesses[GROUP_SIZE];

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where a dump, an export or a picture goes. A path of "-" is standard output. These die on failure. */
+/* Where a dump, an export or a picture goes; "-" is standard output. These die on failure. */
 #ifndef ADDRTRACE_RESULTS_H
 #define ADDRTRACE_RESULTS_H
 

@@ -40,7 +40,7 @@ struct exporter {
 
 /* NULL past the last. */
 const struct export_format *export_format_at(unsigned int index);
-/* Takes one whose first three members are set. Only this can refuse a trace, so open the sink next. */
+/* Set the first three members before, and the sink after: only this can refuse a trace. */
 int export_prepare(struct exporter *export, struct addrtrace_error *error);
 void export_clear(struct exporter *export);
 /* After it is written: sentences on what the export lacks, in an array that owns them. */
