@@ -46,6 +46,7 @@ static void *read_runs(void *unused)
 
 int main(int argc, char **argv)
 {
+	const struct addrtrace_pass *pass = ADDRTRACE_PASS(.omit = ADDRTRACE_OMIT_ADDRESSES);
 	long nr_threads = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
 	const struct addrtrace_problem *problem;
 	pthread_t threads[MAX_THREADS];
@@ -55,8 +56,7 @@ int main(int argc, char **argv)
 	if (nr_threads < 1 || nr_threads > MAX_THREADS)
 		errx(2, "usage: levels FILE THREADS, with 1 to %d threads", MAX_THREADS);
 	if (addrtrace_trace_open(&trace, (const char *const *)argv + 1, 1, &error) ||
-	    addrtrace_trace_start_pass(trace, ADDRTRACE_PASS(.omit = ADDRTRACE_OMIT_ADDRESSES),
-				       &error))
+	    addrtrace_trace_start_pass(trace, pass, &error))
 		errx(1, "%s", error.message);
 	for (long i = 0; i < nr_threads; i++) {
 		if (pthread_create(&threads[i], NULL, read_runs, NULL))

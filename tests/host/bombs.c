@@ -172,7 +172,8 @@ static void so_are_chunks_that_overlap(void **state G_GNUC_UNUSED)
 	GByteArray *file = file_new();
 
 	/* Each payload holds the headers that follow, and ends in the middle of one. */
-	header.size = header.stored_size = 400001;
+	header.size = 400001;
+	header.stored_size = header.size;
 	zeros = g_malloc0(header.size);
 	chunk_seal(&header, zeros);
 	for (size_t i = 0; i < 30000; i++)

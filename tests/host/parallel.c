@@ -12,7 +12,7 @@
 #include <addrtrace/addrtrace.h>
 #include <cmocka.h>
 
-#define NR_CPUS	     3
+#define NR_STREAMS   3
 #define NR_SAMPLES   40000
 #define FIRST_WEIGHT 7
 #define MAX_THREADS  9
@@ -121,7 +121,7 @@ static int set_up(void **state)
 					       &(struct addrtrace_machine){}, true, NULL),
 			 0);
 	encoder = addrtrace_encoder_new(writer);
-	for (__u32 cpu = 0; cpu < NR_CPUS; cpu++)
+	for (__u32 cpu = 0; cpu < NR_STREAMS; cpu++)
 		write_stream(fixture, encoder, cpu);
 	addrtrace_encoder_free(encoder);
 	for (__u64 time = 0; time < NR_ENTRIES; time++) {
@@ -237,7 +237,7 @@ static void threads_get_every_sample_with_its_weight_and_attachments(void **stat
 	struct result result;
 
 	read_on_any_number(fixture, &result);
-	assert_int_equal(result.samples, NR_CPUS * NR_SAMPLES);
+	assert_int_equal(result.samples, NR_STREAMS * NR_SAMPLES);
 	assert_int_equal(result.misweighed, 0);
 	assert_int_equal(result.parted, 0);
 	assert_string_equal(result.notes->str, fixture->notes->str);

@@ -24,7 +24,7 @@ struct addrtrace_run {
 	size_t count; /* 1 to ADDRTRACE_MAX_RUN */
 	__u32 cpu;
 	__u64 position; /* how many records the pass has before these */
-	/* Before the first record. A stream that has lost its START begins with another's weight. */
+	/* Before the first record. A stream without its START begins with another's weight. */
 	struct addrtrace_weigher weigher;
 };
 

@@ -19,7 +19,7 @@ struct addrtrace_watch {
 	 * found in /proc is described as of an earlier time, when it may have joined the target.
 	 */
 	void (*entry)(void *context, const struct addrtrace_sideband *entry);
-	/* May be NULL. Says, about four times a second, that the kernel's entries up to @time have come. */
+	/* Says about four times a second that entries up to @time have come. May be NULL. */
 	void (*progress)(void *context, __u64 time);
 	void *context;
 };

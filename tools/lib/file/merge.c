@@ -71,19 +71,21 @@ static bool refill(struct addrtrace_trace *trace, struct cursor *cursor)
 	return false;
 }
 
-static bool has_records(struct addrtrace_trace *trace, struct cursor *cursor)
+static inline bool has_records(struct addrtrace_trace *trace, struct cursor *cursor)
 {
 	return G_LIKELY(cursor->next != cursor->end) || refill(trace, cursor);
 }
 
 /* An attachment, or a record that has no time, is due at once. */
-static struct heap_entry entry_of(struct cursor *cursor)
+static inline struct heap_entry entry_of(struct cursor *cursor)
 {
 	const union addrtrace_record *record = cursor->next;
-	bool timed = G_LIKELY(record->type == ADDRTRACE_RECORD_SAMPLE) ||
-		     (addrtrace_is_note(record) && record_has_time(record));
 
-	return (struct heap_entry){ timed ? record->sample.time : 0, cursor };
+	if (G_LIKELY(record->type == ADDRTRACE_RECORD_SAMPLE))
+		return (struct heap_entry){ record->sample.time, cursor };
+	if (addrtrace_is_attachment(record) || !record_has_time(record))
+		return (struct heap_entry){ 0, cursor };
+	return (struct heap_entry){ record->sample.time, cursor };
 }
 
 /* Puts @moved at or below @hole. */
