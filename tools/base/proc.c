@@ -28,8 +28,8 @@ static char **ids_of(const char *directory)
 	return values_of(status, "\nNSpid:\t");
 }
 
-/* How far this namespace lies inside that of /proc. A kernel without them lists no ids. */
-static unsigned int own_depth(void)
+/* A kernel without pid namespaces lists no ids. */
+unsigned int proc_depth(void)
 {
 	g_auto(GStrv) ids = ids_of("/proc/self");
 
@@ -42,7 +42,7 @@ static bool is_foreign(void)
 	return access("/proc/self", F_OK);
 }
 
-static __u32 number_of(__u32 pid, unsigned int depth)
+__u32 proc_number(__u32 pid, unsigned int depth)
 {
 	g_autofree char *info = NULL;
 	g_auto(GStrv) number = NULL;
@@ -59,11 +59,6 @@ static __u32 number_of(__u32 pid, unsigned int depth)
 	return number ? MAX(g_ascii_strtoll(*number, NULL, 10), 0) : 0;
 }
 
-__u32 proc_number(__u32 pid)
-{
-	return number_of(pid, own_depth());
-}
-
 static __u32 id_of(const char *directory, const char *name, unsigned int depth)
 {
 	g_autofree char *path = NULL;
@@ -78,11 +73,10 @@ static __u32 id_of(const char *directory, const char *name, unsigned int depth)
 	return g_ascii_strtoull(ids[depth], NULL, 10);
 }
 
-static GArray *list_tasks(const char *path, bool are_processes)
+static GArray *list_tasks(const char *path, bool are_processes, unsigned int depth)
 {
 	GArray *tasks = g_array_new(FALSE, FALSE, sizeof(struct proc_task));
 	g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
-	unsigned int depth = own_depth();
 	const char *name;
 
 	while (directory && (name = g_dir_read_name(directory))) {
@@ -90,7 +84,7 @@ static GArray *list_tasks(const char *path, bool are_processes)
 
 		task.id = task.number ? id_of(path, name, depth) : 0;
 		/* The id may be from another namespace of the same depth. */
-		if (task.id && (!are_processes || number_of(task.id, depth) == task.number))
+		if (task.id && (!are_processes || proc_number(task.id, depth) == task.number))
 			g_array_append_val(tasks, task);
 	}
 	return tasks;
@@ -98,12 +92,12 @@ static GArray *list_tasks(const char *path, bool are_processes)
 
 GArray *proc_processes(void)
 {
-	return list_tasks("/proc", true);
+	return list_tasks("/proc", true, proc_depth());
 }
 
-GArray *proc_threads(__u32 number)
+GArray *proc_threads(__u32 number, unsigned int depth)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%u/task", number);
 
-	return list_tasks(path, false);
+	return list_tasks(path, false, depth);
 }

@@ -14,10 +14,12 @@ struct proc_task {
 	__u32 id;
 };
 
+/* How far this namespace lies inside that of /proc. It is slow, so ask once for many tasks. */
+unsigned int proc_depth(void);
 /* A process's name in /proc, or 0 if it has none. */
-__u32 proc_number(__u32 pid);
+__u32 proc_number(__u32 pid, unsigned int depth);
 /* Arrays of struct proc_task: this namespace's processes, and the threads of one of them. */
 GArray *proc_processes(void);
-GArray *proc_threads(__u32 number);
+GArray *proc_threads(__u32 number, unsigned int depth);
 
 #endif

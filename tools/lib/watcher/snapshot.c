@@ -129,8 +129,8 @@ static bool add_mappings(struct snapshot *snapshot, __u32 pid)
 
 void snapshot_process(struct snapshot *snapshot, __u32 pid)
 {
-	__u32 number = proc_number(pid);
-	g_autoptr(GArray) threads = proc_threads(number);
+	__u32 number = proc_number(pid, snapshot->depth);
+	g_autoptr(GArray) threads = proc_threads(number, snapshot->depth);
 	bool mapped = false;
 
 	for (guint i = 0; i < threads->len; i++) {
@@ -151,6 +151,7 @@ void snapshot_begin(struct snapshot *snapshot, const struct addrtrace_watch *wat
 {
 	snapshot->watch = watch;
 	snapshot->time = time;
+	snapshot->depth = proc_depth();
 	snapshot->build_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 						    (GDestroyNotify)g_bytes_unref);
 }

@@ -11,6 +11,7 @@
 struct snapshot {
 	const struct addrtrace_watch *watch;
 	__u64 time;
+	unsigned int depth; /* from proc_depth() */
 	__u32 thread; /* the name in /proc of the one whose mappings are being read */
 	GHashTable *build_ids; /* by device and inode */
 };
