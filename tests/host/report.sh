@@ -7,7 +7,7 @@
 # shellcheck source=tests/analysis.sh
 . "$TOP/tests/analysis.sh"
 
-readonly KEYS=(level function line symbol mapping page hugepage cacheline node thread sharing)
+readonly KEYS=(level function line symbol mapping page hugepage cacheline node thread cpu sharing)
 
 scripted >basic <<'END'
 stream node=0
@@ -64,6 +64,8 @@ sample count=50 address=0x2000 cpu=1
 END
 check_answer 'each CPU has its own weight' '[2500,"0x1000",80]' \
 	'[.estimate, .rows[0].address, .rows[0].percent]' --by page hybrid
+check_answer 'CPUs, ranked by weight' '[[0,2,2000,80],[1,50,500,20]]' \
+	'[.rows[] | [.cpu, .samples, .estimate, .percent]]' --by cpu hybrid
 printf 'stream event=loads\nstream unit=tracked-loads event=loads\nsample address=1 cpu=1\n' |
 	scripted >tracked
 check_output 'tracked loads give a lower bound' 'at least 100 loads' addrtrace report tracked

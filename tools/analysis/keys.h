@@ -20,6 +20,7 @@
 	KEY(cacheline, 20, true) \
 	KEY(node, 0, true)       \
 	KEY(thread, 20, false)   \
+	KEY(cpu, 0, false)       \
 	KEY(sharing, 10, true)
 
 #define DECLARE_VIEW(name, top, takes_phys) extern const struct view_type name##_view;
