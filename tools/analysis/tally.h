@@ -63,24 +63,26 @@ extern const struct ratio store_masks[OP_MASK + 1]; /* by op */
 extern const struct ratio miss_masks[ADDRTRACE_LEVEL_COUNT][2]; /* L1 and L3, by a load's level */
 extern const struct ratio flag_masks[4]; /* by a flag and the HAS_ flag that lies below it */
 
-static inline void ratio_add(struct ratio *ratio, struct ratio mask, __u64 weight)
+/* Two sums that lie side by side, to be added in one instruction. */
+typedef __u64 sum_pair __attribute__((vector_size(2 * sizeof(__u64)), aligned(8), may_alias));
+
+static inline void ratio_add(struct ratio *ratio, const struct ratio *mask, __u64 weight)
 {
-	ratio->part += mask.part & weight;
-	ratio->whole += mask.whole & weight;
+	*(sum_pair *)ratio += *(const sum_pair *)mask & weight;
 }
 
-static inline void rate_add(struct rate *rate, struct ratio mask, __u64 weight,
+static inline void rate_add(struct rate *rate, const struct ratio *mask, __u64 weight,
 			    const struct group *group)
 {
 	ratio_add(&rate->ratio, mask, weight);
 	if (group->uneven)
-		rate->excess += excess_of(mask.whole & weight, group->usual_weight);
+		rate->excess += excess_of(mask->whole & weight, group->usual_weight);
 }
 
 /* @has is a flag such as ADDRTRACE_SAMPLE_HAS_HITM. */
-static inline struct ratio flag_mask(const struct addrtrace_sample *sample, unsigned int has)
+static inline const struct ratio *flag_mask(const struct addrtrace_sample *sample, unsigned int has)
 {
-	return flag_masks[sample->flags / has % G_N_ELEMENTS(flag_masks)];
+	return &flag_masks[sample->flags / has % G_N_ELEMENTS(flag_masks)];
 }
 
 /* A newer module's level counts as unknown. */
@@ -96,26 +98,24 @@ static inline ALWAYS_INLINE void tally_add(struct tally *restrict tally, const s
 	unsigned int op = sample->flags & OP_MASK;
 	const struct ratio *misses =
 		miss_masks[sample_level(sample) & -(op != ADDRTRACE_SAMPLE_STORE)];
-	struct ratio tlb = flag_mask(sample, ADDRTRACE_SAMPLE_HAS_TLB);
+	const struct ratio *tlb = flag_mask(sample, ADDRTRACE_SAMPLE_HAS_TLB);
 	__u64 weight = access->weight, detail = access->detail_weight, usual = group->usual_weight;
 	__u64 timed = detail * !!(sample->flags & ADDRTRACE_SAMPLE_HAS_LATENCY);
 	__u64 cycles = timed * sample->latency;
 
-	tally->samples++;
-	tally->weight += weight;
-	ratio_add(&tally->ratios[RATE_STORES], store_masks[op], weight);
-	ratio_add(&tally->ratios[RATE_L1_MISSES], misses[0], detail);
-	ratio_add(&tally->ratios[RATE_L3_MISSES], misses[1], detail);
+	*(sum_pair *)&tally->samples += (sum_pair){ 1, weight };
+	ratio_add(&tally->ratios[RATE_STORES], &store_masks[op], weight);
+	ratio_add(&tally->ratios[RATE_L1_MISSES], &misses[0], detail);
+	ratio_add(&tally->ratios[RATE_L3_MISSES], &misses[1], detail);
 	ratio_add(&tally->ratios[RATE_TLB_MISSES], tlb, detail);
-	tally->ratios[RATE_LATENCY].part += cycles;
-	tally->ratios[RATE_LATENCY].whole += timed;
+	*(sum_pair *)&tally->ratios[RATE_LATENCY] += (sum_pair){ cycles, timed };
 	tally->squared_latency += (__uint128_t)cycles * sample->latency;
 	if (!group->uneven)
 		return;
 	tally->excess[RATE_STORES] += excess_of(weight, usual);
 	tally->excess[RATE_L1_MISSES] += excess_of(misses[0].whole & detail, usual);
 	tally->excess[RATE_L3_MISSES] += excess_of(misses[1].whole & detail, usual);
-	tally->excess[RATE_TLB_MISSES] += excess_of(tlb.whole & detail, usual);
+	tally->excess[RATE_TLB_MISSES] += excess_of(tlb->whole & detail, usual);
 	tally->excess[RATE_LATENCY] += excess_of(timed, usual);
 }
 

@@ -78,15 +78,14 @@ static void nodes_add(struct view *view, const struct group *group)
 		int home = access->cpu < machine->nr_cpus ? machine->cpu_nodes[access->cpu] : -1;
 		const struct bank *bank = NULL;
 		struct node *node;
-		__u64 known;
+		bool known;
 
 		if (access->sample->flags & ADDRTRACE_SAMPLE_HAS_PADDR)
 			bank = span_find(nodes->banks, sizeof(*bank), access->sample->paddr);
 		node = &nodes->nodes[bank ? bank->node : NO_NODE];
 		known = bank && home >= 0;
 		tally_add(&node->tally, group, access);
-		rate_add(&node->foreign,
-			 (struct ratio){ -(known & (node - nodes->nodes != home)), -known },
+		rate_add(&node->foreign, &flag_masks[known | (node - nodes->nodes != home) << 1],
 			 access->weight, group);
 	}
 }
