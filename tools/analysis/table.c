@@ -36,7 +36,7 @@ static void *allocate(size_t bytes, size_t modest)
 	mapped = mmap(NULL, bytes + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE,
 		      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (mapped == MAP_FAILED)
-		g_error("failed to allocate %zu bytes", bytes);
+		g_error("no memory for %zu more bytes of a table", bytes);
 	memory = mapped + -(uintptr_t)mapped % HUGE_PAGE_BYTES;
 	munmap(mapped, memory - mapped);
 	munmap(memory + bytes, mapped + HUGE_PAGE_BYTES - memory);
