@@ -235,7 +235,7 @@ static void merge_totals(struct pass *pass, const struct worker *worker)
 static void work(struct pass *pass, bool is_first)
 {
 	g_autofree struct worker *worker = g_new0(struct worker, 1);
-	g_autofree struct view **views = g_new(struct view *, pass->nr_views);
+	g_autofree struct view **views = g_new0(struct view *, pass->nr_views);
 	bool alone = pass->nr_threads == 1;
 
 	for (size_t i = 0; i < pass->nr_views; i++)
