@@ -26,7 +26,9 @@ int main(int argc, char **argv)
 
 		if (bytes <= 0)
 			errx(EXIT_FAILURE, "the stream ended or failed");
-		if (records[0].type != ADDRTRACE_RECORD_SAMPLE)
+		/* A weight has the time of the sample that follows it. */
+		if (records[0].type != ADDRTRACE_RECORD_SAMPLE &&
+		    records[0].type != ADDRTRACE_RECORD_WEIGHT)
 			continue;
 		printf("%llu %zu\n", (now - records[0].sample.time) / NS_PER_MS,
 		       bytes / sizeof(*records));
