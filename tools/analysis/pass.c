@@ -24,7 +24,7 @@ struct pass {
 /* A thread's share of a pass. */
 struct worker {
 	struct pass *pass;
-	struct view **views; /* its parts; on one thread, the views themselves */
+	struct view **views; /* its parts, up to a NULL; on one thread, the views themselves */
 	struct totals totals;
 	__u64 undecided;
 	struct group group;
@@ -128,9 +128,9 @@ static void feed_group(struct worker *worker)
 	check_weight(pass, &worker->totals);
 	if (group->names)
 		name_group(group);
-	for (size_t i = 0; i < pass->nr_views; i++) {
-		if (!is_satisfied(worker->views[i]))
-			worker->views[i]->type->add(worker->views[i], group);
+	for (struct view **view = worker->views; *view; view++) {
+		if (!is_satisfied(*view))
+			(*view)->type->add(*view, group);
 	}
 }
 
@@ -168,7 +168,7 @@ static void merge_large_parts(struct worker *worker)
 {
 	struct pass *pass = worker->pass;
 
-	for (size_t i = 0; i < pass->nr_views; i++) {
+	for (size_t i = 0; worker->views[i]; i++) {
 		struct view *part = worker->views[i];
 
 		if (part == part->whole || !part->type->bytes ||
@@ -234,8 +234,8 @@ static void merge_totals(struct pass *pass, const struct worker *worker)
 
 static void work(struct pass *pass, bool is_first)
 {
-	g_autofree struct worker *worker = g_new0(struct worker, 1);
-	g_autofree struct view **views = g_new0(struct view *, pass->nr_views);
+	struct view **views = g_new0(struct view *, pass->nr_views + 1);
+	struct worker *worker = g_new0(struct worker, 1);
 	bool alone = pass->nr_threads == 1;
 
 	for (size_t i = 0; i < pass->nr_views; i++)
@@ -251,10 +251,12 @@ static void work(struct pass *pass, bool is_first)
 	else
 		read_runs(worker, is_first);
 
-	for (size_t i = 0; i < pass->nr_views && !alone; i++)
+	for (size_t i = 0; views[i] && !alone; i++)
 		merge_part(pass, views[i]);
 	merge_totals(pass, worker);
 	g_clear_pointer(&worker->group.names, names_cache_free);
+	g_free(worker);
+	g_free(views);
 }
 
 static void *help(void *pass)
