@@ -14,9 +14,36 @@
 /* Of one sample. */
 #define ADDRTRACE_MAX_ATTACHMENTS 63
 
+/* Types from 128 on are the recorder's. The module never writes them. */
+#define ADDRTRACE_RECORD_BLOCK 128
+
+/*
+ * Under "record --heap": the heap block that held the sample's address at the sample's time. It is
+ * the sample's first attachment. A sample without one was in no block, or in a process whose
+ * allocations were not logged.
+ */
+struct addrtrace_block {
+	__u8 type;
+	__u8 reserved[7];
+	__u64 time; /* the sample's */
+	__u64 site; /* where it was allocated, from 1; 0 if it is not known whether there was a block */
+	__u64 start;
+	__u64 size; /* as the program asked for it */
+	__u64 reserved2;
+} __attribute__((may_alias));
+
 static inline bool addrtrace_is_attachment(const union addrtrace_record *record)
 {
-	return record->type == ADDRTRACE_RECORD_RAW;
+	return record->type == ADDRTRACE_RECORD_RAW || record->type == ADDRTRACE_RECORD_BLOCK;
+}
+
+/* The block of @sample, in an array of one CPU's records that stops at @end; or NULL. */
+static inline const struct addrtrace_block *addrtrace_block_of(const union addrtrace_record *sample,
+							       const union addrtrace_record *end)
+{
+	return sample + 1 < end && sample[1].type == ADDRTRACE_RECORD_BLOCK ?
+		       (const struct addrtrace_block *)(sample + 1) :
+		       NULL;
 }
 
 static inline bool addrtrace_is_note(const union addrtrace_record *record)
