@@ -129,15 +129,20 @@ static void do_memory(void)
 		(struct addrtrace_memory){ number("from"), number("to"), number("node") };
 }
 
-static void add_sideband(struct addrtrace_sideband entry)
+static void add_named(struct addrtrace_sideband entry, const char *escaped)
 {
-	g_autofree char *name = g_strcompress(text("name"));
+	g_autofree char *name = g_strcompress(escaped);
 
 	entry.time = now += TICK;
 	entry.pid = number("pid");
 	entry.tid = number_or("tid", entry.pid);
 	entry.name = name;
 	must(addrtrace_writer_add_sideband(writer, &entry, &error));
+}
+
+static void add_sideband(struct addrtrace_sideband entry)
+{
+	add_named(entry, text("name"));
 }
 
 static void do_exec(void)
@@ -213,6 +218,47 @@ static void do_remapped(void)
 	add_range(ADDRTRACE_SIDEBAND_REMAPPED);
 }
 
+/* As in: site site=1 frames="0x401234 0x401300" blocks=8 bytes=512 [label=pool] */
+static void do_site(void)
+{
+	struct addrtrace_sideband entry = { .type = ADDRTRACE_SIDEBAND_SITE,
+					    .offset = number("site") };
+
+	add_named(entry, text("frames"));
+	entry.type = ADDRTRACE_SIDEBAND_SITE_LABEL;
+	if (g_hash_table_contains(settings, "label"))
+		add_named(entry, text("label"));
+	entry.type = ADDRTRACE_SIDEBAND_SITE_TOTALS;
+	entry.start = number_or("blocks", 1);
+	entry.length = number_or("bytes", 0);
+	add_named(entry, "");
+}
+
+static void do_heap(void)
+{
+	add_named((struct addrtrace_sideband){ .type = ADDRTRACE_SIDEBAND_HEAP,
+					       .start = number_or("logged", 0),
+					       .length = number_or("lost", 0) },
+		  g_hash_table_lookup(settings, "refusal") ?: "");
+}
+
+/* With site=, a sample is in a block of bytes=. One begins at from=, and at every stride= after. */
+static void attach_block(__u32 cpu, const struct addrtrace_sample *sample)
+{
+	struct addrtrace_block block = { ADDRTRACE_RECORD_BLOCK, .time = sample->time };
+	union addrtrace_record record;
+
+	block.site = number("site");
+	if (block.site) {
+		__u64 from = number_or("from", number("address"));
+
+		block.start = sample->vaddr - (sample->vaddr - from) % number_or("stride", -1);
+		block.size = number("bytes");
+	}
+	memcpy(&record, &block, sizeof(block));
+	emit(cpu, record);
+}
+
 static struct addrtrace_sample first_sample(void)
 {
 	return (struct addrtrace_sample){
@@ -240,6 +286,7 @@ static void do_sample(void)
 	const struct addrtrace_sample first = first_sample();
 	__u64 count = number("count"), threads = number("threads"), first_cpu = number("cpu");
 	__u64 step = number("step"), spread = number("spread"), code = number("code");
+	bool in_block = g_hash_table_contains(settings, "site");
 	static __u64 random = 1;
 
 	for (__u64 i = 0; i < count; i++) {
@@ -253,6 +300,8 @@ static void do_sample(void)
 		record.sample.ip += (random >> 48) % code;
 		streams[cpu].books.written++;
 		emit(cpu, record);
+		if (in_block)
+			attach_block(cpu, &record.sample);
 	}
 }
 
@@ -339,6 +388,7 @@ static const struct {
 	{ "mmap", do_mmap },	       { "forget", do_forget },	      { "sample", do_sample },
 	{ "lost", do_lost },	       { "halt", do_halt },	      { "weigh", do_weight },
 	{ "unmap", do_unmap },	       { "remap", do_remap },	      { "remapped", do_remapped },
+	{ "site", do_site },	       { "heap", do_heap },
 };
 
 static void run_line(const char *line)

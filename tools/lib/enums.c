@@ -72,8 +72,9 @@ const char *addrtrace_end_name(unsigned int value)
 const char *addrtrace_sideband_name(unsigned int value)
 {
 	static const char *const names[] = {
-		"none", "comm",	 "exec",  "fork",     "exit",	   "mmap",
-		"lost", "unmap", "remap", "remapped", "no-remaps",
+		"none",	     "comm", "exec",	   "fork",	  "exit",
+		"mmap",	     "lost", "unmap",	   "remap",	  "remapped",
+		"no-remaps", "site", "site-label", "site-totals", "heap",
 	};
 
 	return PICK(names, value);

@@ -148,6 +148,15 @@ static void print_raw(struct sink *sink, const struct addrtrace_raw *raw)
 	sink_commit(sink, put_text(at, "\n"));
 }
 
+static void print_block(struct sink *sink, const struct addrtrace_block *block)
+{
+	if (block->site)
+		sink_printf(sink, "block 0x%llx-0x%llx of site %llu\n", block->start,
+			    block->start + block->size, block->site);
+	else
+		sink_printf(sink, "block unknown\n");
+}
+
 static void print_weight(struct sink *sink, const struct addrtrace_weight *weight)
 {
 	g_autofree char *causes = names_of_bits(addrtrace_thinning_name, weight->causes, ", ");
@@ -184,6 +193,9 @@ static void print_note(const struct dump *dump, __u32 cpu, const union addrtrace
 		break;
 	case ADDRTRACE_RECORD_RAW:
 		print_raw(sink, &record->raw);
+		break;
+	case ADDRTRACE_RECORD_BLOCK:
+		print_block(sink, (const struct addrtrace_block *)record);
 		break;
 	case ADDRTRACE_RECORD_WEIGHT:
 		print_weight(sink, &record->weight);
@@ -231,6 +243,14 @@ static void print_sideband(const struct dump *dump, const struct addrtrace_sideb
 		    name_of(addrtrace_sideband_name, entry->type));
 	if (entry->type == ADDRTRACE_SIDEBAND_MMAP)
 		print_mapping(sink, entry);
+	else if (entry->type == ADDRTRACE_SIDEBAND_HEAP)
+		sink_printf(sink, " %llu calls logged, %llu lost", entry->start, entry->length);
+	else if (entry->type == ADDRTRACE_SIDEBAND_SITE_TOTALS)
+		sink_printf(sink, " %llu: %llu blocks, %llu bytes", entry->offset, entry->start,
+			    entry->length);
+	else if (entry->type == ADDRTRACE_SIDEBAND_SITE ||
+		 entry->type == ADDRTRACE_SIDEBAND_SITE_LABEL)
+		sink_printf(sink, " %llu:", entry->offset);
 	else if (entry->start)
 		sink_printf(sink, " 0x%llx-0x%llx", entry->start, entry->start + entry->length);
 	else if (entry->type == ADDRTRACE_SIDEBAND_FORK)

@@ -121,6 +121,15 @@ static json_t *json_stream(const struct input *input, const struct addrtrace_str
 	return object;
 }
 
+static json_t *json_heap(const struct addrtrace_summary *summary)
+{
+	json_t *object = json_object();
+
+	json_set_count(object, "logged", summary->heap_logged);
+	json_set_count(object, "lost", summary->heap_lost);
+	return object;
+}
+
 json_t *info_json(const struct input *input, const struct weighing *weighings)
 {
 	const struct addrtrace_summary *summary = input->summary;
@@ -142,6 +151,7 @@ json_t *info_json(const struct input *input, const struct weighing *weighings)
 		json_array_append_new(cpus,
 				      json_stream(input, stream, &weighings[stream->start.cpu]));
 	}
+	json_object_set_new(root, "heap", summary->has_heap ? json_heap(summary) : json_null());
 	json_object_set_new(root, "problems", json_problems(input->trace));
 	json_object_set_new(root, "machine",
 			    summary->machine ? json_machine(summary) : json_null());

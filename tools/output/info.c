@@ -94,6 +94,9 @@ static void print_size(FILE *out, const struct input *input)
 	if (summary->version)
 		print_fact(out, "Sideband", "%llu entries, %llu lost", summary->nr_sideband,
 			   summary->lost_sideband);
+	if (summary->has_heap)
+		print_fact(out, "Heap", "%llu allocations and frees logged, %llu lost",
+			   summary->heap_logged, summary->heap_lost);
 }
 
 static void print_phrases(FILE *out, const char *label, const GPtrArray *phrases)

@@ -70,6 +70,11 @@ enum addrtrace_sideband_type {
 	ADDRTRACE_SIDEBAND_REMAP, /* or to move or resize one; flags may be MREMAP_DONTUNMAP */
 	ADDRTRACE_SIDEBAND_REMAPPED, /* where that range is now; of length 0 if the call failed */
 	ADDRTRACE_SIDEBAND_NO_REMAPS, /* the last three could not be recorded */
+	/* Of "record --heap". In the first three, offset is the site, as in addrtrace_block. */
+	ADDRTRACE_SIDEBAND_SITE = 11, /* the name lists its calls' addresses, innermost first */
+	ADDRTRACE_SIDEBAND_SITE_LABEL, /* the name is what a pool calls the site's ranges */
+	ADDRTRACE_SIDEBAND_SITE_TOTALS, /* it has allocated start more blocks, of length bytes */
+	ADDRTRACE_SIDEBAND_HEAP, /* start more calls were logged and length lost, or why none are */
 };
 
 /* Which file is mapped. Shared memory of every kind is a file to the kernel. */
@@ -128,6 +133,9 @@ struct addrtrace_summary {
 	__u64 lost_sideband; /* the sum of the ADDRTRACE_SIDEBAND_LOST entries */
 	__u64 nr_bytes; /* in the files */
 	unsigned int version; /* of the file format; 0 for files saved by cat */
+	bool has_heap; /* it was recorded with --heap */
+	__u64 heap_logged; /* allocations and frees; the sums of the ADDRTRACE_SIDEBAND_HEAP entries */
+	__u64 heap_lost;
 };
 
 /* Record i came from CPU cpus[i]. A batch lasts until the next one is asked for. */

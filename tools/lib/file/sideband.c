@@ -92,22 +92,34 @@ void sideband_rewind(struct sideband *sideband)
 	cursor_init(&sideband->cursor);
 }
 
+static void add_to_summary(struct addrtrace_summary *summary,
+			   const struct addrtrace_sideband *entry)
+{
+	summary->nr_sideband++;
+	if (entry->type == ADDRTRACE_SIDEBAND_LOST)
+		summary->lost_sideband += entry->length;
+	if (entry->type != ADDRTRACE_SIDEBAND_HEAP)
+		return;
+	summary->has_heap = true;
+	summary->heap_logged += entry->start;
+	summary->heap_lost += entry->length;
+}
+
 bool sideband_index(struct addrtrace_trace *trace, __u64 offset, struct remainder payload)
 {
 	struct position chunk = { G_MAXUINT64, offset };
+	struct addrtrace_summary summary = trace->summary;
 	struct addrtrace_sideband entry;
-	__u64 count = 0, lost = 0;
 
-	for (; payload.size; count++) {
+	while (payload.size) {
 		if (!sideband_decode(&payload, &entry))
 			return false;
 		chunk.time = MIN(chunk.time, entry.time);
-		lost += entry.type == ADDRTRACE_SIDEBAND_LOST ? entry.length : 0;
+		add_to_summary(&summary, &entry);
 	}
-	if (count)
+	if (summary.nr_sideband > trace->summary.nr_sideband)
 		g_array_append_val(trace->sideband->chunks, chunk);
-	trace->summary.nr_sideband += count;
-	trace->summary.lost_sideband += lost;
+	trace->summary = summary;
 	return true;
 }
 
