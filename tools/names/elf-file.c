@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "names/compressed.h"
+#include "names/dwarf/debug.h"
 
 /* Linux itself refuses to run a program whose headers fill more than 64 KiB. */
 #define MAX_SEGMENTS (65536 / sizeof(Elf64_Phdr))
@@ -72,8 +73,7 @@ static void free_file(void *data)
 
 	for (int i = 0; i < SYMBOL_KINDS; i++)
 		g_clear_pointer(&file->symbols[i], g_array_unref);
-	g_clear_pointer(&file->units, g_array_unref);
-	g_clear_pointer(&file->sources, g_hash_table_unref);
+	g_clear_pointer(&file->debug, debug_free);
 	g_clear_pointer(&file->segments, g_array_unref);
 	dwarf_end(file->dwarf);
 	dwfl_end(file->session);

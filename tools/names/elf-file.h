@@ -48,8 +48,7 @@ struct elf_file {
 	Dwfl_Module *module;
 	GArray *symbols[SYMBOL_KINDS];
 	Dwarf *dwarf;
-	GArray *units;
-	GHashTable *sources;
+	struct debug *debug;
 };
 
 void elf_files_init(struct elf_files *files, const char *root);
