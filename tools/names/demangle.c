@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "names/image.h"
+#include "names/spelling.h"
 
 /* libiberty would otherwise declare basename() in conflict with the C library. */
 #define HAVE_DECL_BASENAME 1
@@ -83,21 +84,89 @@ static bool demangle_in_time(struct demangling *demangling, const char *name, ti
 	return done;
 }
 
-char *symbol_name(const struct symbol *symbol)
+static bool is_mangled(const char *name)
 {
-	char *name = g_strndup(symbol->name, strnlen(symbol->name, MAX_NAME));
+	return name[0] == '_' && g_ascii_isupper(name[1]);
+}
+
+/* Returns NULL if it cannot. */
+static char *demangled(const char *name)
+{
+	g_autofree char *whole = NULL;
 	struct demangling demangling;
 	timer_t timer;
 	bool done;
 
-	/* A version, as in "stdout@GLIBC_2.2.5", is no part of the name. */
-	*strchrnul(name, '@') = '\0';
-	if (name[0] != '_' || !g_ascii_isupper(name[1]) || !make_timer(&timer, &demangling))
-		return name;
+	if (!is_mangled(name) || !make_timer(&timer, &demangling))
+		return NULL;
 	done = demangle_in_time(&demangling, name, timer);
 	timer_delete(timer);
 	if (!done)
+		return NULL;
+	whole = g_strndup(demangling.text, demangling.length);
+	return name_tidy(whole);
+}
+
+/* gfortran's names for a main program and for what a module holds. It returns NULL for others. */
+static char *from_fortran(const char *name)
+{
+	const char *member = g_str_has_prefix(name, "__") ? strstr(name + 2, "_MOD_") : NULL;
+
+	if (!strcmp(name, "MAIN__"))
+		return g_strdup("main program");
+	if (!member || !g_ascii_islower(name[2]))
+		return NULL;
+	return g_strdup_printf("%.*s::%s", (int)(member - name - 2), name + 2,
+			       member + strlen("_MOD_"));
+}
+
+static bool is_number(const char *text)
+{
+	return *text && !text[strspn(text, G_CSET_DIGITS)];
+}
+
+/*
+ * Go's names have dots and numbers of their own, as in "main.init.0". So a number goes only with
+ * one of these words, or where it is all that follows the name, as for a static local in C.
+ */
+static void cut_suffixes(char *name)
+{
+	static const char *const words[] = { "constprop", "isra",	"part",	       "cold",
+					     "lto_priv",  "llvm",	"localalias",  "_omp_fn",
+					     "__uniq",	  "argprom",	"specialized", "__part",
+					     "argelim",	  "_omp_cpyfn", NULL };
+	char *end = name + strlen(name), *dot;
+	g_autofree char *rest = g_strdup(name);
+
+	while ((dot = memrchr(rest, '.', end - name)) && dot != rest) {
+		bool number = is_number(dot + 1);
+
+		if (!number && !g_strv_contains(words, dot + 1))
+			break;
+		*dot = '\0';
+		end = name + (dot - rest);
+		if (!number || is_mangled(name) || !memrchr(rest, '.', dot - rest))
+			*end = '\0';
+	}
+}
+
+char *symbol_stem(const struct symbol *symbol)
+{
+	char *name = g_strndup(symbol->name, strnlen(symbol->name, MAX_NAME));
+
+	if (symbol->verbatim)
 		return name;
-	g_free(name);
-	return g_strndup(demangling.text, demangling.length);
+	/* A version, as in "stdout@GLIBC_2.2.5", is no part of the name. */
+	*strchrnul(name, '@') = '\0';
+	cut_suffixes(name);
+	return name;
+}
+
+char *symbol_name(const struct symbol *symbol)
+{
+	g_autofree char *stem = symbol_stem(symbol);
+
+	if (symbol->verbatim)
+		return g_steal_pointer(&stem);
+	return demangled(stem) ?: from_fortran(stem) ?: g_steal_pointer(&stem);
 }

@@ -9,6 +9,7 @@ struct symbol {
 	struct span span;
 	const char *name; /* mangled */
 	unsigned int obscurity; /* of several names for one address, the least obscure is shown */
+	bool verbatim; /* the name is a JIT compiler's free text, and no linker's */
 };
 
 struct source_line {
@@ -47,8 +48,10 @@ static inline const struct symbol *image_symbol_at(struct image *image, enum sym
 	return span_find(image_symbols(image, kind), sizeof(struct symbol), address);
 }
 
-/* Demangled, if that can be done within limits. Free the result with g_free(). */
+/* As the source spells it, if it can be demangled within limits. Free the result with g_free(). */
 char *symbol_name(const struct symbol *symbol);
+/* Still mangled, but without the suffixes of a compiler's copies and parts. Free it likewise. */
+char *symbol_stem(const struct symbol *symbol);
 
 /* It takes a lock: ask once for each instruction, not for each sample. */
 struct source_line image_line_at(struct image *image, __u64 address);

@@ -92,7 +92,7 @@ static GArray *read_symbols(struct elf_file *file, enum symbol_kind kind)
 	int count = count_symbols(file);
 
 	for (int i = 1; i < count; i++) {
-		struct symbol symbol;
+		struct symbol symbol = {};
 		GElf_Word section;
 		GElf_Addr address;
 		GElf_Sym entry;

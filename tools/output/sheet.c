@@ -1,14 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
+#include "names/spelling.h"
 #include "output/sheet.h"
 
 /* The first rows of a table decide its columns and their widths. */
 #define HELD_ROWS 1000
-/* One long name should not push every row's last columns off the screen. */
+/* One long path should not push every row's last columns off the screen. */
 #define MAX_WIDTH 44
 #define BAR_WIDTH 20
+/* Names keep this much even if the line is then too long. An address fits in it. */
+#define MIN_NAME_WIDTH 24
+/* For a pipe or a file. */
+#define USUAL_LINE_WIDTH 160
+#define GAP_WIDTH	 2
 /* The least margins that are shown: of a share and a rate in points, of a mean as a part of it. */
 #define WIDE_FOR_SHARE 1
 #define WIDE_FOR_RATE  5
@@ -60,7 +67,7 @@ static char *format_cell(struct sheet *sheet, const struct column *column, const
 	case FORMAT_PATH:
 		return g_path_get_basename(json_string_value(value));
 	default:
-		return g_strdup(json_string_value(value));
+		return name_shorten(json_string_value(value) ?: "", sheet->name_width ?: G_MAXSIZE);
 	}
 }
 
@@ -91,7 +98,7 @@ static bool may_be_named(const struct column *column, const json_t *rows)
 	       json_object_get(json_array_get(rows, 0), column->member);
 }
 
-static void print_held(struct sheet *sheet, bool more)
+static void size_columns(struct sheet *sheet, bool more)
 {
 	size_t index;
 	json_t *row;
@@ -106,8 +113,57 @@ static void print_held(struct sheet *sheet, bool more)
 		}
 		/* A name that none of the first rows has may yet come. */
 		if (width || (more && may_be_named(&sheet->columns[i], sheet->held)))
-			sheet->widths[i] = CLAMP(width, strlen(sheet->columns[i].title), MAX_WIDTH);
+			sheet->widths[i] = MAX(width, strlen(sheet->columns[i].title));
+		if (sheet->columns[i].format != FORMAT_TEXT)
+			sheet->widths[i] = MIN(sheet->widths[i], MAX_WIDTH);
 	}
+}
+
+static size_t line_limit(FILE *out)
+{
+	struct winsize terminal;
+	guint64 columns;
+
+	if (g_ascii_string_to_unsigned(g_getenv("COLUMNS") ?: "", 10, 1, G_MAXUINT16, &columns,
+				       NULL))
+		return columns;
+	if (!ioctl(fileno(out), TIOCGWINSZ, &terminal) && terminal.ws_col)
+		return terminal.ws_col;
+	return USUAL_LINE_WIDTH;
+}
+
+static size_t line_width(const struct sheet *sheet, size_t name_width)
+{
+	size_t sum = strlen(sheet->indent);
+
+	for (size_t i = 0; sheet->columns[i].title; i++) {
+		size_t most = sheet->columns[i].format == FORMAT_TEXT ? name_width : MAX_WIDTH;
+
+		if (sheet->widths[i])
+			sum += MIN(sheet->widths[i], most) + GAP_WIDTH;
+	}
+	return sum - MIN(sum, GAP_WIDTH);
+}
+
+static void fit_names(struct sheet *sheet, bool more)
+{
+	size_t limit = line_limit(sheet->out);
+
+	size_columns(sheet, more);
+	sheet->name_width = MAX(limit, MIN_NAME_WIDTH);
+	if (line_width(sheet, G_MAXSIZE) <= limit)
+		return;
+	while (sheet->name_width > MIN_NAME_WIDTH && line_width(sheet, sheet->name_width) > limit)
+		sheet->name_width--;
+	size_columns(sheet, more);
+}
+
+static void print_held(struct sheet *sheet, bool more)
+{
+	size_t index;
+	json_t *row;
+
+	fit_names(sheet, more);
 	if (json_array_size(sheet->held))
 		print_line(sheet, NULL);
 	json_array_foreach(sheet->held, index, row)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Prints rows as a table of text. It holds only the first of them, to size the columns by. */
+/*
+ * Prints rows as a table of text. It holds only the first of them, to size the columns by, and
+ * shortens the longest names until a line fits the terminal.
+ */
 #ifndef ADDRTRACE_SHEET_H
 #define ADDRTRACE_SHEET_H
 
@@ -17,6 +20,7 @@ struct sheet {
 	const char *indent;
 	json_t *held;
 	size_t widths[MAX_COLUMNS];
+	size_t name_width; /* to which text is shortened; 0 until the columns are sized */
 };
 
 void sheet_open(struct sheet *sheet, FILE *out, const struct column *columns, const char *indent);
