@@ -173,10 +173,10 @@ static void do_forget(void)
 						  .length = number("count") });
 }
 
-static void do_mmap(void)
+static void add_mapping(enum addrtrace_sideband_type type)
 {
 	struct addrtrace_sideband entry = {
-		.type = ADDRTRACE_SIDEBAND_MMAP,
+		.type = type,
 		.start = number("from"),
 		.length = number("to") - number("from"),
 		.offset = number("offset"),
@@ -193,6 +193,26 @@ static void do_mmap(void)
 		entry.build_id[entry.build_id_size++] = g_ascii_xdigit_value(id[0]) << 4 |
 							g_ascii_xdigit_value(id[1]);
 	add_sideband(entry);
+}
+
+static void do_mmap(void)
+{
+	add_mapping(ADDRTRACE_SIDEBAND_MMAP);
+}
+
+static void do_kernel(void)
+{
+	add_mapping(ADDRTRACE_SIDEBAND_KERNEL);
+}
+
+static void do_kernel_symbol(void)
+{
+	add_mapping(ADDRTRACE_SIDEBAND_KERNEL_SYMBOL);
+}
+
+static void do_jit(void)
+{
+	add_mapping(ADDRTRACE_SIDEBAND_JIT_SYMBOL);
 }
 
 static void add_range(enum addrtrace_sideband_type type)
@@ -383,12 +403,16 @@ static const struct {
 	void (*run)(void);
 	bool in_header;
 } verbs[] = {
-	{ "stream", do_stream, true }, { "memory", do_memory, true }, { "exec", do_exec },
-	{ "comm", do_comm },	       { "fork", do_fork },	      { "exit", do_exit },
-	{ "mmap", do_mmap },	       { "forget", do_forget },	      { "sample", do_sample },
-	{ "lost", do_lost },	       { "halt", do_halt },	      { "weigh", do_weight },
-	{ "unmap", do_unmap },	       { "remap", do_remap },	      { "remapped", do_remapped },
-	{ "site", do_site },	       { "heap", do_heap },
+	{ "stream", do_stream, true }, { "memory", do_memory, true },
+	{ "exec", do_exec },	       { "comm", do_comm },
+	{ "fork", do_fork },	       { "exit", do_exit },
+	{ "mmap", do_mmap },	       { "forget", do_forget },
+	{ "sample", do_sample },       { "lost", do_lost },
+	{ "halt", do_halt },	       { "weigh", do_weight },
+	{ "unmap", do_unmap },	       { "remap", do_remap },
+	{ "remapped", do_remapped },   { "site", do_site },
+	{ "heap", do_heap },	       { "kernel", do_kernel },
+	{ "ksym", do_kernel_symbol },  { "jit", do_jit },
 };
 
 static void run_line(const char *line)

@@ -72,9 +72,10 @@ const char *addrtrace_end_name(unsigned int value)
 const char *addrtrace_sideband_name(unsigned int value)
 {
 	static const char *const names[] = {
-		"none",	     "comm", "exec",	   "fork",	  "exit",
-		"mmap",	     "lost", "unmap",	   "remap",	  "remapped",
-		"no-remaps", "site", "site-label", "site-totals", "heap",
+		"none",	     "comm",   "exec",		"fork",	       "exit",
+		"mmap",	     "lost",   "unmap",		"remap",       "remapped",
+		"no-remaps", "site",   "site-label",	"site-totals", "heap",
+		"unused",    "kernel", "kernel-symbol", "jit-symbol",
 	};
 
 	return PICK(names, value);

@@ -5,6 +5,7 @@
 
 #include <linux/addrtrace.h>
 
+#include "archive.h"
 #include "enums.h"
 #include "error.h"
 #include "host.h"

@@ -75,6 +75,10 @@ enum addrtrace_sideband_type {
 	ADDRTRACE_SIDEBAND_SITE_LABEL, /* the name is what a pool calls the site's ranges */
 	ADDRTRACE_SIDEBAND_SITE_TOTALS, /* it has allocated start more blocks, of length bytes */
 	ADDRTRACE_SIDEBAND_HEAP, /* start more calls were logged and length lost, or why none are */
+	/* Names that no mapped file holds. A symbol is a function's if prot has PROT_EXEC. */
+	ADDRTRACE_SIDEBAND_KERNEL = 16, /* the kernel or a module: its start and its build id */
+	ADDRTRACE_SIDEBAND_KERNEL_SYMBOL, /* offset is the start of its KERNEL entry */
+	ADDRTRACE_SIDEBAND_JIT_SYMBOL, /* holds for all of its process's life */
 };
 
 /* Which file is mapped. Shared memory of every kind is a file to the kernel. */

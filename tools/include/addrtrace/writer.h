@@ -39,6 +39,12 @@ int addrtrace_writer_add_sideband(struct addrtrace_writer *writer,
 				  struct addrtrace_error *error);
 /* Writes the sideband that is held back. Call it once a second. */
 int addrtrace_writer_flush(struct addrtrace_writer *writer, struct addrtrace_error *error);
+
+typedef void addrtrace_records_handler(void *context, const union addrtrace_record *records,
+				       size_t count);
+/* Has @handler see all records as they are written, on each encoder's thread. Call it first. */
+void addrtrace_writer_watch_records(struct addrtrace_writer *writer,
+				    addrtrace_records_handler *handler, void *context);
 /* Bytes written so far. */
 __u64 addrtrace_writer_size(struct addrtrace_writer *writer);
 /* Marks the file complete and frees the writer, also on failure. Flush the encoders first. */

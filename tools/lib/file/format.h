@@ -30,6 +30,12 @@ G_STATIC_ASSERT(sizeof(union addrtrace_record) == ADDRTRACE_RECORD_SIZE);
 #define UNPACKED_PER_BYTE  96
 #define RECORDS_ALLOWANCE  (1ULL << 28)
 #define RECORDS_PER_BYTE   32
+/* The same for the files in an archive. Programs shrink to a third or a fifth. */
+#define EMBEDDED_ALLOWANCE (64ULL << 20)
+#define EMBEDDED_PER_BYTE  16
+#define MAX_EMBEDDED_BYTES (4ULL << 30)
+#define MAX_EMBEDDED_FILES 16384
+#define MAX_EMBEDDED_NAME  255
 
 /* How many records, of all CPUs together, a reader keeps decoded while it merges them. */
 #define MERGE_RECORDS (1 << 20)
@@ -51,6 +57,8 @@ enum chunk_kind {
 	CHUNK_SIDEBAND,
 	CHUNK_RECORDS,
 	CHUNK_END,
+	CHUNK_FILE,
+	CHUNK_CONTENT,
 };
 
 enum chunk_compression {

@@ -15,7 +15,7 @@ static const struct source *file_of(const struct addrtrace_trace *trace)
 	return trace->sources.list;
 }
 
-static bool read_header(struct addrtrace_trace *trace, __u64 offset, struct chunk_header *header)
+bool recorded_header(struct addrtrace_trace *trace, __u64 offset, struct chunk_header *header)
 {
 	return source_read(&trace->sources, 0, offset, header, sizeof(*header)) &&
 	       chunk_header_valid(header);
@@ -35,12 +35,12 @@ void decoder_clear(struct decoder *decoder)
 	g_clear_pointer(&decoder->whole, g_free);
 }
 
-static bool open_payload(struct addrtrace_trace *trace, struct unpacker *unpacker, __u64 offset,
-			 size_t max_size, struct unpacked *payload)
+bool recorded_open_payload(struct addrtrace_trace *trace, struct unpacker *unpacker, __u64 offset,
+			   size_t max_size, struct unpacked *payload)
 {
 	struct chunk_header header;
 
-	return read_header(trace, offset, &header) && header.size <= max_size &&
+	return recorded_header(trace, offset, &header) && header.size <= max_size &&
 	       source_read(&trace->sources, 0, offset + sizeof(header),
 			   unpacker_input(unpacker, &header), header.stored_size) &&
 	       chunk_open(unpacker, &header, payload);
@@ -50,7 +50,8 @@ struct remainder recorded_payload(struct addrtrace_trace *trace, __u64 offset)
 {
 	struct unpacked payload;
 
-	if (!open_payload(trace, unpacker_of(&trace->decoder), offset, MAX_PAYLOAD, &payload) ||
+	if (!recorded_open_payload(trace, unpacker_of(&trace->decoder), offset, MAX_PAYLOAD,
+				   &payload) ||
 	    !chunk_unpack(&payload, payload.size))
 		return (struct remainder){};
 	return (struct remainder){ payload.data, payload.size };
@@ -63,8 +64,8 @@ static bool load_chunk(struct addrtrace_trace *trace, struct decoder *decoder, s
 
 	if (!decoder->codec)
 		decoder->codec = codec_new();
-	return open_payload(trace, unpacker_of(decoder), piece.offset, codec_max_size(piece.count),
-			    &payload) &&
+	return recorded_open_payload(trace, unpacker_of(decoder), piece.offset,
+				     codec_max_size(piece.count), &payload) &&
 	       codec_decode(decoder->codec, &payload, trace->pass.omit, records, piece.count);
 }
 
@@ -100,13 +101,17 @@ static int refuse_expansion(const struct addrtrace_trace *trace, __u64 limit, co
 		file_of(trace)->name, limit, what);
 }
 
-/* Records have a limit of their own, but what is stored counts: damaged chunks may overlap. */
+/*
+ * Records and embedded files have limits of their own, but what is stored counts: damaged chunks
+ * may overlap.
+ */
 static int check_unpacked_size(struct addrtrace_trace *trace, const struct chunk_header *header,
 			       struct addrtrace_error *error)
 {
 	__u64 limit = UNPACKED_ALLOWANCE + UNPACKED_PER_BYTE * file_of(trace)->size;
+	bool limited = header->kind == CHUNK_RECORDS || header->kind == CHUNK_CONTENT;
 
-	trace->unpacked_size += header->kind == CHUNK_RECORDS ? header->stored_size : header->size;
+	trace->unpacked_size += limited ? header->stored_size : header->size;
 	if (trace->unpacked_size > limit)
 		return refuse_expansion(trace, limit, "bytes of names and mappings", error);
 	return 0;
@@ -156,6 +161,9 @@ static int index_chunk(struct addrtrace_trace *trace, __u64 offset,
 
 	if (err)
 		return err;
+	if (header->kind == CHUNK_FILE || header->kind == CHUNK_CONTENT)
+		return embedded_index(trace, offset, header, error);
+	trace->past_embedded = true;
 	if (header->kind == CHUNK_RECORDS)
 		return index_add(trace, header->cpu, piece, error);
 	if (!index_facts(trace, offset, header->kind))
@@ -170,7 +178,7 @@ static __u64 find_header(struct addrtrace_trace *trace, __u64 from, struct chunk
 {
 	for (;; from++) {
 		from = source_find(&trace->sources, 0, from, CHUNK_MAGIC);
-		if (from == file_of(trace)->size || read_header(trace, from, header))
+		if (from == file_of(trace)->size || recorded_header(trace, from, header))
 			return from;
 	}
 }
@@ -191,7 +199,7 @@ static int index_chunks(struct addrtrace_trace *trace, struct addrtrace_error *e
 	for (;;) {
 		int err;
 
-		if (!read_header(trace, offset, &header)) {
+		if (!recorded_header(trace, offset, &header)) {
 			/* Search the last payload too: it may be short, not this header wrong. */
 			__u64 found = find_header(trace, payload, &header);
 

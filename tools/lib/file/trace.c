@@ -114,6 +114,7 @@ int addrtrace_trace_open(struct addrtrace_trace **result, const char *const *pat
 	trace->problems = g_ptr_array_new_with_free_func(problem_free);
 	trace->streams = g_ptr_array_new();
 	trace->sideband = sideband_new();
+	trace->embedded = g_ptr_array_new_with_free_func(g_free);
 	err = sources_open(&trace->sources, paths, nr_paths, recognise, error);
 	if (!err)
 		err = index_sources(trace, error);
@@ -169,6 +170,7 @@ void addrtrace_trace_close(struct addrtrace_trace *trace)
 	machine_copy_clear(&trace->machine);
 	decoder_clear(&trace->decoder);
 	sideband_free(trace->sideband);
+	g_ptr_array_unref(trace->embedded);
 	g_ptr_array_unref(trace->problems);
 	sources_close(&trace->sources);
 	g_free(trace);

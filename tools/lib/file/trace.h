@@ -75,6 +75,10 @@ struct addrtrace_trace {
 	__u64 unpacked_size; /* counted against the limit on expansion */
 	struct sideband *sideband;
 	struct machine_copy machine;
+	GPtrArray *embedded;
+	__u64 embedded_size; /* once they are unpacked */
+	__u64 embedded_end; /* an offset, or 0 if there are none */
+	bool past_embedded; /* they come before all other chunks */
 };
 
 static inline struct stream *stream_at(const struct addrtrace_trace *trace, size_t index)
@@ -103,7 +107,15 @@ bool recorded_recognise(const void *first, size_t size);
 int recorded_open(struct addrtrace_trace *trace, struct addrtrace_error *error);
 /* Lasts until the next chunk is read. Its data is NULL if the chunk is damaged. */
 struct remainder recorded_payload(struct addrtrace_trace *trace, __u64 offset);
+/* These two return false if the chunk is damaged. Any thread may call them. */
+bool recorded_header(struct addrtrace_trace *trace, __u64 offset, struct chunk_header *header);
+bool recorded_open_payload(struct addrtrace_trace *trace, struct unpacker *unpacker, __u64 offset,
+			   size_t max_size, struct unpacked *payload);
 void decoder_clear(struct decoder *decoder);
+
+/* embedded.c. It takes a chunk of kind CHUNK_FILE or CHUNK_CONTENT. */
+int embedded_index(struct addrtrace_trace *trace, __u64 offset, const struct chunk_header *header,
+		   struct addrtrace_error *error);
 
 /* saved.c */
 bool saved_recognise(const void *first, size_t size);

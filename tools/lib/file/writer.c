@@ -18,6 +18,8 @@ struct addrtrace_writer {
 	char *name;
 	bool compress;
 	size_t chunk_records;
+	addrtrace_records_handler *watch;
+	void *context;
 
 	GMutex file_lock; /* keeps each chunk in one piece; guards the next two */
 	__u64 size;
@@ -171,6 +173,13 @@ int addrtrace_writer_flush(struct addrtrace_writer *writer, struct addrtrace_err
 	return write_facts(writer, CHUNK_SIDEBAND, error);
 }
 
+void addrtrace_writer_watch_records(struct addrtrace_writer *writer,
+				    addrtrace_records_handler *handler, void *context)
+{
+	writer->watch = handler;
+	writer->context = context;
+}
+
 __u64 addrtrace_writer_size(struct addrtrace_writer *writer)
 {
 	g_autoptr(GMutexLocker) lock G_GNUC_UNUSED = g_mutex_locker_new(&writer->file_lock);
@@ -246,6 +255,8 @@ static int write_records(struct addrtrace_encoder *encoder, __u32 cpu,
 
 		codec_encode(encoder->codec, records, header.count, &payload);
 		report_notes(encoder, cpu, records, header.count);
+		if (encoder->writer->watch)
+			encoder->writer->watch(encoder->writer->context, records, header.count);
 		err = write_chunk(encoder->writer, encoder->packer, header, &payload, error);
 		records += header.count;
 		count -= header.count;
