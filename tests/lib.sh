@@ -7,6 +7,9 @@
 set -uo pipefail
 # Under sudo the tool would take the rights of the caller, to whom the scratch directory is closed.
 unset SUDO_UID
+# No test uses the real home's store, and one that wants a store names its own.
+export ADDRTRACE_STORE=
+unset COLUMNS
 
 TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 PATH=$TOP/build:$TOP/build/workloads:$TOP/build/support:$TOP/build/examples:$PATH

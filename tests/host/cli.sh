@@ -28,7 +28,7 @@ groff -man -Tascii -P-cbou -rLL=200n addrtrace.1 >manual
 
 commands=$(addrtrace --help | awk '/^  [a-z]/ { print $1 }' | xargs)
 check_equal "the help lists every command, in order" \
-	"probe list selftest record start pause resume stop status info dump report heatmap export help" \
+	"probe list selftest record start pause resume stop status info dump report heatmap export archive help" \
 	"$commands"
 check_equal "completion offers the same commands" "$commands" "$(complete_last '')"
 

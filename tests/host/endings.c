@@ -168,6 +168,7 @@ static void start_recorder(const char *options, bool close_output)
 	/* cmocka's handler would go on to the next test in this process too. */
 	signal(SIGSEGV, SIG_DFL);
 	unsetenv("SUDO_UID");
+	setenv("ADDRTRACE_STORE", "", 1);
 	dup2(its_end, STDERR_FILENO);
 	if (close_output)
 		close_range(STDOUT_FILENO, STDERR_FILENO, 0);

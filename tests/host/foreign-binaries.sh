@@ -118,7 +118,7 @@ pairs=
 for previous in {0..9} {A..Z}; do
 	pairs+=S_IS${previous}_S${previous}_E
 done
-check_name 'C++ is demangled' _Z1f1AIiiES_IS0_S0_E 'f(A<int, int>, A<A<int, int>, A<int, int> >)'
+check_name 'C++ is demangled' _Z1f1AIiiES_IS0_S0_E 'f(A<int, int>, A<A<int, int>, A<int, int>>)'
 check_name 'and Rust' _RNvC5crate4main crate::main
 check_name 'a name that doubles 36 times stays mangled' "_Z1f1AIiiE$pairs"
 check_name 'and so does one that is searched for ever without output' "_Z1f1AIiiEDpFv${pairs}E"

@@ -17,8 +17,7 @@ void describe_thread(json_t *row, const struct thread *thread)
 
 void describe_function(json_t *row, struct code code)
 {
-	const struct symbol *function = code_function(code);
-	g_autofree char *name = function ? symbol_name(function) : NULL;
+	g_autofree char *name = code_name(code);
 
 	json_set_text(row, "function", name ?: "[unknown]");
 	json_set_text(row, "binary", code.binary->name);

@@ -88,6 +88,14 @@ static void search_sections(struct search *search, __u64 table, unsigned int cou
 	}
 }
 
+size_t build_id_in_notes(int fd, __u8 id[ADDRTRACE_BUILD_ID_SIZE])
+{
+	struct search search = { .fd = fd, .notes_left = MAX_NOTES, .id = id };
+
+	search_notes(&search, 0, UINT32_MAX, 4);
+	return search.size;
+}
+
 /* A stripped file may have no sections, and a linker may leave the note out of the segments. */
 size_t build_id_read(int fd, __u8 id[ADDRTRACE_BUILD_ID_SIZE])
 {

@@ -38,7 +38,7 @@ __u64 clock_ns(clockid_t clock)
 	struct timespec now;
 
 	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec - offset;
+	return timespec_ns(now) - offset;
 }
 
 int ms_until(__u64 deadline)

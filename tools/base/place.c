@@ -204,5 +204,5 @@ int place_create(const struct place *place, const char *name)
 
 char *place_temporary_name(void)
 {
-	return g_strdup_printf(".addrtrace-%08x%08x", g_random_int(), g_random_int());
+	return g_strdup_printf(PLACE_TEMPORARY_PREFIX "%08x%08x", g_random_int(), g_random_int());
 }

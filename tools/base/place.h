@@ -13,7 +13,8 @@
 
 #include <addrtrace/error.h>
 
-#define PLACE_PRIVATE 0600
+#define PLACE_PRIVATE	       0600
+#define PLACE_TEMPORARY_PREFIX ".addrtrace-"
 
 struct place {
 	int directory;

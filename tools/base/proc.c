@@ -4,8 +4,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/clocks.h"
 #include "base/proc.h"
 #include "base/sysfs.h"
+
+/* Among the fields of /proc/PID/stat that follow the name. */
+#define START_TIME_FIELD 20
 
 /* The values on the line that begins with @key, or NULL. */
 static char **values_of(const char *text, const char *key)
@@ -57,6 +61,28 @@ __u32 proc_number(__u32 pid, unsigned int depth)
 	close(fd);
 	number = values_of(info, "\nPid:\t");
 	return number ? MAX(g_ascii_strtoll(*number, NULL, 10), 0) : 0;
+}
+
+static void take_last_value(const char *status, const char *key, __u32 *value)
+{
+	g_auto(GStrv) values = values_of(status, key);
+
+	if (values && *values)
+		*value = g_ascii_strtoull(values[g_strv_length(values) - 1], NULL, 10);
+}
+
+void proc_identify(__u32 number, struct proc_identity *identity)
+{
+	g_autofree char *status = file_text("/proc/%u/status", number);
+	g_autofree char *line = file_text("/proc/%u/stat", number);
+	g_auto(GStrv) fields = g_strsplit(strrchr(line, ')') ?: "", " ", 0);
+
+	take_last_value(status, "\nNSpid:\t", &identity->inner_pid);
+	take_last_value(status, "\nUid:\t", &identity->uid);
+	if (g_strv_length(fields) > START_TIME_FIELD)
+		identity->started = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME) +
+				    g_ascii_strtoull(fields[START_TIME_FIELD], NULL, 10) *
+					    (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
 }
 
 static __u32 id_of(const char *directory, const char *name, unsigned int depth)

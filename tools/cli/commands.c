@@ -4,9 +4,10 @@
 #include "cli/rights.h"
 
 static const struct command *const commands[] = {
-	&probe_command, &list_command,	 &selftest_command, &record_command, &start_command,
-	&pause_command, &resume_command, &stop_command,	    &status_command, &info_command,
-	&dump_command,	&report_command, &heatmap_command,  &export_command, &help_command,
+	&probe_command,	  &list_command,   &selftest_command, &record_command,
+	&start_command,	  &pause_command,  &resume_command,   &stop_command,
+	&status_command,  &info_command,   &dump_command,     &report_command,
+	&heatmap_command, &export_command, &archive_command,  &help_command,
 };
 
 const struct command *command_at(unsigned int index)

@@ -10,7 +10,7 @@ extern const struct command start_command, pause_command, resume_command, stop_c
 extern const struct command status_command;
 /* In analysis/, or in no-analysis.c for the tool that only records. */
 extern const struct command info_command, dump_command, report_command, heatmap_command;
-extern const struct command export_command;
+extern const struct command export_command, archive_command;
 
 extern const struct command help_command;
 

@@ -7,3 +7,4 @@ const struct command dump_command = { .name = "dump" };
 const struct command report_command = { .name = "report" };
 const struct command heatmap_command = { .name = "heatmap" };
 const struct command export_command = { .name = "export" };
+const struct command archive_command = { .name = "archive" };

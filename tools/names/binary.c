@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "names/binary.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+#include <xxhash.h>
 
-#include "base/clocks.h"
-#include "base/file-identity.h"
-#include "names/compressed.h"
+#include "base/sideband.h"
+#include "base/store.h"
+
+/* Above the id of any inode. */
+#define LISTED 0x80000000U
 
 struct path {
 	struct binary *with_id; /* its latest binary that had a build id */
@@ -91,44 +92,26 @@ struct binary *binary_special(struct binaries *binaries, const char *name)
 	return intern_memory(binaries, BINARY_SPECIAL, name);
 }
 
-/* The wall clock at @time, or 0 if unknown. NTP steers it, so both ends of the trace count. */
-static __u64 wall_time(const struct addrtrace_summary *trace, __u64 time)
+struct binary *binary_listed(struct binaries *binaries, const char *name, __u32 number)
 {
-	const struct addrtrace_clocks *start, *end = &trace->end_clocks;
-	double rate = 1;
-
-	if (!trace->machine || !trace->machine->clocks.realtime)
-		return 0;
-	start = &trace->machine->clocks;
-	if (end->raw > start->raw && end->realtime > start->realtime)
-		rate = (double)(end->realtime - start->realtime) / (end->raw - start->raw);
-	return start->realtime + (__s64)CLAMP((__s64)(time - start->raw) * rate, -1e18, 1e18);
+	return intern(binaries, &(struct binary){ .kind = BINARY_SPECIAL,
+						  .path = path_of(binaries, name),
+						  .inode = LISTED | number });
 }
 
-/* "cp -p" writes into the same inode and sets the old mtime, but nobody can set the ctime. */
-static bool changed_since(const struct addrtrace_summary *trace, const struct stat *status,
-			  __u64 time)
+bool binary_set_symbols(struct binary *binary, GArray *symbols[SYMBOL_KINDS])
 {
-	__u64 then = wall_time(trace, time);
-
-	return then && status->st_ctim.tv_sec * NS_PER_SECOND + status->st_ctim.tv_nsec > then;
+	binary->image = image_of_symbols(&binary->all->files, symbols);
+	binary->opened = true;
+	return binary->image;
 }
 
-/*
- * The kernel leaves out the build id if that page of the file is not in memory, so a mapping
- * without one may yet be of its path's latest binary. Format 1 has no inode to check that by.
- */
-static bool maps_binary(const struct addrtrace_sideband *entry, struct binary *binary)
+char *binary_kept_name(const struct binary *binary)
 {
-	struct stat status;
-
-	if (!has_inode(entry))
-		return true;
-	if (binary->all->files.root[0] || stat(entry->name, &status) ||
-	    !file_is(&entry->file, entry->name, &status) ||
-	    changed_since(binary->all->trace, &status, entry->time))
-		return false;
-	return binary_image(binary);
+	if (binary->build_id_size)
+		return store_name(binary->build_id, binary->build_id_size, false);
+	return g_strdup_printf("file-%u-%016lx", binary->inode,
+			       XXH3_64bits(binary->name, strlen(binary->name)));
 }
 
 /* Build ids speak for themselves, so only files without one make a path ambiguous. */
@@ -155,7 +138,7 @@ static struct binary *file_of(struct binaries *binaries, struct path *path,
 {
 	if (!entry->build_id_size) {
 		path->lacked_id = true;
-		if (path->with_id && maps_binary(entry, path->with_id))
+		if (path->with_id && binary_is_mapped_by(path->with_id, entry))
 			return path->with_id;
 		return intern_file(binaries, path, entry, inode);
 	}
@@ -166,18 +149,13 @@ static struct binary *file_of(struct binaries *binaries, struct path *path,
 	return path->with_id;
 }
 
-static bool is_anonymous(const char *name)
-{
-	return !name[0] || !strcmp(name, "//anon");
-}
-
 struct binary *binary_of(struct binaries *binaries, const struct addrtrace_sideband *entry,
 			 __u32 inode)
 {
 	struct binary *binary;
 	struct path *path;
 
-	if (is_anonymous(entry->name)) {
+	if (mapping_is_anonymous(entry->name)) {
 		if (!binaries->anonymous)
 			binaries->anonymous = intern_memory(binaries, BINARY_ANONYMOUS, "[anon]");
 		return binaries->anonymous;
@@ -202,6 +180,7 @@ bool binaries_start_over(struct binaries *binaries)
 
 		path->with_id = path->first_with_id;
 	}
+	g_ptr_array_set_size(binaries->vouched, 0);
 	inodes_clear(&binaries->inodes);
 	inodes_init(&binaries->inodes);
 	return true;
@@ -239,6 +218,7 @@ void binaries_init(struct binaries *binaries, const struct addrtrace_summary *su
 		.by_id = g_ptr_array_new_with_free_func(clear_binary),
 		.by_identity = g_tree_new(compare_identities),
 		.paths = g_tree_new((GCompareFunc)strcmp),
+		.vouched = g_ptr_array_new_with_free_func(g_free),
 	};
 	inodes_init(&binaries->inodes);
 	elf_files_init(&binaries->files, root);
@@ -247,6 +227,7 @@ void binaries_init(struct binaries *binaries, const struct addrtrace_summary *su
 void binaries_clear(struct binaries *binaries)
 {
 	inodes_clear(&binaries->inodes);
+	g_ptr_array_unref(binaries->vouched);
 	g_tree_unref(binaries->paths);
 	g_tree_unref(binaries->by_identity);
 	g_ptr_array_unref(binaries->by_id);
@@ -254,87 +235,12 @@ void binaries_clear(struct binaries *binaries)
 	arena_clear(&binaries->arena);
 }
 
+bool binary_path_is_ambiguous(const struct binary *binary)
+{
+	return binary->path->ambiguous;
+}
+
 const char *binary_short_name(const struct binary *binary)
 {
 	return binary->kind == BINARY_FILE ? strrchr(binary->name, '/') + 1 : binary->name;
-}
-
-/* A file that was mapped for its data has no symbols to miss. */
-static void reject(struct binary *binary, const char *path, const char *cause)
-{
-	if (!binary->build_id_size && !binary->has_code)
-		return;
-	binary->missing = true;
-	binary->problem = g_strdup_printf(
-		"no symbols from %s: %s; put the traced file %sat that path under --root DIR", path,
-		cause, binary->inode ? "" : "there, or ");
-}
-
-static const char *mismatch_without_id(const struct binary *binary, const char *path,
-				       const struct stat *status)
-{
-	const struct addrtrace_summary *trace = binary->all->trace;
-	__u64 end = wall_time(trace, trace->end_time) / NS_PER_SECOND;
-	bool modified = end && (__u64)status->st_mtime > end + 1;
-
-	/* A copy is another inode, so a file under --root is taken on trust if it can be. */
-	if (binary->all->files.root[0] && !(binary->inode && binary->path->ambiguous))
-		return NULL;
-	if (binary->inode && !file_is(&binary->file, path, status))
-		return "it was traced without a build id, and another file had that path then";
-	if (binary->inode ? changed_since(trace, status, binary->first_mapped) : modified)
-		return "it was traced without a build id and has been modified since";
-	return NULL;
-}
-
-/* Returns why the file is not the one that was traced, or NULL. */
-static const char *mismatch(const struct binary *binary, const struct image *image,
-			    const char *path, const struct stat *status)
-{
-	if (!binary->build_id_size)
-		return S_ISREG(status->st_mode) ? mismatch_without_id(binary, path, status) : NULL;
-	if (!image)
-		return "it is no longer an ELF file";
-	if (!image_has_build_id(image, binary->build_id, binary->build_id_size))
-		return "its build id has changed since it was traced";
-	return NULL;
-}
-
-static void reject_unreadable(struct binary *binary, const char *path, int code)
-{
-	binary->error = code;
-	reject(binary, path, g_strerror(code));
-}
-
-static struct image *open_checked(struct binary *binary)
-{
-	g_autofree char *path = g_strconcat(binary->all->files.root, binary->name, NULL);
-	g_autofree struct image *image = image_open(&binary->all->files, path);
-	struct stat status;
-	const char *cause;
-
-	if ((!image && errno != ENOEXEC) || stat(path, &status)) {
-		reject_unreadable(binary, path, errno);
-		return NULL;
-	}
-	cause = mismatch(binary, image, path, &status);
-	if (cause) {
-		reject(binary, path, cause);
-		return NULL;
-	}
-	if (image && image->oversized)
-		binary->problem = g_strdup_printf(
-			"no symbols from %s: %s would expand to over %d times its size; if you trust it, run objcopy --decompress-debug-sections --remove-section .gnu_debugdata on it",
-			path, image->oversized == image->file ? "it" : "its debugging file",
-			MAX_EXPANSION);
-	return g_steal_pointer(&image);
-}
-
-void binary_open(struct binary *binary)
-{
-	g_mutex_lock(&binary->lock);
-	if (!binary->opened && binary->kind == BINARY_FILE)
-		binary->image = open_checked(binary);
-	__atomic_store_n(&binary->opened, true, __ATOMIC_RELEASE);
-	g_mutex_unlock(&binary->lock);
 }

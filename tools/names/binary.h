@@ -15,7 +15,7 @@
 enum binary_kind {
 	BINARY_FILE,
 	BINARY_ANONYMOUS,
-	BINARY_SPECIAL, /* heap, stack, vdso, kernel, unknown */
+	BINARY_SPECIAL, /* heap, stack, vdso, kernel, a module, JIT code, unknown */
 };
 
 struct binary {
@@ -53,6 +53,8 @@ struct binaries {
 	struct binary *anonymous;
 	__u64 nr_mapped;
 	bool has_late_id;
+	GPtrArray
+		*vouched; /* for an archive: names for the mappings that were found to have an id */
 };
 
 void binaries_init(struct binaries *binaries, const struct addrtrace_summary *summary,
@@ -69,8 +71,18 @@ void binaries_renumber(struct binaries *binaries);
 struct binary *binary_of(struct binaries *binaries, const struct addrtrace_sideband *entry,
 			 __u32 inode);
 struct binary *binary_special(struct binaries *binaries, const char *name);
+/* One that is like no other of its name, but for the same @number. See listing.h. */
+struct binary *binary_listed(struct binaries *binaries, const char *name, __u32 number);
+/* Gives one that is no file an image, which takes over these. Returns whether it could. */
+bool binary_set_symbols(struct binary *binary, GArray *symbols[SYMBOL_KINDS]);
+/* Its name in an archive and, if it has a build id, in the store. Free it with g_free(). */
+char *binary_kept_name(const struct binary *binary);
 /* The name without its directory. */
 const char *binary_short_name(const struct binary *binary);
+
+/* Between binary.c and binary-file.c. */
+bool binary_path_is_ambiguous(const struct binary *binary);
+bool binary_is_mapped_by(struct binary *binary, const struct addrtrace_sideband *entry);
 
 /* For binary_image(). */
 void binary_open(struct binary *binary);
@@ -80,7 +92,7 @@ static inline bool binary_is_opened(const struct binary *binary)
 	return __atomic_load_n(&binary->opened, __ATOMIC_ACQUIRE);
 }
 
-/* NULL if it is no ELF file, or not the one that was traced. */
+/* NULL if it is no ELF file, or if neither the one that was traced nor a copy is at hand. */
 static inline struct image *binary_image(struct binary *binary)
 {
 	if (G_UNLIKELY(!binary_is_opened(binary)))

@@ -1,119 +1,114 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Looks for separate debugging files in the places where gdb does, and under the root too. */
+/* Looks for separate debugging files: in the archive, in their usual places, and in the store. */
 #include <elfutils/libdwelf.h>
 #include <lzma.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "names/elf-file.h"
+#include "base/debug-paths.h"
+#include "base/store.h"
+#include "names/kept.h"
 
-#define DEBUG_DIRECTORY "/usr/lib/debug"
-#define MAX_BUILD_ID	64
-
-/* The file must have the build id, or if that is empty, the checksum. */
+/* The file must have the link's build id, or if that is empty, the checksum. */
 struct search {
 	struct elf_file *owner;
-	const __u8 *build_id;
-	size_t build_id_size;
+	struct debug_link link;
 	GElf_Word crc;
-	struct elf_file *found;
 };
 
 static bool matches(const struct search *search, struct elf_file *file)
 {
-	if (search->build_id_size)
-		return file->build_id_size == search->build_id_size &&
-		       !memcmp(file->build_id, search->build_id, search->build_id_size);
+	const struct debug_link *link = &search->link;
+
+	if (!file || file == search->owner)
+		return false;
+	if (link->build_id_size)
+		return file->build_id_size == link->build_id_size &&
+		       !memcmp(file->build_id, link->build_id, link->build_id_size);
+	return elf_file_crc(file) == search->crc;
+}
+
+__u32 elf_file_crc(struct elf_file *file)
+{
 	if (!file->has_crc)
 		file->crc = lzma_crc32((const __u8 *)g_mapped_file_get_contents(file->memory),
 				       g_mapped_file_get_length(file->memory), 0);
 	file->has_crc = true;
-	return file->crc == search->crc;
+	return file->crc;
 }
 
-static void try_path(struct search *search, const char *top, const char *middle, const char *name)
+static char *name_by(const __u8 *build_id, size_t size, __u32 crc)
 {
-	g_autofree char *path = NULL;
-	struct elf_file *file;
-
-	if (search->found)
-		return;
-	path = g_build_filename(top, middle, name, NULL);
-	file = elf_file_open(search->owner->all, path);
-	if (file && file != search->owner && matches(search, file))
-		search->found = file;
+	return size ? store_name(build_id, size, true) :
+		      g_strdup_printf("crc-%08x" STORE_DEBUG_SUFFIX, crc);
 }
 
-static void try_debug_directories(struct search *search, const char *directory, const char *name)
+char *debug_file_name(struct elf_file *debug, const struct elf_file *owner)
 {
-	g_autofree char *middle = g_build_filename(DEBUG_DIRECTORY, directory, NULL);
-
-	if (search->owner->all->root[0])
-		try_path(search, search->owner->all->root, middle, name);
-	try_path(search, "", middle, name);
+	if (owner->build_id_size)
+		return name_by(owner->build_id, owner->build_id_size, 0);
+	return name_by(NULL, 0, elf_file_crc(debug));
 }
 
-static void try_build_id(struct search *search)
+static struct elf_file *find(const struct search *search, const GPtrArray *paths)
 {
-	g_autoptr(GString) name = g_string_new(NULL);
+	g_autofree char *name = name_by(search->link.build_id, search->link.build_id_size,
+					search->crc);
+	struct elf_files *files = search->owner->all;
+	struct elf_file *file = kept_in_archive(files, name, name);
 
-	if (!search->build_id_size || search->build_id_size > MAX_BUILD_ID)
-		return;
-	for (size_t i = 0; i < search->build_id_size; i++)
-		g_string_append_printf(name, i ? "%02x" : "%02x/", search->build_id[i]);
-	try_debug_directories(search, ".build-id", g_string_append(name, ".debug")->str);
+	if (matches(search, file))
+		return file;
+	for (guint i = 0; i < paths->len; i++) {
+		file = elf_file_open(files, paths->pdata[i]);
+		if (matches(search, file))
+			return file;
+	}
+	file = kept_in_store(files, name);
+	return matches(search, file) ? file : NULL;
 }
 
-/* A package may have had the file in /lib where it is now in /usr/lib, so every tail counts. */
-static void try_link(struct search *search, const char *path, const char *link)
+/* A binary that has been stripped since it was traced has the same build id as its copy. */
+static struct elf_file *find_unstripped(const struct search *search)
 {
-	g_autofree char *directory = path ? g_path_get_dirname(path) : NULL;
+	g_autofree char *name = store_name(search->link.build_id, search->link.build_id_size,
+					   false);
+	struct elf_file *file = *name ? kept_in_store(search->owner->all, name) : NULL;
 
-	if (!directory)
-		return;
-	try_path(search, directory, "", link);
-	try_path(search, directory, ".debug", link);
-	for (const char *tail = directory; tail; tail = strchr(tail + 1, '/'))
-		try_debug_directories(search, tail, link);
-	try_debug_directories(search, "", link);
+	if (!matches(search, file))
+		return NULL;
+	return file->has_lines > search->owner->has_lines ||
+			       file->has_symtab > search->owner->has_symtab ?
+		       file :
+		       NULL;
 }
 
 struct elf_file *find_debug_file(struct elf_file *file, const char *path)
 {
-	struct search search = { file, file->build_id, file->build_id_size };
-	const char *link = dwelf_elf_gnu_debuglink(file->elf, &search.crc);
+	struct search search = { file, { NULL, file->build_id, file->build_id_size } };
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 	g_autofree char *plain = g_canonicalize_filename(path, NULL);
-	g_autofree char *base = g_path_get_basename(path);
-	g_autofree char *usual = g_strconcat(base, ".debug", NULL);
-	g_autofree char *real = NULL;
+	g_autofree char *real = realpath(path, NULL);
+	const char *root = file->all->root;
 
-	try_build_id(&search);
-	if (search.found || (!link && !search.build_id_size))
-		return search.found;
-	try_link(&search, plain, link ?: usual);
-	if (!link)
-		try_link(&search, plain, base);
-	real = realpath(path, NULL);
-	if (g_strcmp0(real, plain))
-		try_link(&search, real, link ?: usual);
-	return search.found;
+	search.link.name = dwelf_elf_gnu_debuglink(file->elf, &search.crc);
+	if (!search.link.name && !file->build_id_size)
+		return NULL;
+	debug_paths_by_id(paths, root, &search.link);
+	debug_paths_by_name(paths, root, plain, &search.link);
+	if (real && strcmp(real, plain))
+		debug_paths_by_name(paths, root, real, &search.link);
+	return find(&search, paths) ?: find_unstripped(&search);
 }
 
 struct elf_file *find_alt_file(struct elf_file *file, const Elf_Data *link)
 {
-	const char *name = link->d_buf;
-	size_t name_size = name ? strnlen(name, link->d_size) + 1 : link->d_size;
+	struct search search = { file, debug_alt_link(link->d_buf, link->d_size) };
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 	g_autofree char *real = realpath(file->path, NULL);
-	g_autofree char *directory = g_path_get_dirname(real ?: file->path);
-	struct search search = { file };
 
-	if (!name || name_size >= link->d_size)
+	if (!search.link.name)
 		return NULL;
-	search.build_id = (const __u8 *)name + name_size;
-	search.build_id_size = link->d_size - name_size;
-	try_build_id(&search);
-	try_path(&search, name[0] == '/' ? file->all->root : directory, "", name);
-	if (name[0] == '/')
-		try_path(&search, "", "", name);
-	return search.found;
+	debug_paths_of_alt(paths, file->all->root, real ?: file->path, &search.link);
+	return find(&search, paths);
 }

@@ -5,8 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/store.h"
 #include "names/compressed.h"
 #include "names/dwarf/debug.h"
 
@@ -52,10 +54,10 @@ Elf_Scn *elf_file_section(const struct elf_file *file, Elf_Scn *section, const c
 }
 
 /* Even the names of the sections may be compressed, so their sizes come first. */
-static void read_sections(struct elf_file *file)
+static void read_sections(struct elf_file *file, __u64 *allowed)
 {
 	__u64 stored = g_mapped_file_get_length(file->memory);
-	__u64 limit = EXPANSION_ALLOWANCE + MAX_EXPANSION * stored;
+	__u64 most = MIN(EXPANSION_ALLOWANCE + MAX_EXPANSION * stored, *allowed), limit = most;
 	__u64 expanded = compressed_sections_size(file->elf, limit);
 	Elf_Scn *section = NULL;
 
@@ -63,6 +65,7 @@ static void read_sections(struct elf_file *file)
 	file->oversized = expanded > limit;
 	while ((section = elf_file_section(file, section, ".gnu_debugdata")))
 		file->oversized = xz_section_exceeds(section, &limit);
+	*allowed -= file->oversized ? most : MIN(most, expanded + most - limit);
 	file->has_symtab = elf_file_section(file, NULL, ".symtab");
 	file->has_lines = elf_file_section(file, NULL, "debug_line");
 }
@@ -74,6 +77,7 @@ static void free_file(void *data)
 	for (int i = 0; i < SYMBOL_KINDS; i++)
 		g_clear_pointer(&file->symbols[i], g_array_unref);
 	g_clear_pointer(&file->debug, debug_free);
+	g_clear_pointer(&file->unwound, g_array_unref);
 	g_clear_pointer(&file->segments, g_array_unref);
 	dwarf_end(file->dwarf);
 	dwfl_end(file->session);
@@ -84,10 +88,10 @@ static void free_file(void *data)
 }
 
 /* The magic is read before anything is mapped: some regular files in /sys are a device's memory. */
-static GMappedFile *map_elf(const char *path)
+static GMappedFile *map_and_close(int fd)
 {
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), code = ENOEXEC;
 	GMappedFile *memory = NULL;
+	int code = ENOEXEC;
 	char magic[SELFMAG];
 
 	if (fd < 0)
@@ -102,19 +106,21 @@ static GMappedFile *map_elf(const char *path)
 	return memory;
 }
 
-static void read_headers(struct elf_file *file)
+static void read_headers(struct elf_file *file, __u64 *allowed)
 {
 	ssize_t id_size;
 
 	read_segments(file);
-	read_sections(file);
+	read_sections(file, allowed);
 	id_size = dwelf_elf_gnu_build_id(file->elf, (const void **)&file->build_id);
 	file->build_id_size = MAX(id_size, 0);
 }
 
-static struct elf_file *load(const struct elf_file *identity, const char *path)
+/* It closes @fd, and takes what the file's compressed sections expand to from @allowed. */
+static struct elf_file *load(const struct elf_file *identity, const char *path, int fd,
+			     __u64 *allowed)
 {
-	GMappedFile *memory = map_elf(path);
+	GMappedFile *memory = map_and_close(fd);
 	struct elf_file *file;
 
 	if (!memory)
@@ -129,7 +135,7 @@ static struct elf_file *load(const struct elf_file *identity, const char *path)
 		errno = ENOEXEC;
 		return NULL;
 	}
-	read_headers(file);
+	read_headers(file, allowed);
 	g_tree_insert(file->all->by_inode, file, file);
 	return file;
 }
@@ -148,7 +154,43 @@ struct elf_file *elf_file_open(struct elf_files *files, const char *path)
 	}
 	wanted.device = status.st_dev;
 	wanted.inode = status.st_ino;
-	return g_tree_lookup(files->by_inode, &wanted) ?: load(&wanted, path);
+	return g_tree_lookup(files->by_inode, &wanted) ?:
+		       load(&wanted, path, open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC),
+			    &(__u64){ G_MAXUINT64 });
+}
+
+static int fill_memory(int fd, size_t size, int (*fill)(void *data, const void *context),
+		       const void *context)
+{
+	void *data;
+	int err;
+
+	if (size < EI_NIDENT)
+		return -ENOEXEC;
+	if (fd < 0 || ftruncate(fd, size))
+		return -errno;
+	data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (data == MAP_FAILED)
+		return -errno;
+	err = fill(data, context);
+	munmap(data, size);
+	return err;
+}
+
+/* No file system has device 0, so any number that is new will do as the inode. */
+struct elf_file *elf_file_make(struct elf_files *files, const char *path, size_t size,
+			       int (*fill)(void *data, const void *context), const void *context)
+{
+	struct elf_file identity = { files, .inode = g_tree_nnodes(files->by_inode) };
+	int fd = memfd_create("addrtrace", MFD_CLOEXEC);
+	int err = fill_memory(fd, size, fill, context);
+
+	if (!err)
+		return load(&identity, path, fd, &files->archive_expansion);
+	if (fd >= 0)
+		close(fd);
+	errno = -err;
+	return NULL;
 }
 
 static int compare_inodes(const void *left, const void *right, void *unused G_GNUC_UNUSED)
@@ -166,10 +208,13 @@ void elf_files_init(struct elf_files *files, const char *root)
 	g_mutex_init(&files->lock);
 	files->by_inode = g_tree_new_full(compare_inodes, NULL, free_file, NULL);
 	files->root = g_strdup(root ?: "");
+	files->store = store_directory(NULL);
 }
 
 void elf_files_clear(struct elf_files *files)
 {
+	g_clear_pointer(&files->archive, g_tree_unref);
+	g_free(files->store);
 	g_free(files->root);
 	g_tree_unref(files->by_inode);
 	g_mutex_clear(&files->lock);

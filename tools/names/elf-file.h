@@ -23,6 +23,9 @@ struct elf_files {
 	GMutex lock; /* for all of this, as libelf and libdw have none */
 	GTree *by_inode;
 	char *root; /* "" for "/" */
+	char *store; /* or NULL */
+	GTree *archive; /* kept.c's */
+	__u64 archive_expansion; /* what is left for the compressed sections of all its files */
 };
 
 struct elf_file {
@@ -47,6 +50,7 @@ struct elf_file {
 	Dwfl *session;
 	Dwfl_Module *module;
 	GArray *symbols[SYMBOL_KINDS];
+	GArray *unwound; /* struct span: the functions in .eh_frame */
 	Dwarf *dwarf;
 	struct debug *debug;
 };
@@ -58,6 +62,9 @@ void elf_files_clear(struct elf_files *files);
 
 /* Returns NULL with errno set, which is ENOEXEC for anything but a regular ELF file. */
 struct elf_file *elf_file_open(struct elf_files *files, const char *path);
+/* Likewise, for a file in memory alone. @fill puts its bytes in place, or returns -errno. */
+struct elf_file *elf_file_make(struct elf_files *files, const char *path, size_t size,
+			       int (*fill)(void *data, const void *context), const void *context);
 /* The next section after @section, or the first, whose name ends in @suffix and that has data. */
 Elf_Scn *elf_file_section(const struct elf_file *file, Elf_Scn *section, const char *suffix);
 
@@ -65,5 +72,10 @@ Elf_Scn *elf_file_section(const struct elf_file *file, Elf_Scn *section, const c
 struct elf_file *find_debug_file(struct elf_file *file, const char *path);
 /* The file in which dwz has put what several have in common. @link is .gnu_debugaltlink. */
 struct elf_file *find_alt_file(struct elf_file *file, const Elf_Data *link);
+
+/* The checksum that a debug link would have for it. */
+__u32 elf_file_crc(struct elf_file *file);
+/* The name by which those two find @debug in an archive. @owner is @debug itself for dwz's file. */
+char *debug_file_name(struct elf_file *debug, const struct elf_file *owner);
 
 #endif

@@ -29,8 +29,16 @@ struct image {
 
 /* Returns NULL with errno set, which is ENOEXEC if it is no program. Free it with g_free(). */
 struct image *image_open(struct elf_files *files, const char *path);
+/* Likewise, for the copy that has @name in the archive, or in the store. It was at @path. */
+struct image *image_open_kept(struct elf_files *files, const char *name, const char *path,
+			      bool in_archive);
+/* An image without segments that takes over these symbols, which are in order and disjoint. */
+struct image *image_of_symbols(struct elf_files *files, GArray *symbols[SYMBOL_KINDS]);
 bool image_has_build_id(const struct image *image, const __u8 *build_id, size_t size);
 bool image_address_of_offset(const struct image *image, __u64 offset, __u64 *address);
+
+/* The function that the unwinding tables have at @address, or NULL. It takes a lock. */
+const struct span *image_unwound_at(struct image *image, __u64 address);
 
 /* For image_symbols(). */
 const GArray *image_read_symbols(struct image *image, enum symbol_kind kind);

@@ -7,6 +7,9 @@ static struct image *image_of_code(struct code code, __u64 *address)
 {
 	struct image *image = binary_image(code.binary);
 
+	*address = code.offset;
+	if (code.binary->kind != BINARY_FILE)
+		return image;
 	return image && image_address_of_offset(image, code.offset, address) ? image : NULL;
 }
 
@@ -24,6 +27,33 @@ struct source_line code_line(struct code code)
 	struct image *image = image_of_code(code, &address);
 
 	return image ? image_line_at(image, address) : (struct source_line){};
+}
+
+bool code_start(struct code code, __u64 *address)
+{
+	struct image *image = image_of_code(code, address);
+	const struct symbol *function = code_function(code);
+	const struct span *span = function ? &function->span : NULL;
+
+	if (!function &&
+	    (!image || image->oversized == image->file || code.binary->kind != BINARY_FILE))
+		return false;
+	span = span ?: image_unwound_at(image, *address);
+	if (span)
+		*address = span->from;
+	return true;
+}
+
+char *code_name(struct code code)
+{
+	const struct symbol *function = code_function(code);
+	__u64 address;
+
+	if (function)
+		return symbol_name(function);
+	if (!code_start(code, &address))
+		return NULL;
+	return g_strdup_printf("%s+0x%llx", binary_short_name(code.binary), address);
 }
 
 static __u64 bias_of(const struct mapping *mapping, const GElf_Phdr *segment)
@@ -88,6 +118,42 @@ static const GElf_Phdr *best_segment(const struct mapping *mapping, const struct
 	return best;
 }
 
+/* The executable segment that @address lies in, or else the first within @size bytes; or NULL. */
+static const GElf_Phdr *text_within(const struct image *image, __u64 address, __u64 size)
+{
+	for (unsigned int i = 0; i < image->segments->len; i++) {
+		const GElf_Phdr *segment = &g_array_index(image->segments, GElf_Phdr, i);
+
+		if (segment->p_flags & PF_X && (address - segment->p_vaddr < segment->p_filesz ||
+						segment->p_vaddr - address < size))
+			return segment;
+	}
+	return NULL;
+}
+
+/* Nothing but a program's own text can run at the addresses that the program has for it. */
+static void place_text(struct mapping *mapping, const struct image *image)
+{
+	const GElf_Phdr *text = text_within(image, mapping->span.from - mapping->bias,
+					    mapping->span.to - mapping->span.from);
+
+	mapping->holds_text = text;
+	if (text)
+		mapping->loaded = (struct span){ text->p_vaddr, text->p_vaddr + text->p_filesz };
+}
+
+bool code_moved_to(const struct mapping *mapping, __u64 ip, struct code *code)
+{
+	struct binary *program = program_at((struct mapping *)mapping, ip);
+	const GElf_Phdr *text;
+
+	if (!program || !mapping->holds_text)
+		return false;
+	text = text_within(program->image, ip - mapping->bias, 0);
+	*code = (struct code){ program, ip - mapping->bias - text->p_vaddr + text->p_offset };
+	return true;
+}
+
 static void place(struct mapping *mapping, const struct mapping *file, const struct image *image)
 {
 	const GElf_Phdr *segment = best_segment(file, image);
@@ -103,11 +169,13 @@ static void place(struct mapping *mapping, const struct mapping *file, const str
 		mapping->loaded = loaded;
 	else if (loaded.to == mapping->span.from - mapping->bias)
 		mapping->loaded = (struct span){ loaded.to, image->span.to };
+	if (file == mapping->beside)
+		place_text(mapping, image);
 }
 
 void mapping_place(struct mapping *mapping)
 {
-	const struct mapping *file = mapping->follows ?: mapping;
+	const struct mapping *file = mapping->beside ?: mapping->follows ?: mapping;
 	const struct image *image = binary_image(file->binary);
 
 	g_mutex_lock(&file->binary->lock);

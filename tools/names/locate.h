@@ -12,16 +12,29 @@ struct code {
 	__u64 offset; /* into the file; the address itself if it is in none */
 };
 
+/* For code_at(). Returns false unless @ip is in a program's text that has been moved there. */
+bool code_moved_to(const struct mapping *mapping, __u64 ip, struct code *code);
+
 static inline struct code code_at(const struct mapping *mapping, __u64 ip)
 {
 	bool in_file = mapping->binary->kind == BINARY_FILE;
+	struct code moved;
 
+	if (G_UNLIKELY(mapping->beside) && code_moved_to(mapping, ip, &moved))
+		return moved;
 	return (struct code){ mapping->binary,
 			      in_file ? ip - mapping->span.from + mapping->offset : ip };
 }
 
 const struct symbol *code_function(struct code code);
 struct source_line code_line(struct code code);
+/*
+ * The linker's address of its function, with or without a symbol; or its own if nothing says where
+ * that begins. Returns false if there is neither a symbol nor a file to look the address up in.
+ */
+bool code_start(struct code code, __u64 *address);
+/* Its function's name, or else that address, as in "libz.so.1+0x3f20"; or NULL. Use g_free(). */
+char *code_name(struct code code);
 
 /* For program_at(). */
 void mapping_place(struct mapping *mapping);

@@ -57,6 +57,7 @@ bool names_follow_remaps(const struct names *names);
 struct process *names_process_by_id(struct names *names, __u32 id);
 struct thread *names_thread_by_id(struct names *names, __u64 id);
 struct binary *names_binary_by_id(const struct names *names, __u32 id);
+struct binaries *names_binaries(struct names *names);
 /* Of struct mapping: all that there ever were, in a fixed order. */
 const GPtrArray *names_mappings(const struct names *names);
 
@@ -64,7 +65,7 @@ const GPtrArray *names_mappings(const struct names *names);
 struct names_cache {
 	struct process *kernel; /* owns the kernel's addresses, which all tasks share */
 	struct mapping *unknown; /* stands for every user address that has no mapping */
-	struct mapping *kernel_memory; /* and for every kernel address */
+	struct mapping *kernel_memory; /* and for every kernel address but a module's symbols */
 	struct names *names;
 	bool has_tasks;
 	struct cached_task {
@@ -88,6 +89,7 @@ void names_cache_free(struct names_cache *cache);
 void names_cache_task(struct names_cache *cache, const struct addrtrace_sample *sample);
 struct piece names_cache_piece(struct names_cache *cache, const struct layout *layout,
 			       __u64 address);
+struct piece names_cache_code(struct names_cache *cache, const struct layout *layout, __u64 ip);
 
 static inline struct cached_layout *names_cached_layout(struct names_cache *cache,
 							const struct layout *layout)
@@ -120,14 +122,14 @@ static inline struct mapping *names_mapping(struct names_cache *cache, const str
 	return G_LIKELY(piece) ? piece->mapping : names_cache_piece(cache, layout, address).mapping;
 }
 
-/* The same, but faster for an instruction's address. */
+/* The same, but faster for an instruction's address, and with the names of JIT code. */
 static inline struct mapping *names_code_mapping(struct names_cache *cache,
 						 const struct layout *layout, __u64 ip)
 {
 	struct cached_layout *cached = names_cached_layout(cache, layout);
 
 	if (cached->layout != layout || !span_holds(&cached->running.span, ip))
-		cached->running = names_cache_piece(cache, layout, ip);
+		cached->running = names_cache_code(cache, layout, ip);
 	return cached->running.mapping;
 }
 

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/sideband.h"
+
 /* No sideband entry takes in more pieces than this one by one, so that each entry is cheap. */
 #define MAX_PIECES 64
 /* The kernel starts the heap a random distance above the executable, up to this far. */
@@ -18,6 +20,7 @@ struct layout {
 	unsigned int nr_changes;
 	struct piece change;
 	const struct layout *previous;
+	const struct space *space; /* that made it */
 };
 
 struct remap {
@@ -63,6 +66,11 @@ struct piece layout_at(const struct layout *layout, __u64 address)
 	return piece;
 }
 
+struct mapping *layout_jit(const struct layout *layout)
+{
+	return layout->space->jit;
+}
+
 static void put(struct spaces *spaces, struct space *space, struct piece piece)
 {
 	struct layout *layout = arena_alloc(spaces->pool.arena, sizeof(*layout));
@@ -75,6 +83,7 @@ static void put(struct spaces *spaces, struct space *space, struct piece piece)
 		*layout = (struct layout){ space->named.root, 1, piece };
 		tree_freeze(&space->named, &spaces->pool);
 	}
+	layout->space = space;
 	space->layout = layout;
 	tree_put(&space->named, &spaces->pool, piece);
 	tree_put(&space->mapped, &spaces->pool, piece);
@@ -86,11 +95,20 @@ static void freeze(struct spaces *spaces, struct space *space)
 	tree_freeze(&space->mapped, &spaces->pool);
 }
 
+/* From here on the two can put different code at one address, so each has its own JIT symbols. */
 void space_fork(struct spaces *spaces, struct space *child, struct space *parent)
 {
+	struct layout *own;
+
 	*child = *parent;
+	child->jit = NULL;
 	freeze(spaces, child);
 	freeze(spaces, parent);
+	if (!parent->has_generated_code)
+		return;
+	own = arena_copy(spaces->pool.arena, parent->layout, sizeof(*own));
+	own->space = child;
+	child->layout = own;
 }
 
 /* It is empty if the entry's range wraps around. */
@@ -106,6 +124,38 @@ static const struct piece *mapped_below(const struct space *space, __u64 address
 	const struct piece *named = tree_before(space->named.root, address);
 
 	return mapped && mapped->span.to == named->span.to ? mapped : NULL;
+}
+
+static bool is_generated(const struct mapping *mapping)
+{
+	const struct binary *binary = mapping->binary;
+
+	if (!(mapping->prot & PROT_EXEC))
+		return false;
+	return binary->kind == BINARY_ANONYMOUS ||
+	       (!binary->build_id_size && mapping_is_deleted(binary->name));
+}
+
+/*
+ * A program that moves its text onto huge pages leaves the rest of itself mapped. Where munmap()
+ * is not followed, a library may be gone unnoticed, and only the executable is sure to be there.
+ */
+static void note_generated(struct spaces *spaces, struct space *space, struct mapping *mapping)
+{
+	const struct piece *below;
+
+	mapping->generated = is_generated(mapping);
+	if (!mapping->generated)
+		return;
+	space->has_generated_code = true;
+	mapping->beside = space->executable;
+	below = tree_before(space->mapped.root, mapping->span.from);
+	if (!below || spaces->no_remaps || spaces->binaries->trace->version == 1)
+		return;
+	if (below->mapping->generated)
+		mapping->beside = below->mapping->beside;
+	else if (below->mapping->binary->kind == BINARY_FILE)
+		mapping->beside = below->mapping;
 }
 
 static struct mapping *place(struct spaces *spaces, struct space *space,
@@ -126,6 +176,9 @@ static struct mapping *place(struct spaces *spaces, struct space *space,
 	if (below && binary->kind != BINARY_FILE && below->span.to == span.from &&
 	    below->mapping->binary->kind == BINARY_FILE)
 		mapping->follows = below->mapping;
+	note_generated(spaces, space, mapping);
+	if (!space->executable && binary->kind == BINARY_FILE)
+		space->executable = mapping;
 	return mapping;
 }
 
@@ -170,9 +223,9 @@ static bool starts_heap(const struct space *space, __u64 address)
 	const struct piece *below = space->has_heap ? NULL :
 						      tree_before(space->named.root, address);
 
-	if (!below || address <= below->span.to)
+	if (!below || address <= below->span.to || !space->executable)
 		return false;
-	return (below->mapping->follows ?: below->mapping)->binary == space->executable &&
+	return (below->mapping->follows ?: below->mapping)->binary == space->executable->binary &&
 	       address - below->span.to <= MAX_HEAP_DISTANCE;
 }
 
@@ -184,8 +237,6 @@ void space_map(struct spaces *spaces, struct space *space, const struct addrtrac
 
 	if (area.to == area.from)
 		return;
-	if (!space->executable && binary->kind == BINARY_FILE)
-		space->executable = binary;
 	if (binary->kind == BINARY_ANONYMOUS && starts_heap(space, area.from))
 		binary = binary_special(spaces->binaries, HEAP_NAME);
 	space->has_heap |= !strcmp(binary->name, HEAP_NAME);
@@ -259,10 +310,13 @@ static void move_pieces(struct spaces *spaces, struct space *space, const struct
 		__u64 to = piece->span.to == remap->from.to ? size :
 							      piece->span.to - remap->from.from;
 		struct span span = { area.from + from, area.from + MIN(to, size) };
+		struct mapping *moved;
 
-		if (from < size)
-			put(spaces, space,
-			    (struct piece){ span, move(spaces, piece, span, remap->stays) });
+		if (from >= size)
+			continue;
+		moved = move(spaces, piece, span, remap->stays);
+		put(spaces, space, (struct piece){ span, moved });
+		note_generated(spaces, space, moved);
 	}
 }
 

@@ -24,8 +24,14 @@ struct mapping {
 	__u64 origin;
 	/* For memory that follows a file's mapping, and so may be its .bss. */
 	struct mapping *follows;
+	/* It is executable and no program's file, so a JIT compiler or a copy has filled it. */
+	bool generated;
+	/* For such memory: a mapping of the one program whose text may have been moved into it. */
+	struct mapping *beside;
+	struct listing *listing; /* if it stands for one of listing.h */
 	/* locate.c works these out on first use. */
 	bool placed;
+	bool holds_text; /* of that program */
 	struct binary *program; /* the executable or library that is loaded here, or NULL */
 	__u64 bias; /* run-time address minus the linker's */
 	struct span loaded; /* the linker's addresses for which that bias holds */
@@ -36,9 +42,10 @@ struct spaces {
 	struct node_pool pool;
 	struct binaries *binaries;
 	GPtrArray *mappings; /* by id */
+	bool no_remaps; /* the recorder said that it could not follow munmap() and mremap() */
 };
 
-/* An address space at one moment. It never changes, so forks share it. NULL is the empty one. */
+/* An address space at one moment. It never changes, so forks can share it. NULL is the empty one. */
 struct layout;
 /* A call of mremap() that has yet to return. */
 struct remap;
@@ -48,8 +55,10 @@ struct space {
 	const struct layout *layout; /* the latest */
 	struct tree named; /* the same, in the form that can be changed */
 	struct tree mapped; /* without what has been unmapped */
-	const struct binary *executable; /* the first file that it mapped */
+	struct mapping *executable; /* the first mapping of a file */
+	struct mapping *jit; /* stands for its generated code, if the trace has names for that */
 	bool has_heap;
+	bool has_generated_code;
 };
 
 void spaces_init(struct spaces *spaces, struct arena *arena, struct binaries *binaries);
@@ -68,5 +77,7 @@ void space_end_remap(struct spaces *spaces, struct space *space,
 
 /* The piece or the gap that holds @address. */
 struct piece layout_at(const struct layout *layout, __u64 address);
+/* For a layout with generated code: what stands for that in its process, or NULL. */
+struct mapping *layout_jit(const struct layout *layout);
 
 #endif

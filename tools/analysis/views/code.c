@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --by function and --by line. Samples are counted by instruction, and each is named only once. */
+#include <string.h>
+#include <xxhash.h>
+
 #include "analysis/describe.h"
 #include "analysis/keys.h"
 #include "analysis/tally.h"
@@ -14,7 +17,14 @@ struct instruction {
 /* The instructions of a function, or of a line. */
 struct code_row {
 	struct counted counted;
-	const struct instruction *busiest;
+	const struct instruction *busiest; /* NULL once it has been joined to another row */
+};
+
+/* The rows whose symbols differ only by a compiler's suffix. */
+struct family {
+	struct key key;
+	struct code_row *head;
+	unsigned int originals; /* without a suffix: static functions can share a name */
 };
 
 struct source_file {
@@ -102,9 +112,9 @@ static size_t code_bytes(const struct view *view)
 
 static struct key function_key(struct code code)
 {
-	const struct symbol *function = code_function(code);
+	__u64 start;
 
-	return (struct key){ function ? function->span.from : G_MAXUINT64, code.binary->id };
+	return (struct key){ code_start(code, &start) ? start : G_MAXUINT64, code.binary->id };
 }
 
 struct key line_key(struct code code)
@@ -139,6 +149,15 @@ static void rank_files(struct table *rows, struct table *files)
 	}
 }
 
+static void add_to_row(struct code_row *row, const struct tally *tally,
+		       const struct instruction *busiest)
+{
+	tally_merge(&row->counted.tally, tally);
+	if (!row->busiest || is_busier(&busiest->key, busiest->tally.weight, &row->busiest->key,
+				       row->busiest->tally.weight))
+		row->busiest = busiest;
+}
+
 static void gather_rows(struct code_view *code, const struct grouping *grouping)
 {
 	g_auto(Table) files = {};
@@ -153,11 +172,8 @@ static void gather_rows(struct code_view *code, const struct grouping *grouping)
 				    grouping->key_of(key_code(code->view.driver, next->key)));
 		struct source_file *file = file_of(&files, row);
 
-		tally_merge(&row->counted.tally, &next->tally);
+		add_to_row(row, &next->tally, next);
 		file->earliness = MAX(file->earliness, next->earliness);
-		if (!row->busiest || is_busier(&next->key, next->tally.weight, &row->busiest->key,
-					       row->busiest->tally.weight))
-			row->busiest = next;
 	}
 	rank_files(&code->rows, &files);
 }
@@ -167,16 +183,80 @@ static struct code code_of(const struct view *view, const struct code_row *row)
 	return key_code(view->driver, row->busiest->key);
 }
 
+/* Returns NULL for code without a symbol. A JIT compiler makes one function again and again. */
+static struct family *family_of(struct table *families, struct code code, bool *is_original)
+{
+	const struct symbol *function = code_function(code);
+	g_autofree char *stem = function ? symbol_stem(function) : NULL;
+
+	if (!stem)
+		return NULL;
+	*is_original = !function->verbatim && function->name[strlen(stem)] != '.';
+	return table_entry(families,
+			   (struct key){ XXH3_64bits(stem, strlen(stem)), code.binary->id });
+}
+
+/* A function's cold part and its specialised copies are one function in the source. */
+static void join_copies(struct code_view *code)
+{
+	g_autofree struct family **of_row = g_new(struct family *, code->rows.count);
+	g_auto(Table) families = {};
+
+	table_init(&families, sizeof(struct family));
+	for (size_t i = 0; i < code->rows.count; i++) {
+		struct code_row *row = table_at(&code->rows, i);
+		bool is_original = false;
+		struct family *family = family_of(&families, code_of(&code->view, row),
+						  &is_original);
+
+		of_row[i] = family;
+		if (!family)
+			continue;
+		family->originals += is_original;
+		if (!family->head || key_compare(&row->counted.key, &family->head->counted.key) < 0)
+			family->head = row;
+	}
+	for (size_t i = 0; i < code->rows.count; i++) {
+		struct code_row *row = table_at(&code->rows, i);
+
+		if (of_row[i] && of_row[i]->originals < 2 && of_row[i]->head != row)
+			add_to_row(of_row[i]->head, &row->counted.tally,
+				   g_steal_pointer(&row->busiest));
+	}
+}
+
+static __u64 row_weight(const void *row)
+{
+	return ((const struct code_row *)row)->busiest ? counted_weight(row) : 0;
+}
+
 /* A binary that is not at hand is reported as that. */
-static bool lacks_source(const struct section *section)
+static bool lacks_source(struct code code)
+{
+	return code.binary->kind == BINARY_FILE && binary_image(code.binary) &&
+	       !code_line(code).path;
+}
+
+static bool lacks_symbol(struct code code)
+{
+	__u64 start;
+
+	return !code_function(code) && code_start(code, &start);
+}
+
+static bool lacks_jit_map(struct code code)
+{
+	return code.binary->kind == BINARY_ANONYMOUS;
+}
+
+static void note_if_any(struct section *section, bool (*holds)(struct code code), const char *note)
 {
 	for (guint i = 0; i < section->entries->len; i++) {
-		struct code code = code_of(section->view, section->entries->pdata[i]);
-
-		if (!code_line(code).path && binary_image(code.binary))
-			return true;
+		if (holds(code_of(section->view, section->entries->pdata[i]))) {
+			section_note(section, "%s", note);
+			return;
+		}
 	}
-	return false;
 }
 
 static void code_section(struct view *view, struct section *section)
@@ -187,11 +267,20 @@ static void code_section(struct view *view, struct section *section)
 	gather_rows(code, grouping);
 	section->columns = grouping->columns;
 	section->things = grouping->things;
-	section_rank(section, &code->rows, counted_weight);
-	if (grouping->with_source && lacks_source(section))
-		section_note(
-			section,
+	if (!grouping->with_source)
+		join_copies(code);
+	section_rank(section, &code->rows, row_weight);
+	if (grouping->with_source)
+		note_if_any(
+			section, lacks_source,
 			"Code has lines only if it was built with -g, or its debug package is installed.");
+	else
+		note_if_any(
+			section, lacks_symbol,
+			"Code without symbols shows as BINARY+ADDRESS; its debug package, or a build that is not stripped, would name it.");
+	note_if_any(
+		section, lacks_jit_map,
+		"Generated code has names if its runtime writes /tmp/perf-PID.map, as node does with --perf-basic-prof.");
 }
 
 static json_t *code_row(struct view *view, void *entry)

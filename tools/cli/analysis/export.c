@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/analysis/results.h"
@@ -40,21 +39,6 @@ static void check_options(void)
 		die_usage("%s is a binary format: give -o FILE, or redirect it", format->name);
 }
 
-static bool status_of(const char *path, int standard_fd, struct stat *status)
-{
-	return !(strcmp(path, "-") ? stat(path, status) : fstat(standard_fd, status)) &&
-	       S_ISREG(status->st_mode);
-}
-
-static void protect_trace(const char *path)
-{
-	struct stat in, out;
-
-	if (status_of(path, STDIN_FILENO, &in) && status_of(output, STDOUT_FILENO, &out) &&
-	    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
-		die("the output would overwrite the trace %s: choose another name", path);
-}
-
 static void write_export(struct input *input)
 {
 	struct exporter export = { format, input, physical };
@@ -79,8 +63,7 @@ static int run_export(int argc, char **argv)
 	struct input input;
 
 	check_options();
-	for (int i = 0; i < MAX(argc, 1); i++)
-		protect_trace(argc ? argv[i] : DEFAULT_TRACE);
+	results_protect_traces(output, argc, argv);
 	open_input(&input, argc, argv);
 	if (physical)
 		require_fields(&input, ADDRTRACE_FIELD_PADDR, "--phys");

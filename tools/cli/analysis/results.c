@@ -47,6 +47,24 @@ static bool is_file(const char *path)
 	return strcmp(path, "-") != 0;
 }
 
+static bool status_of(const char *path, int standard_fd, struct stat *status)
+{
+	return !(is_file(path) ? stat(path, status) : fstat(standard_fd, status)) &&
+	       S_ISREG(status->st_mode);
+}
+
+void results_protect_traces(const char *path, int argc, char **argv)
+{
+	for (int i = 0; i < MAX(argc, 1); i++) {
+		const char *trace = argc ? argv[i] : DEFAULT_TRACE;
+		struct stat in, out;
+
+		if (status_of(trace, STDIN_FILENO, &in) && status_of(path, STDOUT_FILENO, &out) &&
+		    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+			die("the output would overwrite the trace %s: choose another name", trace);
+	}
+}
+
 struct sink *results_open(const char *path)
 {
 	return sink_new(is_file(path) ? open_private(path) : STDOUT_FILENO);

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <sys/mman.h>
 
+#include "names/listing.h"
 #include "output/export/perf-header.h"
 
 #define COMM_SIZE   16
@@ -263,8 +264,26 @@ static void write_sideband(struct sink *sink, const struct addrtrace_sideband *e
 	}
 }
 
-static void write_kernel_mapping(struct sink *sink, __u64 text)
+/* perf takes a module's mapping only if the kernel's ends before it. */
+static void add_kernel_part(struct sink *sink, struct addrtrace_sideband *kernel,
+			    struct addrtrace_sideband part)
 {
+	if (!strcmp(part.name, KERNEL_BINARY)) {
+		kernel->build_id_size = part.build_id_size;
+		memcpy(kernel->build_id, part.build_id, part.build_id_size);
+		return;
+	}
+	if (part.start > kernel->start)
+		kernel->length = MIN(kernel->length, part.start - kernel->start);
+	part.time = 0;
+	part.pid = KERNEL_PID;
+	write_mapping(sink, &part, PERF_RECORD_MISC_KERNEL);
+}
+
+/* Without the build id, perf takes any vmlinux of that release, even one that has no symbols. */
+static void write_kernel_mappings(struct sink *sink, struct addrtrace_trace *trace, __u64 text)
+{
+	const struct addrtrace_sideband *next;
 	/* The offset is the named symbol's address, from which perf relocates the kernel. */
 	struct addrtrace_sideband entry = { .pid = KERNEL_PID,
 					    .start = text,
@@ -273,6 +292,11 @@ static void write_kernel_mapping(struct sink *sink, __u64 text)
 					    .prot = PROT_READ | PROT_EXEC,
 					    .name = KERNEL_NAME };
 
+	addrtrace_trace_rewind(trace, ADDRTRACE_ORDER_TIME);
+	while ((next = addrtrace_trace_next_sideband(trace, G_MAXUINT64))) {
+		if (next->type == ADDRTRACE_SIDEBAND_KERNEL)
+			add_kernel_part(sink, &entry, *next);
+	}
 	write_mapping(sink, &entry, PERF_RECORD_MISC_KERNEL);
 }
 
@@ -341,7 +365,8 @@ void export_perf(struct exporter *export)
 
 	perf_begin(export, seekable);
 	if (summary->machine && summary->machine->kernel_text)
-		write_kernel_mapping(export->sink, summary->machine->kernel_text);
+		write_kernel_mappings(export->sink, export->input->trace,
+				      summary->machine->kernel_text);
 	input_start(export->input, ADDRTRACE_ORDER_TIME, ADDRTRACE_OMIT_NOTHING);
 	while (export_next(export, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
