@@ -4,17 +4,20 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
+# The tool looks there, from wherever it lies.
+HEAPDIR = $(abspath $(BINDIR)/../lib/addrtrace)
 
 # What "uname -r" says on KDIR's kernel; Debian's kernel.release file differs from it.
 KERNEL_RELEASE = $(or $(shell cut -s -d'"' -f2 $(KDIR)/include/generated/utsrelease.h), \
 	$(error No kernel headers in $(KDIR): set KDIR))
 
-# The umbrella header, and the headers that it includes.
-PUBLIC_HEADERS = addrtrace.h $(shell sed -n 's/^\#include "\(.*\)"/\1/p' tools/include/addrtrace/addrtrace.h)
+# The header for pools, the umbrella header, and the headers that it includes.
+PUBLIC_HEADERS = pool.h addrtrace.h $(shell sed -n 's/^\#include "\(.*\)"/\1/p' tools/include/addrtrace/addrtrace.h)
 
 # MODE:SOURCE:DESTINATION, for install and uninstall alike.
 command_files = \
 	755:$1/addrtrace:$(BINDIR)/addrtrace \
+	$(foreach f,x86_64 i686,644:build/heap/heap-$f.so:$(HEAPDIR)/heap-$f.so) \
 	644:$1/addrtrace.1:$(DATADIR)/man/man1/addrtrace.1 \
 	644:$1/addrtrace.bash:$(DATADIR)/bash-completion/completions/addrtrace
 TOOL_FILES = \
@@ -38,6 +41,8 @@ install -D -m $(call field,1,$1) $(call field,2,$1) "$(DESTDIR)$(call field,3,$1
 
 endef
 
+link_heap_aliases = $(foreach f,$(HEAP_ALIASES),ln -sf heap-x86_64.so "$(DESTDIR)$(HEAPDIR)/$f" &&) :
+
 tools: build/addrtrace.1 build/addrtrace.bash
 recorder: build/recorder/addrtrace.1 build/recorder/addrtrace.bash
 
@@ -57,6 +62,7 @@ install-module: $(MODULE_DIR)/addrtrace.ko
 install-tools: tools
 	$(check_directories)
 	$(foreach file,$(TOOL_FILES),$(call install_file,$(file)))
+	$(link_heap_aliases)
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBRARY_LINK)"
 	sed -e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
 		mk/addrtrace.pc.in | install -D -m 644 /dev/stdin "$(DESTDIR)$(PKG_CONFIG_FILE)"
@@ -66,6 +72,7 @@ install-tools: tools
 install-recorder: recorder
 	$(check_directories)
 	$(foreach file,$(call command_files,build/recorder),$(call install_file,$(file)))
+	$(link_heap_aliases)
 
 # From every kernel: the running one may have changed since the install.
 uninstall-module:
@@ -77,8 +84,9 @@ uninstall-module:
 uninstall-tools:
 	$(check_directories)
 	rm -f $(foreach file,$(TOOL_FILES),"$(DESTDIR)$(call field,3,$(file))") \
-		"$(DESTDIR)$(LIBRARY_LINK)" "$(DESTDIR)$(PKG_CONFIG_FILE)"
-	rm -fd "$(DESTDIR)$(INCLUDEDIR)/addrtrace"
+		"$(DESTDIR)$(LIBRARY_LINK)" "$(DESTDIR)$(PKG_CONFIG_FILE)" \
+		$(foreach f,$(HEAP_ALIASES),"$(DESTDIR)$(HEAPDIR)/$f")
+	rm -fd "$(DESTDIR)$(INCLUDEDIR)/addrtrace" "$(DESTDIR)$(HEAPDIR)"
 	$(ldconfig)
 
 # In a copy, because dpkg-buildpackage cleans its tree and writes to the one above.

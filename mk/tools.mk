@@ -23,9 +23,10 @@ TOOL_LIBS = -liberty $(call libs_of,$(RECORDER_PACKAGES) $(ANALYSIS_PACKAGES))
 
 # Each folder of tools/ is a layer. It is compiled against the library's public headers, its own,
 # base/, and those of the layers that are named here, so no other dependency can build.
-LAYERS := base lib record selftest names analysis output cli cli/analysis
+LAYERS := base lib heap record selftest names analysis output cli cli/analysis
 USES_base :=
 USES_lib :=
+USES_heap :=
 USES_record :=
 USES_selftest :=
 USES_names :=
@@ -51,6 +52,7 @@ objects = $(patsubst %.c,build/obj/%.o,$1)
 programs = $(patsubst $1/%.c,build/$(notdir $1)/%,$(wildcard $1/*.c))
 
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
+HEAP_OBJECTS := $(call objects,$(call sources,heap))
 BASE_OBJECTS := $(call objects,$(BASE_SOURCES))
 TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
 WORKLOADS := $(call programs,tests/workloads)
@@ -59,8 +61,12 @@ HOST_TESTS := $(call programs,tests/host)
 EXAMPLES := $(call programs,examples)
 
 step = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '  $1 $@';))mkdir -p $(@D);
-link = $(call step,LD)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o %.a,$^)
+link = $(call step,LD)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) $(filter %.a,$^)
 archive = $(call step,AR)rm -f $@; $(AR) rcs $@ $^
+
+# ld.so picks one by its own name for the processor; see tools/record/heap/preload.c.
+HEAP_ALIASES := heap-haswell.so heap-xeon_phi.so
+HEAP_LIBRARIES := $(addprefix build/heap/,heap-x86_64.so heap-i686.so $(HEAP_ALIASES))
 
 tools: build/addrtrace build/$(SONAME)
 recorder: build/recorder/addrtrace
@@ -92,10 +98,25 @@ build/$(SONAME): $(LIB_OBJECTS) build/base.a $(VERSION_SCRIPT)
 	$(link) -shared -Wl,-soname,$(SONAME),--version-script,$(VERSION_SCRIPT),--no-undefined \
 		$(LIB_LIBS)
 
-build/addrtrace: $(TOOL_OBJECTS) build/libaddrtrace.a
+# The compiler must not take these functions for the C library's. A hardened program must stay so.
+$(HEAP_OBJECTS): OBJECT_CFLAGS := -fPIC -fvisibility=hidden -fno-builtin -fno-plt \
+	-fasynchronous-unwind-tables -fno-sanitize=all
+HEAP_LDFLAGS := -shared -Wl,-z,now,-z,relro,-z,noexecstack
+
+build/heap/heap-x86_64.so: $(HEAP_OBJECTS)
+	$(link) $(HEAP_LDFLAGS) -fno-sanitize=all -static-libgcc -pthread -Wl,--no-undefined
+
+build/heap/heap-i686.so:
+	$(call step,LD)$(CC) -m32 -nostdlib $(HEAP_LDFLAGS) -o $@ -x c /dev/null
+
+$(addprefix build/heap/,$(HEAP_ALIASES)): | build/heap/heap-x86_64.so
+	$(call step,LN)ln -sf heap-x86_64.so $@
+
+build/addrtrace: $(TOOL_OBJECTS) build/libaddrtrace.a | $(HEAP_LIBRARIES)
 	$(link) $(TOOL_LIBS)
 
-build/recorder/addrtrace: $(call objects,$(RECORDER_SOURCES)) build/libaddrtrace.a
+build/recorder/addrtrace: $(call objects,$(RECORDER_SOURCES)) build/libaddrtrace.a \
+		| $(HEAP_LIBRARIES)
 	$(link) $(call libs_of,$(RECORDER_PACKAGES))
 
 # Lets tests call the tool's own functions.
@@ -114,8 +135,9 @@ $(SUPPORT): build/%: $$(call objects,$$(wildcard tests/$$*.c tests/$$*/*.c)) bui
 $(HOST_TESTS): build/%: build/obj/tests/%.o build/tool.a build/libaddrtrace.a
 	$(link) $(TOOL_LIBS) -lcmocka
 
-# Its stand-ins for the module come before the library's functions of the same names.
-build/host/endings: override LDFLAGS += -Wl,--allow-multiple-definition
+# Their stand-ins for the module come before the library's functions of the same names.
+build/host/endings build/support/mock-addrtrace: override LDFLAGS += -Wl,--allow-multiple-definition
+build/support/mock-addrtrace: $(call objects,tools/cli/main.c) | $(HEAP_LIBRARIES)
 
 $(EXAMPLES): build/%: build/obj/%.o build/libaddrtrace.a
 	$(link) $(LIB_LIBS)

@@ -17,6 +17,9 @@
 
 #define MAX_NAMED_PROCESSES 3
 
+/* The child is ready, but without its preload. */
+#define CANNOT_PRELOAD (-1)
+
 /* The channel carries errnos. From the child, 0 means "ready"; from the parent, it means "go". */
 static bool send_code(int channel, int code)
 {
@@ -32,6 +35,16 @@ static int receive_code(int channel, int at_end_of_file)
 		       at_end_of_file;
 }
 
+/* ld.so would complain on the command's stderr of a library that it cannot read. */
+static int set_variables(const struct child_setup *setup)
+{
+	if (setup->preload && access(setup->preload, R_OK))
+		return CANNOT_PRELOAD;
+	for (char **variable = setup->variables; variable && *variable; variable++)
+		putenv(*variable);
+	return 0;
+}
+
 static G_GNUC_NORETURN void run_child(int channel, const struct child_setup *setup,
 				      bool stdout_is_taken)
 {
@@ -39,7 +52,7 @@ static G_GNUC_NORETURN void run_child(int channel, const struct child_setup *set
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	setrlimit(RLIMIT_NOFILE, &setup->descriptors);
 	if (account_become(&setup->user)) {
-		send_code(channel, 0);
+		send_code(channel, set_variables(setup));
 		if (receive_code(channel, EPIPE))
 			_exit(EXIT_FAILURE);
 		execvp(setup->argv[0], setup->argv);
@@ -104,7 +117,8 @@ int child_prepare(struct child *child, const struct child_setup *setup, bool std
 		return addrtrace_fail(error, errno, "cannot follow %s: %m", name);
 	/* Waiting for "ready" keeps what the child maps to look up its groups out of the trace. */
 	code = receive_code(child->channel, ECHILD);
-	if (code)
+	child->cannot_preload = code == CANNOT_PRELOAD;
+	if (code > 0)
 		return addrtrace_fail(error, code, "cannot start %s as %s: %m", name,
 				      setup->user.name ?: "this user");
 	return 0;

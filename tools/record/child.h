@@ -14,11 +14,14 @@ struct child_setup {
 	char **argv;
 	struct account user;
 	struct rlimit descriptors; /* its RLIMIT_NOFILE */
+	char *preload; /* a library, or NULL */
+	char **variables; /* NAME=VALUE, to be set if the command's user can read that library */
 };
 
 struct child {
 	pid_t pid; /* 0 once it has ended */
 	int status; /* then its exit status, or 128 plus the signal that ended it */
+	bool cannot_preload;
 	int channel;
 	int exits; /* readable when child_reap() has work to do */
 	GHashTable *inherited; /* children that this process had before, from a shell's exec */

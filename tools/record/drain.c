@@ -30,6 +30,7 @@ struct drain {
 	atomic_ullong bytes; /* in the file, when a reader last looked */
 	__u64 max_bytes;
 	struct quota *quota; /* or NULL */
+	struct join *join; /* likewise */
 	int alert;
 	struct cpus cpus;
 	/* By CPU. Only that CPU's reader touches an entry, so they need no lock. */
@@ -56,20 +57,36 @@ static int encode(void *context, unsigned int cpu, const union addrtrace_record 
 	return addrtrace_encoder_add(reader->encoder, cpu, records, count, &reader->write_error);
 }
 
+/* Hands on what was held back. @read_at is as for join_release(). */
+static int release(struct reader *reader, __u64 read_at)
+{
+	struct quota *quota = reader->drain->quota;
+	struct join *join = reader->drain->join;
+
+	if (!quota)
+		return join_release(join, read_at, encode, reader);
+	if (join)
+		join_release(join, read_at, quota_hold, quota);
+	return quota_release(quota, encode, reader);
+}
+
 /* Returns as addrtrace_streams_read() does. */
 static int read_streams(struct reader *reader, int timeout_ms)
 {
 	struct pollfd due = { addrtrace_streams_fd(reader->streams), POLLIN };
 	struct quota *quota = reader->drain->quota;
+	struct join *join = reader->drain->join;
 	int unfinished;
+	__u64 now;
 
-	if (!quota)
+	if (!quota && !join)
 		return addrtrace_streams_read(reader->streams, timeout_ms, encode, reader,
 					      &reader->read_error);
-	poll(&due, 1, timeout_ms);
-	unfinished = addrtrace_streams_read(reader->streams, 0, quota_hold, quota,
-					    &reader->read_error);
-	return quota_release(quota, encode, reader) ?: unfinished;
+	poll(&due, 1, join ? MIN(timeout_ms, join_interval_ms(join)) : timeout_ms);
+	now = clock_ns(CLOCK_MONOTONIC_RAW);
+	unfinished = addrtrace_streams_read(reader->streams, 0, join ? join_hold : quota_hold,
+					    join ? (void *)join : quota, &reader->read_error);
+	return release(reader, now) ?: unfinished;
 }
 
 static bool limit_is_reached(const struct drain *drain)
@@ -164,7 +181,7 @@ static int add_reader(struct drain *drain, const struct cpus *share,
 
 int drain_start(struct drain **result, const struct cpus *cpus,
 		const struct addrtrace_machine *machine, struct addrtrace_writer *writer,
-		struct drain_limits limits, struct addrtrace_error *error)
+		struct drain_limits limits, struct join *join, struct addrtrace_error *error)
 {
 	g_autoptr(GArray) shares = drain_plan(cpus, machine);
 	struct drain *drain = g_malloc0(sizeof(*drain) + (shares->len + 1) * sizeof(struct reader));
@@ -174,11 +191,12 @@ int drain_start(struct drain **result, const struct cpus *cpus,
 	drain->writer = writer;
 	drain->max_bytes = limits.bytes;
 	drain->quota = limits.samples ? quota_new(limits.samples) : NULL;
+	drain->join = join;
 	drain->alert = eventfd(0, EFD_CLOEXEC);
 	if (drain->alert < 0) {
 		err = addrtrace_fail(error, errno, "cannot start reading: %m");
-	} else if (drain->quota || shares->len < 2) {
-		/* A quota must see every CPU's samples together. */
+	} else if (drain->quota || join || shares->len < 2) {
+		/* A quota or a join must see every CPU's samples together. */
 		err = add_reader(drain, cpus, NULL, error);
 	} else {
 		for (guint i = 0; i < shares->len && !err; i++)
@@ -210,10 +228,12 @@ int drain_finish(struct drain *drain, struct coverage *coverage, struct addrtrac
 	int err = 0;
 
 	for (unsigned int i = 0; i < drain->count; i++) {
-		const struct reader *reader = &drain->readers[i];
+		struct reader *reader = &drain->readers[i];
 		const struct addrtrace_error *failure;
 
 		g_thread_join(reader->thread);
+		if (drain->join && !release(reader, G_MAXUINT64))
+			addrtrace_encoder_flush(reader->encoder, &reader->write_error);
 		addrtrace_encoder_free(reader->encoder);
 		failure = reader->write_error.code ? &reader->write_error : &reader->read_error;
 		if (failure->code)

@@ -3,6 +3,7 @@
 
 #include <addrtrace/records.h>
 
+#include "base/books.h"
 #include "record/quota.h"
 
 struct span {
@@ -100,8 +101,7 @@ static bool passes(struct quota *quota, struct cut *cut, unsigned int cpu,
 		quota->left--;
 		return true;
 	case ADDRTRACE_RECORD_TOTALS:
-		record->totals.books.written -= quota->dropped[cpu];
-		record->totals.books.filtered += quota->dropped[cpu];
+		books_filter(&record->totals.books, quota->dropped[cpu]);
 		return true;
 	default:
 		/* After one sample of a CPU is dropped, so are all its later ones. */

@@ -8,6 +8,8 @@
 #include <addrtrace/host.h>
 
 #include "base/clocks.h"
+#include "record/heap/preload.h"
+#include "record/heap/tsc.h"
 #include "record/recording.h"
 #include "record/signals.h"
 
@@ -22,24 +24,76 @@ static bool take_signal(const struct recording *recording)
 	return signals_take(recording->sources[SOURCE_SIGNALS].fd, &recording->child);
 }
 
+/* A write that fails here fails again for the records, where it is reported. */
+static void write_sideband(void *context, const struct addrtrace_sideband *entry)
+{
+	const struct recording *recording = context;
+
+	addrtrace_writer_add_sideband(recording->writer, entry, NULL);
+}
+
+static const char *obstacle_to_heap(const struct recording *recording)
+{
+	if (!recording->request->command.argv ||
+	    recording->config->target == ADDRTRACE_TARGET_PROCESS)
+		return "nothing can be preloaded into a running program; start it with 'addrtrace record --heap -- COMMAND'";
+	if (!tsc_is_usable())
+		return "allocations are timed by the TSC, which the kernel has found unstable; see dmesg";
+	return NULL;
+}
+
+static int prepare_heap(struct recording *recording, struct child_setup *command,
+			struct addrtrace_error *error)
+{
+	const struct join_setup setup = { .only_command = !recording->config->target,
+					  .write = write_sideband,
+					  .context = recording };
+	const char *obstacle = obstacle_to_heap(recording);
+
+	if (obstacle) {
+		recording->no_sites = g_strconcat("no allocation sites: ", obstacle, NULL);
+		return 0;
+	}
+	return join_new(&recording->join, &setup, error) ?:
+		       preload_set_up(command, join_invitation(recording->join), error);
+}
+
+static int prepare_command(struct recording *recording, const struct child_setup *command,
+			   struct addrtrace_error *error)
+{
+	int err = child_prepare(&recording->child, command, recording->output->is_stdout, error);
+
+	if (err)
+		return err;
+	recording->sources[SOURCE_CHILD_EXITS].fd = recording->child.exits;
+	if (!recording->child.cannot_preload)
+		return 0;
+	join_finish(g_steal_pointer(&recording->join), NULL);
+	recording->no_sites = g_strdup_printf(
+		"no allocation sites: the command's user cannot read %s; install addrtrace for all users",
+		command->preload);
+	return 0;
+}
+
 /* The fork comes first, so that the command does not inherit the blocked signals. */
 int recording_prepare(struct recording *recording, const struct recording_request *request,
 		      struct addrtrace_config *config, struct output *output,
 		      struct addrtrace_error *error)
 {
+	struct child_setup command = request->command;
 	struct pollfd *sources = recording->sources;
+	int err;
 
 	*recording = (struct recording){ .request = request, .config = config, .output = output };
 	for (int i = 0; i < SOURCE_COUNT; i++)
 		sources[i] = (struct pollfd){ -1, POLLIN };
-	if (request->command.argv) {
-		int err = child_prepare(&recording->child, &request->command, output->is_stdout,
-					error);
-
-		if (err)
-			return err;
-		sources[SOURCE_CHILD_EXITS].fd = recording->child.exits;
-	}
+	err = request->heap ? prepare_heap(recording, &command, error) : 0;
+	if (!err && command.argv)
+		err = prepare_command(recording, &command, error);
+	g_strfreev(command.variables);
+	g_free(command.preload);
+	if (err)
+		return err;
 	sources[SOURCE_SIGNALS].fd = signals_catch();
 	if (sources[SOURCE_SIGNALS].fd < 0)
 		return addrtrace_fail(error, errno, "cannot catch signals: %m");
@@ -74,27 +128,44 @@ static int start_writing(struct recording *recording, struct addrtrace_error *er
 				    recording->output->name, machine, !request->no_compress, error);
 	if (!err)
 		err = drain_start(&recording->drain, cpus_of(config->cpus), machine,
-				  recording->writer, request->limits, error);
+				  recording->writer, request->limits, recording->join, error);
 	addrtrace_machine_free(machine);
 	return err;
 }
 
-/* A write that fails here fails again for the records, where it is reported. */
-static void write_sideband(void *writer, const struct addrtrace_sideband *entry)
+static void take_sideband(void *context, const struct addrtrace_sideband *entry)
 {
-	addrtrace_writer_add_sideband(writer, entry, NULL);
+	struct recording *recording = context;
+
+	write_sideband(recording, entry);
+	if (recording->join)
+		join_note(recording->join, entry);
 }
 
-static void flush_sideband(void *writer, __u64 time G_GNUC_UNUSED)
+static void flush_sideband(void *context, __u64 time)
 {
-	addrtrace_writer_flush(writer, NULL);
+	struct recording *recording = context;
+
+	if (recording->join)
+		join_progress(recording->join, time);
+	addrtrace_writer_flush(recording->writer, NULL);
+}
+
+static void say_no_sites(struct recording *recording)
+{
+	const struct addrtrace_sideband entry = { recording->status.start_time,
+						  ADDRTRACE_SIDEBAND_HEAP,
+						  .name = recording->no_sites };
+
+	write_sideband(recording, &entry);
+	recording->request->notify(NOTICE_NO_SITES, recording->no_sites);
 }
 
 /* Samples are of use without names, so what the kernel refuses does not end the recording. */
 static int start_sideband(struct recording *recording, struct addrtrace_error *error)
 {
-	const struct addrtrace_watch watch = { sizeof(watch), recording->config, write_sideband,
-					       flush_sideband, recording->writer };
+	const struct addrtrace_watch watch = { sizeof(watch), recording->config, take_sideband,
+					       flush_sideband, recording };
 	int err = addrtrace_watcher_start(&recording->watcher, recording->session, &watch, error);
 	const struct addrtrace_error *warning = err ? NULL :
 						      addrtrace_watcher_warning(recording->watcher);
@@ -120,6 +191,8 @@ int recording_start(struct recording *recording, struct addrtrace_session *sessi
 		err = start_sideband(recording, error);
 	if (err)
 		return err;
+	if (recording->no_sites)
+		say_no_sites(recording);
 	recording->sources[SOURCE_DRAIN].fd = drain_fd(recording->drain);
 	recording->closed = eventfd(0, EFD_CLOEXEC);
 	return recording->closed < 0 ? addrtrace_fail(error, errno, "cannot start writing: %m") : 0;
@@ -218,6 +291,9 @@ static void *close_trace(void *context)
 
 	outcome->sideband_lost = addrtrace_watcher_stop(recording->watcher);
 	err = drain_finish(recording->drain, &outcome->coverage, failure);
+	if (recording->join)
+		join_finish(recording->join, &outcome->heap);
+	addrtrace_writer_flush(recording->writer, NULL);
 	outcome->bytes = addrtrace_writer_size(recording->writer);
 	addrtrace_writer_close(recording->writer, &recording->end, err ? NULL : failure);
 	eventfd_write(recording->closed, 1);

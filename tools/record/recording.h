@@ -27,6 +27,7 @@
 /* What a user may want to hear of at once. Each comes at most once, with the text that is named. */
 enum recording_notice {
 	NOTICE_SIDEBAND_REFUSED, /* the cause and the remedy */
+	NOTICE_NO_SITES, /* likewise */
 	NOTICE_WAITING_FOR_ORPHANS, /* which they are */
 	NOTICE_WAITING_FOR_OUTPUT, /* its name; the next signal gives up the rest of the trace */
 	NOTICE_WAITING_FOR_COMMAND, /* its name; the trace has ended */
@@ -40,6 +41,7 @@ struct recording_request {
 	struct drain_limits limits;
 	bool wait_all; /* for the command's descendants too */
 	bool no_compress;
+	bool heap;
 	void (*notify)(enum recording_notice notice, const char *text);
 	/* Called twice a second, unless it is NULL. */
 	void (*progress)(struct addrtrace_session *session, __u64 elapsed_ns, __u64 bytes);
@@ -51,6 +53,7 @@ struct recording_outcome {
 	__u64 bytes;
 	__u64 elapsed_ns;
 	__u64 sideband_lost;
+	struct join_outcome heap;
 	bool we_stopped; /* and not someone else */
 };
 
@@ -76,6 +79,8 @@ struct recording {
 	struct addrtrace_session *session;
 	struct addrtrace_writer *writer;
 	struct drain *drain;
+	struct join *join; /* NULL unless allocations are logged */
+	char *no_sites; /* why they are not, despite the request; or NULL */
 	struct addrtrace_watcher *watcher;
 	struct pollfd sources[SOURCE_COUNT];
 	__u64 began;

@@ -52,8 +52,25 @@ void outcome_print(const struct recording_outcome *outcome)
 {
 	g_autofree char *text = describe(&outcome->coverage.books, outcome->elapsed_ns,
 					 outcome->bytes);
+	g_autofree char *heap = g_strdup_printf("; %llu allocations and frees, %llu lost",
+						outcome->heap.logged, outcome->heap.lost);
 
-	cli_warn("%s written to %s", text, outcome->output);
+	cli_warn("%s written to %s%s", text, outcome->output,
+		 outcome->heap.logged || outcome->heap.lost ? heap : "");
+}
+
+static void warn_of_heap(const struct join_outcome *heap)
+{
+	if (heap->refusal)
+		cli_warn("%s", heap->refusal);
+	if (heap->lost)
+		cli_warn(
+			"%llu allocations and frees were lost, so some blocks have no site: leave the recorder a CPU, and an output that keeps up",
+			heap->lost);
+	if (heap->nr_abandoned)
+		cli_warn(
+			"the allocations of %llu processes were followed only in part: memory ran short, the machine slept, or they wrote over their logs",
+			heap->nr_abandoned);
 }
 
 static void warn_of_gaps(const struct recording_outcome *outcome,
@@ -79,6 +96,7 @@ static void warn_of_gaps(const struct recording_outcome *outcome,
 bool outcome_warn(const struct recording_outcome *outcome, const struct addrtrace_config *config)
 {
 	warn_of_gaps(outcome, config);
+	warn_of_heap(&outcome->heap);
 	switch (outcome->coverage.end) {
 	case ADDRTRACE_END_UNIT_LOST:
 		cli_warn("the trace ended early: perf or another profiler took the sampling unit");

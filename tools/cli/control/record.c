@@ -80,6 +80,7 @@ static void print_notice(enum recording_notice notice, const char *text)
 	progress_erase();
 	switch (notice) {
 	case NOTICE_SIDEBAND_REFUSED:
+	case NOTICE_NO_SITES:
 		cli_warn("%s", text);
 		break;
 	case NOTICE_WAITING_FOR_ORPHANS:
@@ -216,6 +217,8 @@ static const struct cli_option options[] = {
 	  "Keep exactly the first so many samples" },
 	{ "max-size", 0, "SIZE", parse_size, &request.limits.bytes,
 	  "Stop once the file is this large; samples already taken are still written" },
+	{ "heap", 0, NULL, parse_flag, &request.heap,
+	  "Also log the command's allocations, so that samples name heap objects" },
 	{ "wait-all", 0, NULL, parse_flag, &request.wait_all,
 	  "Go on until the command's descendants have ended too, as for a daemon" },
 	{ "no-compress", 0, NULL, parse_flag, &request.no_compress, "Write without zstd" },

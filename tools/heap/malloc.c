@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The allocator's entries in C: the standard ones, glibc's and jemalloc's. */
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "heap/calls.h"
+
+/* In the flags of jemalloc's calls. */
+#define MALLOCX_ALIGNMENT(flags) ((size_t)1 << ((flags)&0x3f))
+#define MALLOCX_ZERO		 0x40
+
+static COLD void log_not_resized(struct thread *thread, const void *block)
+{
+	if (!log_enter(thread, NULL))
+		return;
+	log_long(thread, HEAP_NOT_RESIZED, block, 0, HEAP_SITE_UNKNOWN);
+	log_leave(thread);
+}
+
+/* The old block is logged as freed beforehand, since another thread may be given it at once. */
+#define RESIZE(thread, call, old, size)                                           \
+	(!(thread) ? (call) :                                                     \
+		     (log_free(thread, old, HEAP_RESIZING), expect_block(thread), \
+		      log_resized(thread, call, old, size)))
+
+/* NULL for a size of 0 means that the block was freed. */
+static inline __attribute__((always_inline)) void *log_resized(struct thread *thread, void *block,
+							       const void *old, size_t size)
+{
+	if (unlikely(!block) && old && size)
+		log_not_resized(thread, old);
+	return log_block(thread, block, size);
+}
+
+EXPORT void *malloc(size_t size)
+{
+	struct thread *thread = this_thread();
+
+	return ALLOCATE(thread, NEXT(malloc)(size), size);
+}
+
+EXPORT void free(void *block)
+{
+	log_free(this_thread(), block, 0);
+	NEXT(free)(block);
+}
+
+EXPORT void *calloc(size_t count, size_t size)
+{
+	struct thread *thread = this_thread();
+
+	return ALLOCATE(thread, NEXT(calloc)(count, size), count * size);
+}
+
+EXPORT void *realloc(void *old, size_t size)
+{
+	struct thread *thread = this_thread();
+
+	return RESIZE(thread, NEXT(realloc)(old, size), old, size);
+}
+
+EXPORT void *reallocarray(void *old, size_t count, size_t size)
+{
+	struct thread *thread = this_thread();
+	size_t bytes;
+
+	if (__builtin_mul_overflow(count, size, &bytes))
+		thread = NULL;
+	return RESIZE(thread, NEXT(reallocarray)(old, count, size), old, bytes);
+}
+
+EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
+{
+	struct thread *thread = this_thread();
+	int err;
+
+	if (!thread)
+		return NEXT(posix_memalign)(block, alignment, size);
+	expect_block(thread);
+	err = NEXT(posix_memalign)(block, alignment, size);
+	if (!err)
+		log_block(thread, *block, size);
+	return err;
+}
+
+EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+	struct thread *thread = this_thread();
+
+	return ALLOCATE(thread, NEXT(aligned_alloc)(alignment, size), size);
+}
+
+EXPORT void *memalign(size_t alignment, size_t size)
+{
+	struct thread *thread = this_thread();
+
+	return ALLOCATE(thread, NEXT(memalign)(alignment, size), size);
+}
+
+EXPORT void *valloc(size_t size)
+{
+	struct thread *thread = this_thread();
+
+	return ALLOCATE(thread, NEXT(valloc)(size), size);
+}
+
+EXPORT void *pvalloc(size_t size)
+{
+	struct thread *thread = this_thread();
+
+	return ALLOCATE(thread, NEXT(pvalloc)(size), (size + PAGE_BYTES - 1) & -PAGE_BYTES);
+}
+
+/*
+ * Not every allocator has the rest. A program that asks whether one of them exists now finds ours,
+ * so each must also work without the real one.
+ */
+#define FREE_WITH(name, block, ...)                               \
+	do {                                                      \
+		struct thread *thread = this_thread();            \
+		__typeof__(&(name)) next = NEXT_FOR_CALLER(name); \
+                                                                  \
+		log_free(thread, block, 0);                       \
+		if (next)                                         \
+			next(block, __VA_ARGS__);                 \
+		else                                              \
+			NEXT(free)(block);                        \
+	} while (0)
+
+EXPORT void free_sized(void *block, size_t size)
+{
+	FREE_WITH(free_sized, block, size);
+}
+
+EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size)
+{
+	FREE_WITH(free_aligned_sized, block, alignment, size);
+}
+
+EXPORT void dallocx(void *block, int flags)
+{
+	FREE_WITH(dallocx, block, flags);
+}
+
+EXPORT void sdallocx(void *block, size_t size, int flags)
+{
+	FREE_WITH(sdallocx, block, size, flags);
+}
+
+static void *plain_mallocx(size_t size, int flags)
+{
+	void *block = NEXT(memalign)(MALLOCX_ALIGNMENT(flags), size);
+
+	return block && flags & MALLOCX_ZERO ? memset(block, 0, size) : block;
+}
+
+static void *plain_rallocx(void *old, size_t size, int flags)
+{
+	size_t kept = malloc_usable_size(old);
+	void *block = plain_mallocx(size, flags);
+
+	if (!block)
+		return NULL;
+	memcpy(block, old, kept < size ? kept : size);
+	NEXT(free)(old);
+	return block;
+}
+
+EXPORT void *mallocx(size_t size, int flags)
+{
+	struct thread *thread = this_thread();
+	__typeof__(&mallocx) next = NEXT_FOR_CALLER(mallocx) ?: plain_mallocx;
+
+	return ALLOCATE(thread, next(size, flags), size);
+}
+
+EXPORT void *rallocx(void *old, size_t size, int flags)
+{
+	struct thread *thread = this_thread();
+	__typeof__(&rallocx) next = NEXT_FOR_CALLER(rallocx) ?: plain_rallocx;
+
+	return RESIZE(thread, next(old, size, flags), old, size);
+}
+
+/* It resizes in place, and returns the size that the block has afterwards. */
+EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags)
+{
+	struct thread *thread = this_thread();
+	__typeof__(&xallocx) next = NEXT_FOR_CALLER(xallocx);
+	size_t usable;
+
+	if (!next)
+		return malloc_usable_size(block);
+	log_free(thread, block, HEAP_RESIZING);
+	usable = next(block, size, extra, flags);
+	if (thread) {
+		expect_block(thread);
+		log_resized(thread, usable < size ? NULL : block, block,
+			    usable < size || usable - size > extra ? size + extra : usable);
+	}
+	return usable;
+}

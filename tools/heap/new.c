@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * C++'s operator new and operator delete, by their mangled names. Those of the C++ runtime end in
+ * malloc() and free(), or in the program's own operators, so they are only passed on. Those of
+ * jemalloc and tcmalloc do the work themselves, and are logged here.
+ */
+#include <malloc.h>
+#include <stdlib.h>
+
+#include "heap/calls.h"
+
+#define PLAIN_ALIGNMENT (2 * sizeof(void *))
+
+/*
+ * An operator may be missing: without this library, ld.so would have ended the program unless it
+ * had asked first. The plain calls then stand in for it.
+ */
+#define DEFINE_NEW(name, parameters, arguments, alignment)                        \
+	EXPORT void *name parameters                                              \
+	{                                                                         \
+		struct thread *thread = this_thread();                            \
+		__typeof__(&(name)) next = NEXT_FOR_CALLER(name);                 \
+                                                                                  \
+		if (!NEXT_IS_ALLOCATOR(name))                                     \
+			return next ? next arguments : memalign(alignment, size); \
+		return ALLOCATE(thread, next arguments, size);                    \
+	}
+
+#define DEFINE_DELETE(name, parameters, arguments)                \
+	EXPORT void name parameters                               \
+	{                                                         \
+		struct thread *thread = this_thread();            \
+		__typeof__(&(name)) next = NEXT_FOR_CALLER(name); \
+                                                                  \
+		if (NEXT_IS_ALLOCATOR(name))                      \
+			log_free(thread, block, 0);               \
+		if (next)                                         \
+			next arguments;                           \
+		else                                              \
+			free(block);                              \
+	}
+
+/* @stem is that of the operator for one object, or of the one for an array. */
+#define DEFINE_NEWS(stem)                                                                        \
+	DEFINE_NEW(stem, (size_t size), (size), PLAIN_ALIGNMENT)                                 \
+	DEFINE_NEW(stem##RKSt9nothrow_t, (size_t size, void *tag), (size, tag), PLAIN_ALIGNMENT) \
+	DEFINE_NEW(stem##St11align_val_t, (size_t size, size_t align), (size, align), align)     \
+	DEFINE_NEW(stem##St11align_val_tRKSt9nothrow_t, (size_t size, size_t align, void *tag),  \
+		   (size, align, tag), align)
+
+#define DEFINE_DELETES(stem)                                                                       \
+	DEFINE_DELETE(stem, (void *block), (block))                                                \
+	DEFINE_DELETE(stem##m, (void *block, size_t size), (block, size))                          \
+	DEFINE_DELETE(stem##RKSt9nothrow_t, (void *block, void *tag), (block, tag))                \
+	DEFINE_DELETE(stem##St11align_val_t, (void *block, size_t align), (block, align))          \
+	DEFINE_DELETE(stem##mSt11align_val_t, (void *block, size_t size, size_t align),            \
+		      (block, size, align))                                                        \
+	DEFINE_DELETE(stem##St11align_val_tRKSt9nothrow_t, (void *block, size_t align, void *tag), \
+		      (block, align, tag))
+
+DEFINE_NEWS(_Znwm)
+DEFINE_NEWS(_Znam)
+DEFINE_DELETES(_ZdlPv)
+DEFINE_DELETES(_ZdaPv)

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "heap/stacks.h"
+
+#include "heap/frames.h"
+
+#define LABEL_STEP HEAP_MAX_FRAMES
+#define NEXT_ROOT  (1ULL << 32) /* above every stack_branch() */
+
+struct stacks stacks;
+
+/* How far a stack has been unwound. */
+struct cursor {
+	const uintptr_t *base;
+	__u32 top; /* of the latest frame, which is the next one's rsp */
+	__s32 rbp; /* where the next frame's rbp is kept, or NO_REBASE */
+};
+
+bool stacks_init(void)
+{
+	size_t limit = (HEAP_SITE_LONG + 1) * sizeof(struct stack);
+
+	stacks.count = HEAP_SITE_FIRST;
+	return region_map(&stacks.region, REGION_STACKS, -1, limit);
+}
+
+/* Another thread may have been growing the region. If it got half way, it can grow no more. */
+void stacks_after_fork(void)
+{
+	stacks.region.growing = false;
+}
+
+void stacks_forget(void)
+{
+	frames_forget();
+	__atomic_add_fetch(&stacks.root, NEXT_ROOT, __ATOMIC_RELEASE);
+}
+
+/* Finds the return address of the frame that is running at @address. */
+static bool unwind_frame(struct cursor *cursor, uintptr_t address, struct step *step)
+{
+	struct frame_rule rule = frame_rule_at(address);
+
+	if (!rule.top || (rule.from_rbp && (cursor->rbp == NO_REBASE ||
+					    !frame_is_readable(cursor->base + cursor->rbp))))
+		return false;
+	step->rebase = rule.from_rbp ? cursor->rbp : NO_REBASE;
+	if (rule.from_rbp)
+		*cursor = (struct cursor){ step_base(step, cursor->base), 0, NO_REBASE };
+	cursor->top += rule.top;
+	step->offset = cursor->top - 1;
+	if (!cursor->base || rule.saved_rbp > rule.top ||
+	    !frame_is_readable(cursor->base + step->offset))
+		return false;
+	if (rule.saved_rbp)
+		cursor->rbp = cursor->top - rule.saved_rbp;
+	step->address = cursor->base[step->offset];
+	return true;
+}
+
+static void unwind(struct stack *stack, const uintptr_t *frame)
+{
+	struct cursor cursor = { frame, 2, 0 };
+	struct step *step = stack->steps;
+
+	*step = (struct step){ frame[1], NO_REBASE, 1 };
+	for (stack->nr_steps = 1; stack->nr_steps < HEAP_MAX_FRAMES; stack->nr_steps++, step++) {
+		if (!unwind_frame(&cursor, step->address, step + 1))
+			break;
+	}
+}
+
+static bool is_ours(uintptr_t address)
+{
+	return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)__etext;
+}
+
+static void describe(struct heap_stack *description, const struct stack *stack)
+{
+	__u64 *next = description->returns;
+
+	for (size_t i = 0; i < stack->nr_steps; i++) {
+		if (!is_ours(stack->steps[i].address))
+			*next++ = stack->steps[i].address;
+	}
+}
+
+/* The recorder hears of a site before any thread can find it. Two threads may both add one. */
+static __u32 publish(struct thread *thread, const struct stack *new, struct heap_stack *description)
+{
+	__u32 *bucket = stack_bucket(new->branch, new->key);
+	struct stack *stack;
+	__u32 site;
+
+	if (load_acquire(&stacks.count) >= HEAP_SITE_LONG || !log_has_room_for_site(thread))
+		return HEAP_SITE_UNKNOWN;
+	site = __atomic_fetch_add(&stacks.count, 1, __ATOMIC_RELAXED);
+	if (site >= HEAP_SITE_LONG || !region_reach(&stacks.region, (site + 1) * sizeof(*stack)))
+		return HEAP_SITE_UNKNOWN;
+	describe(description, new);
+	log_site(thread, site, description);
+	stack = stack_of(site);
+	*stack = *new;
+	stack->next = load_acquire(bucket);
+	while (!exchange_if(bucket, &stack->next, site))
+		;
+	return site;
+}
+
+COLD __u32 stack_add(struct thread *thread, const uintptr_t *frame, __u64 branch, uintptr_t key)
+{
+	struct stack stack = { .branch = branch, .key = key };
+	struct heap_stack description = {};
+	KEEP_ERRNO;
+
+	unwind(&stack, frame);
+	return publish(thread, &stack, &description);
+}
+
+__u32 stack_with_label(struct thread *thread, __u32 site, const char *label)
+{
+	struct heap_stack description = {};
+	struct stack stack;
+	uintptr_t hash = 0;
+	__u32 known;
+	KEEP_ERRNO;
+
+	if (site == HEAP_SITE_UNKNOWN)
+		return site;
+	for (size_t i = 0; i < HEAP_LABEL_SIZE - 1 && label[i]; i++) {
+		description.label[i] = label[i];
+		hash = (hash ^ hash >> 32 ^ (unsigned char)label[i]) * GOLDEN_RATIO;
+	}
+	known = stack_find(stack_branch(site, LABEL_STEP), hash);
+	if (known)
+		return known;
+	stack = *stack_of(site);
+	stack.branch = stack_branch(site, LABEL_STEP);
+	stack.key = hash;
+	return publish(thread, &stack, &description);
+}
