@@ -51,10 +51,10 @@ static enum heap_obstacle prepare(bool is_fork)
 	return HEAP_NO_OBSTACLE;
 }
 
-static bool open_log(bool is_fork)
+static bool open_log(bool is_fork, __u64 time)
 {
 	struct heap_hello hello = { .version = HEAP_VERSION,
-				    .time = heap_time(),
+				    .time = time,
 				    .code_from = (uintptr_t)__ehdr_start,
 				    .code_to = (uintptr_t)__etext };
 	int log = -1;
@@ -81,6 +81,7 @@ static bool open_log(bool is_fork)
 /* ld.so may allocate before the C library knows the environment. */
 static void start_process(void)
 {
+	__u64 time = heap_time();
 	enum log_state state = LOG_NONE;
 	bool is_fork = has_started;
 	KEEP_ERRNO;
@@ -89,7 +90,7 @@ static void start_process(void)
 	if ((!is_fork && !environ) || !exchange_if(&process.state, &state, LOG_OPENING))
 		return;
 	has_started = true;
-	is_wanted = (is_wanted || !is_fork) && open_log(is_fork);
+	is_wanted = (is_wanted || !is_fork) && open_log(is_fork, time);
 	store_release(&process.state, is_wanted ? LOG_OPEN : LOG_CLOSED);
 }
 

@@ -25,6 +25,19 @@ static __always_inline unsigned int find_counter_set(const struct pebs_unit *uni
 	return unit->counter_sets[record[layout->counters] % ARRAY_SIZE(unit->counter_sets)];
 }
 
+/*
+ * Whatever time passes between reading the two clocks shifts every record of the batch, and a heap
+ * block may live for less than one cache miss. So the clock is read once more, now that its code and
+ * data are in the cache, between two readings of the TSC.
+ */
+static __always_inline void read_both_clocks(struct stream *stream, struct batch *batch)
+{
+	u64 before = rdtsc_ordered();
+
+	batch->now = at_stream_now(stream);
+	batch->now_tsc = before + (rdtsc_ordered() - before) / 2;
+}
+
 /* Where records have no TSC, max_age is zero. */
 static __always_inline u64 record_time(const struct pebs_unit *unit, struct batch *batch,
 				       const u64 *record)
@@ -133,9 +146,10 @@ static __always_inline void take_batch(struct sampler *sampler, const u64 *recor
 		.layout = layout,
 		.mm = current == sampler->owner.task ? current->mm : NULL,
 		.now = at_stream_now(stream),
-		.now_tsc = rdtsc_ordered(),
 	};
 
+	if (layout.tsc)
+		read_both_clocks(stream, &batch);
 	batch.max_age = layout.tsc ? batch.now - last_time : 0;
 	for (; record < end; record += layout.words)
 		take_record(sampler, stream, &batch, record, flags);
