@@ -15,4 +15,6 @@ check_perf_export trace touch_arrays
 
 addrtrace record --kernel -o kernel -- dd if=/dev/zero of=/dev/null bs=1 count=100000 status=none
 addrtrace export --format perf -o kernel.perf kernel
+# perf looks here first. The kernel's headers come with such a file, which has no functions.
+ln -s "$VM_KERNEL_DIR/build/vmlinux" .
 check_output "perf names kernel functions" ' vfs_read$' perf script -i kernel.perf -F ip,sym

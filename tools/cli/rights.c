@@ -18,6 +18,7 @@ struct credentials {
 
 static struct credentials root, caller;
 static bool switching; /* between those two */
+static const char *home;
 static char *advice;
 
 /*
@@ -43,6 +44,7 @@ static void prepare_switching(const struct account *account)
 	caller = (struct credentials){ account->uid, account->gid, NGROUPS_MAX,
 				       g_new(gid_t, NGROUPS_MAX) };
 	getgrouplist(account->name, account->gid, caller.groups, &caller.nr_groups);
+	home = account->home;
 	switching = true;
 }
 
@@ -89,6 +91,11 @@ void rights_lower(void)
 void rights_restore(void)
 {
 	switch_to(&root);
+}
+
+const char *rights_home(void)
+{
+	return home;
 }
 
 const char *rights_advice(int code)

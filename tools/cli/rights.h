@@ -16,6 +16,9 @@ void rights_init(bool privileged);
 void rights_lower(void);
 void rights_restore(void);
 
+/* The caller's home, if those two change anything; else NULL. */
+const char *rights_home(void);
+
 /* What to add to the message of a failure with this errno; "" unless sudo explains it. */
 const char *rights_advice(int code);
 

@@ -10,6 +10,7 @@
 #include "base/clocks.h"
 #include "record/heap/preload.h"
 #include "record/heap/tsc.h"
+#include "record/kernel.h"
 #include "record/recording.h"
 #include "record/signals.h"
 
@@ -126,6 +127,11 @@ static int start_writing(struct recording *recording, struct addrtrace_error *er
 
 	err = addrtrace_writer_open(&recording->writer, recording->output->fd,
 				    recording->output->name, machine, !request->no_compress, error);
+	if (!err && config->flags & ADDRTRACE_FLAG_KERNEL)
+		recording->kernel = kernel_names_new(recording->writer, machine->kernel_text,
+						     recording->status.start_time);
+	if (!err)
+		err = keeper_start(&recording->keeper, &request->keep, recording->writer, error);
 	if (!err)
 		err = drain_start(&recording->drain, cpus_of(config->cpus), machine,
 				  recording->writer, request->limits, recording->join, error);
@@ -138,6 +144,7 @@ static void take_sideband(void *context, const struct addrtrace_sideband *entry)
 	struct recording *recording = context;
 
 	write_sideband(recording, entry);
+	keeper_note(recording->keeper, entry);
 	if (recording->join)
 		join_note(recording->join, entry);
 }
@@ -293,6 +300,9 @@ static void *close_trace(void *context)
 	err = drain_finish(recording->drain, &outcome->coverage, failure);
 	if (recording->join)
 		join_finish(recording->join, &outcome->heap);
+	if (recording->kernel)
+		kernel_names_finish(recording->kernel, &outcome->no_kernel_names);
+	keeper_end_trace(recording->keeper);
 	addrtrace_writer_flush(recording->writer, NULL);
 	outcome->bytes = addrtrace_writer_size(recording->writer);
 	addrtrace_writer_close(recording->writer, &recording->end, err ? NULL : failure);
@@ -300,25 +310,46 @@ static void *close_trace(void *context)
 	return NULL;
 }
 
-/* Returns false if the user has given up on an output that takes no more. */
-static bool wait_until_closed(const struct recording *recording)
+static bool is_prompt(int fd)
 {
-	struct pollfd sources[] = { { recording->closed, POLLIN },
-				    recording->sources[SOURCE_SIGNALS] };
-	struct pollfd *closed = &sources[0], *signals = &sources[1];
+	return poll(&(struct pollfd){ fd, POLLIN }, 1, OUTPUT_PATIENCE_MS) > 0;
+}
 
-	do {
-		if (poll(closed, 1, OUTPUT_PATIENCE_MS) > 0)
-			return true;
-	} while (!output_is_full(recording->output));
+/* Says what the wait is for. Returns false if the user gives up before @fd is readable. */
+static bool wait_openly(const struct recording *recording, int fd, enum recording_notice notice,
+			const char *text)
+{
+	struct pollfd sources[] = { { fd, POLLIN }, recording->sources[SOURCE_SIGNALS] };
+	struct pollfd *awaited = &sources[0], *signals = &sources[1];
+
 	/* Signals that came before the notice asked for the end, not for giving up the rest. */
 	while (poll(signals, 1, 0) > 0)
 		take_signal(recording);
-	recording->request->notify(NOTICE_WAITING_FOR_OUTPUT, recording->output->name);
+	recording->request->notify(notice, text);
 	TEMP_FAILURE_RETRY(poll(sources, G_N_ELEMENTS(sources), -1));
-	if (!closed->revents)
+	if (!awaited->revents)
 		take_signal(recording);
-	return closed->revents;
+	return awaited->revents;
+}
+
+/* Returns false if the user has given up on an output that takes no more. */
+static bool wait_until_closed(const struct recording *recording)
+{
+	do {
+		if (is_prompt(recording->closed))
+			return true;
+	} while (!output_is_full(recording->output));
+	return wait_openly(recording, recording->closed, NOTICE_WAITING_FOR_OUTPUT,
+			   recording->output->name);
+}
+
+static void wait_until_kept(struct recording *recording)
+{
+	int done = keeper_fd(recording->keeper);
+
+	if (is_prompt(done) ||
+	    wait_openly(recording, done, NOTICE_WAITING_FOR_STORE, recording->request->keep.store))
+		keeper_finish(recording->keeper, &recording->outcome.not_kept);
 }
 
 static int complete_file(struct recording *recording, struct addrtrace_error *error)
@@ -331,7 +362,8 @@ static int complete_file(struct recording *recording, struct addrtrace_error *er
 	g_thread_join(closer);
 	*error = recording->failure;
 	if (!output_close(recording->output) && !error->code)
-		return addrtrace_fail(error, errno, "cannot write to %s: %m", name);
+		addrtrace_fail(error, errno, "cannot write to %s: %m", name);
+	wait_until_kept(recording);
 	return -error->code;
 }
 

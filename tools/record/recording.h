@@ -22,6 +22,7 @@
 
 #include "record/child.h"
 #include "record/drain.h"
+#include "record/keeper.h"
 #include "record/output.h"
 
 /* What a user may want to hear of at once. Each comes at most once, with the text that is named. */
@@ -30,6 +31,7 @@ enum recording_notice {
 	NOTICE_NO_SITES, /* likewise */
 	NOTICE_WAITING_FOR_ORPHANS, /* which they are */
 	NOTICE_WAITING_FOR_OUTPUT, /* its name; the next signal gives up the rest of the trace */
+	NOTICE_WAITING_FOR_STORE, /* its path, or NULL; the next signal gives up the copies */
 	NOTICE_WAITING_FOR_COMMAND, /* its name; the trace has ended */
 };
 
@@ -42,6 +44,7 @@ struct recording_request {
 	bool wait_all; /* for the command's descendants too */
 	bool no_compress;
 	bool heap;
+	struct keeper_setup keep;
 	void (*notify)(enum recording_notice notice, const char *text);
 	/* Called twice a second, unless it is NULL. */
 	void (*progress)(struct addrtrace_session *session, __u64 elapsed_ns, __u64 bytes);
@@ -54,6 +57,8 @@ struct recording_outcome {
 	__u64 elapsed_ns;
 	__u64 sideband_lost;
 	struct join_outcome heap;
+	struct addrtrace_error no_kernel_names; /* why, unless its code is 0 */
+	struct keeper_problems not_kept;
 	bool we_stopped; /* and not someone else */
 };
 
@@ -82,6 +87,8 @@ struct recording {
 	struct join *join; /* NULL unless allocations are logged */
 	char *no_sites; /* why they are not, despite the request; or NULL */
 	struct addrtrace_watcher *watcher;
+	struct keeper *keeper;
+	struct kernel_names *kernel; /* NULL unless the kernel is sampled */
 	struct pollfd sources[SOURCE_COUNT];
 	__u64 began;
 	/* The closing thread has these and the outcome, until it has made @closed readable. */

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/store.h"
 #include "cli/commands.h"
 #include "cli/control/connect.h"
 #include "cli/control/feedback.h"
@@ -11,10 +12,14 @@
 #include "cli/destination.h"
 #include "cli/rights.h"
 #include "record/recording.h"
+#include "record/store.h"
 
-static struct recording_request request;
+static struct recording_request request = {
+	.keep = { .store_size = DEFAULT_STORE_SIZE, .rights = { rights_lower, rights_restore } },
+};
+
 static const char *path = DEFAULT_TRACE;
-static bool quiet;
+static bool quiet, no_store;
 
 static struct output output;
 static struct recording recording;
@@ -91,6 +96,12 @@ static void print_notice(enum recording_notice notice, const char *text)
 	case NOTICE_WAITING_FOR_OUTPUT:
 		cli_warn("waiting for %s to be read; Ctrl-C gives up the rest of the trace", text);
 		break;
+	case NOTICE_WAITING_FOR_STORE:
+		if (!quiet)
+			cli_warn("the trace is complete; %s %s; Ctrl-C gives that up",
+				 text ? "copying its binaries to" : "waiting for",
+				 text ?: "a JIT map");
+		break;
 	case NOTICE_WAITING_FOR_COMMAND:
 		if (!quiet)
 			cli_warn("the trace has ended; waiting for %s", text);
@@ -106,6 +117,7 @@ static void start_recording(void)
 	descriptors_reserve_standard();
 	session = session_open_or_die(0);
 	open_output();
+	request.keep.store = no_store ? NULL : store_directory(rights_home());
 	request.notify = print_notice;
 	request.progress = !quiet && isatty(STDERR_FILENO) ? progress_show : NULL;
 	if (recording_prepare(&recording, &request, settings_config(), &output, &error))
@@ -118,6 +130,12 @@ static void start_recording(void)
 	if (request.command.argv)
 		release_command(request.command.argv[0]);
 	commit_output();
+}
+
+static void warn_of_names(const struct addrtrace_error *problem)
+{
+	if (problem->code)
+		cli_warn("%s%s", problem->message, rights_advice(problem->code));
 }
 
 /* Returns whether the trace is all that was asked for. */
@@ -133,6 +151,9 @@ static bool finish_recording(void)
 	}
 	if (!quiet)
 		outcome_print(&recording.outcome);
+	warn_of_names(&recording.outcome.no_kernel_names);
+	warn_of_names(&recording.outcome.not_kept.jit);
+	warn_of_names(&recording.outcome.not_kept.store);
 	return outcome_warn(&recording.outcome, &recording.status.config);
 }
 
@@ -222,6 +243,9 @@ static const struct cli_option options[] = {
 	{ "wait-all", 0, NULL, parse_flag, &request.wait_all,
 	  "Go on until the command's descendants have ended too, as for a daemon" },
 	{ "no-compress", 0, NULL, parse_flag, &request.no_compress, "Write without zstd" },
+	{ "store-size", 0, "SIZE", parse_size, &request.keep.store_size,
+	  "Keep the store of traced binaries within this size (default 2G)" },
+	{ "no-store", 0, NULL, parse_flag, &no_store, "Keep no copies of the traced binaries" },
 	{ "user", 0, "USER", parse_user, &request.command.user,
 	  "Run the command as this user (default: whoever called sudo)" },
 	{ "quiet", 'q', NULL, parse_flag, &quiet, "Print warnings and errors only" },
@@ -238,7 +262,9 @@ const struct command record_command = {
 		"at Ctrl-C, at 'addrtrace stop', or when the process of -p does; a command that "
 		"is still running is then waited for.\n"
 		"The file is private to you. Under sudo it is written with your rights, not "
-		"root's. An earlier one is replaced only once the recording is under way.",
+		"root's. An earlier one is replaced only once the recording is under way.\n"
+		"The traced binaries are copied to ~/.cache/addrtrace/binaries, or to "
+		"$" STORE_VARIABLE ", so that the trace keeps its names after a rebuild.",
 	.example = "addrtrace record -- xz -1c /bin/bash >/dev/null\n"
 		   "addrtrace record -e l3-miss -a --duration 2s -o misses.data",
 	.options = { settings_options, options },
