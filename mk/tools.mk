@@ -19,7 +19,7 @@ INCLUDES = -Iuapi -Itools/include -I$(if $(LAYER),$(call root_of,$(LAYER)),tools
 DEFINES := -D_GNU_SOURCE -DPACKAGE_VERSION=\"$(VERSION)\"
 libs_of = $(shell $(PKG_CONFIG) --libs $1) -pthread -lm
 LIB_LIBS = $(call libs_of,$(LIB_PACKAGES))
-TOOL_LIBS = -liberty $(call libs_of,$(RECORDER_PACKAGES) $(ANALYSIS_PACKAGES))
+TOOL_LIBS = -liberty -lZydis $(call libs_of,$(RECORDER_PACKAGES) $(ANALYSIS_PACKAGES))
 
 # Each folder of tools/ is a layer. It is compiled against the library's public headers, its own,
 # base/, and those of the layers that are named here, so no other dependency can build.
@@ -148,7 +148,7 @@ build/support/abi32: $(wildcard tests/support/abi.c tests/support/abi/* tests/su
 	$(call step,CC)$(CC) -m32 $(DEFINES) -Iuapi -Itools $(WARNINGS) -O1 -pthread \
 		-idirafter /usr/include/$$($(CC) -print-multiarch) -o $@ $(filter %.c,$^)
 
-NEEDED := $(RECORDER_PACKAGES) $(ANALYSIS_PACKAGES) libiberty
+NEEDED := $(RECORDER_PACKAGES) $(ANALYSIS_PACKAGES) libiberty libzydis
 build/recorder/addrtrace: NEEDED := $(RECORDER_PACKAGES)
 
 libraries:

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "analysis/driver.h"
+#include "analysis/objects/objects.h"
 #include "analysis/pass.h"
 
 /* So many take a few milliseconds, which pays for a thread and for merging what it counts. */
@@ -27,6 +28,7 @@ void driver_init(struct driver *driver, struct input *input, struct driver_optio
 
 void driver_clear(struct driver *driver)
 {
+	g_clear_pointer(&driver->objects, objects_free);
 	g_clear_pointer(&driver->names, names_free);
 }
 
@@ -55,6 +57,24 @@ static int update_names(struct driver *driver, struct addrtrace_error *error)
 	return input->source_type->read_sideband(input->source, driver->names, error);
 }
 
+/* A live session cannot be read twice, so nothing is learnt of it. */
+int driver_learn(struct driver *driver, struct addrtrace_error *error)
+{
+	int err = driver->objects ? 0 : update_names(driver, error);
+	struct view *view;
+
+	if (err || driver->objects)
+		return err;
+	driver->objects = objects_new(driver->names);
+	if (!driver->input->source_type->rereads)
+		return 0;
+	view = view_new(&learning_view, driver, (struct view_options){});
+	pass_run(driver, &view, 1, view->needs);
+	view->type->next_pass(view);
+	view_free(view);
+	return 0;
+}
+
 static int make_pass(struct driver *driver, struct view *const *views, size_t nr_views,
 		     bool is_first, struct addrtrace_error *error)
 {
@@ -73,6 +93,8 @@ static int make_pass(struct driver *driver, struct view *const *views, size_t nr
 			"this view reads its samples twice or in time order, which a live session cannot give: record to a file");
 	/* A session's sideband cannot wait for a view that needs it. */
 	err = live || needs & NEED_NAMES ? update_names(driver, error) : 0;
+	if (!err && needs_include(needs, NEED_OBJECTS))
+		err = driver_learn(driver, error);
 	if (err)
 		return err;
 	if (!live)

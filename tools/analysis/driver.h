@@ -43,6 +43,7 @@ struct driver {
 	struct cpus left_out; /* their weights add up to something else */
 	__u64 usual_weight;
 	struct names *names; /* once a view has needed them */
+	struct objects *objects; /* likewise */
 	struct totals totals; /* of a file's latest pass, or of all that a session has given */
 };
 
@@ -55,6 +56,9 @@ void driver_clear(struct driver *driver);
  */
 int driver_run(struct driver *driver, struct view *const *views, size_t nr_views,
 	       struct addrtrace_error *error);
+/* Makes the names and the objects, for one who reads the input by other means. */
+int driver_learn(struct driver *driver, struct addrtrace_error *error);
+
 /* How many threads a pass has, unless it is in time order. */
 unsigned int driver_threads(const struct driver *driver);
 

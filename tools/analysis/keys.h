@@ -13,6 +13,9 @@
 	KEY(level, 0, false)     \
 	KEY(function, 20, false) \
 	KEY(line, 20, false)     \
+	KEY(object, 20, false)   \
+	KEY(type, 20, false)     \
+	KEY(field, 20, false)    \
 	KEY(symbol, 20, false)   \
 	KEY(mapping, 20, false)  \
 	KEY(page, 20, true)      \
@@ -26,7 +29,7 @@
 #define DECLARE_VIEW(name, top, takes_phys) extern const struct view_type name##_view;
 REPORT_KEYS(DECLARE_VIEW)
 
-/* Variables, and by mapping what is in none: for the summary. */
+/* Objects, with fewer columns: for the summary. */
 extern const struct view_type data_view;
 
 struct report_key {

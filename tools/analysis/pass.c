@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include "analysis/margin.h"
+#include "analysis/objects/objects.h"
 #include "analysis/pass.h"
 
 /* What all the threads' parts of one view may take together. */
@@ -28,6 +29,7 @@ struct worker {
 	struct totals totals;
 	__u64 undecided;
 	struct group group;
+	struct datum data[GROUP_SIZE];
 	struct addrtrace_weigher weighers[ADDRTRACE_MAX_CPUS];
 };
 
@@ -128,6 +130,8 @@ static void feed_group(struct worker *worker)
 	check_weight(pass, &worker->totals);
 	if (group->names)
 		name_group(group);
+	if (group->data)
+		objects_name(pass->driver->objects, group, group->data);
 	for (struct view **view = worker->views; *view; view++) {
 		if (!is_satisfied(*view))
 			(*view)->type->add(*view, group);
@@ -138,6 +142,7 @@ static inline ALWAYS_INLINE void feed_batch(struct worker *worker, struct addrtr
 					    bool mixed)
 {
 	worker->group.records = batch.records;
+	worker->group.records_end = batch.records + batch.count;
 	for (size_t i = 0; i < batch.count; i += GROUP_SIZE) {
 		worker->group.count = fill_group(worker, batch.cpus, mixed, i,
 						 MIN(i + GROUP_SIZE, batch.count));
@@ -194,7 +199,7 @@ static void read_runs(struct worker *worker, bool shows_progress)
 	while (goes_on(worker->pass) && (run = input->source_type->next(reader))) {
 		if (shows_progress)
 			show_progress(input, run->position);
-		if (!filter_keeps_cpu(&input->filter, run->cpu))
+		if (worker->pass->filtered && !filter_keeps_cpu(&input->filter, run->cpu))
 			continue;
 		worker->weighers[run->cpu] = run->weigher;
 		worker->group.position = run->position;
@@ -246,6 +251,8 @@ static void work(struct pass *pass, bool is_first)
 	if (pass->needs & NEED_NAMES)
 		worker->group.names = names_cache_new(pass->driver->names);
 
+	if (needs_include(pass->needs, NEED_DATA))
+		worker->group.data = worker->data;
 	if (pass->needs & NEED_TIME_ORDER)
 		read_in_time_order(worker);
 	else
@@ -316,7 +323,7 @@ bool pass_run(struct driver *driver, struct view *const *views, size_t nr_views,
 		.nr_views = nr_views,
 		.needs = needs,
 		.nr_threads = needs & NEED_TIME_ORDER ? 1 : driver_threads(driver),
-		.filtered = filter_active(&driver->input->filter),
+		.filtered = filter_active(&driver->input->filter) && !(needs & NEED_ALL),
 		.unweighted = !input_settings(driver->input) && !driver->options.as_recorded,
 	};
 

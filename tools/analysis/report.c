@@ -13,6 +13,7 @@ static const struct outline summary[] = {
 	{ &level_view, "levels", "Served from" },
 	{ &function_view, "functions", "Top functions" },
 	{ &data_view, "data", "Top data" },
+	{ &field_view, "fields", "Top fields" },
 };
 
 int report_make(struct report *report, struct driver *driver, const struct report_key *key,

@@ -15,6 +15,7 @@
 
 #define GROUP_SIZE TABLE_BATCH
 
+struct datum;
 struct driver;
 struct section;
 
@@ -24,6 +25,9 @@ enum needs {
 	NEED_PADDR = 2,
 	NEED_NAMES = 4, /* threads, mappings and code; their ids are the same in every pass */
 	NEED_TIME_ORDER = 8, /* which puts the pass on one thread, with no parts */
+	NEED_ALL = 16, /* the samples that the filter would drop too */
+	NEED_OBJECTS = 32 | NEED_NAMES | NEED_VADDR, /* the driver's, which take a pass to learn */
+	NEED_DATA = 64 | NEED_OBJECTS, /* the object, type and field of every access */
 };
 
 /* A sample that has passed the filter. */
@@ -45,9 +49,11 @@ struct group {
 	struct access accesses[GROUP_SIZE];
 	size_t count; /* at least 1 */
 	struct names_cache *names; /* this thread's */
+	struct datum *data; /* with NEED_DATA: one for each access; see objects/objects.h */
 	__u64 usual_weight; /* the trace's weight where sampling is not thinned */
 	bool uneven; /* some weight or detail weight here is another */
 	const union addrtrace_record *records; /* where the samples lie */
+	const union addrtrace_record *records_end;
 	__u64 position; /* of the first of those records in the pass */
 };
 
@@ -119,6 +125,19 @@ static inline void view_end_pass(struct view *view)
 static inline __u64 access_position(const struct group *group, const struct access *access)
 {
 	return group->position + ((const union addrtrace_record *)access->sample - group->records);
+}
+
+static inline bool needs_include(unsigned int needs, enum needs need)
+{
+	return (needs & need) == need;
+}
+
+/* NULL unless "record --heap" has attached one. */
+static inline const struct addrtrace_block *access_block(const struct group *group,
+							 const struct access *access)
+{
+	return addrtrace_block_of((const union addrtrace_record *)access->sample,
+				  group->records_end);
 }
 
 /* The rest take NEED_NAMES, and the first two NEED_VADDR. None gives NULL. */

@@ -16,6 +16,7 @@
 enum symbol_kind {
 	SYMBOL_FUNCTION,
 	SYMBOL_VARIABLE,
+	SYMBOL_THREAD_LOCAL, /* their addresses are offsets among those of the file */
 	SYMBOL_KINDS
 };
 

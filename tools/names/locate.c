@@ -3,7 +3,7 @@
 
 #include <sys/mman.h>
 
-static struct image *image_of_code(struct code code, __u64 *address)
+struct image *code_image(struct code code, __u64 *address)
 {
 	struct image *image = binary_image(code.binary);
 
@@ -16,7 +16,7 @@ static struct image *image_of_code(struct code code, __u64 *address)
 const struct symbol *code_function(struct code code)
 {
 	__u64 address;
-	struct image *image = image_of_code(code, &address);
+	struct image *image = code_image(code, &address);
 
 	return image ? image_symbol_at(image, SYMBOL_FUNCTION, address) : NULL;
 }
@@ -24,14 +24,14 @@ const struct symbol *code_function(struct code code)
 struct source_line code_line(struct code code)
 {
 	__u64 address;
-	struct image *image = image_of_code(code, &address);
+	struct image *image = code_image(code, &address);
 
 	return image ? image_line_at(image, address) : (struct source_line){};
 }
 
 bool code_start(struct code code, __u64 *address)
 {
-	struct image *image = image_of_code(code, address);
+	struct image *image = code_image(code, address);
 	const struct symbol *function = code_function(code);
 	const struct span *span = function ? &function->span : NULL;
 

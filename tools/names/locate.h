@@ -26,6 +26,8 @@ static inline struct code code_at(const struct mapping *mapping, __u64 ip)
 			      in_file ? ip - mapping->span.from + mapping->offset : ip };
 }
 
+/* Sets @address to the linker's. NULL if its file is not at hand, or has no code there. */
+struct image *code_image(struct code code, __u64 *address);
 const struct symbol *code_function(struct code code);
 struct source_line code_line(struct code code);
 /*

@@ -116,11 +116,24 @@ static char *alias_of(const char *template, const GPtrArray *arguments)
 
 static void tidy_range(const struct tidying *tidying, size_t from, size_t to);
 
+/* gcc writes "int const" where clang, and nearly everybody else, writes "const int". */
+static void put_const_first(GString *argument)
+{
+	size_t length = strlen(g_strchomp(argument->str)), size = strlen(" const");
+
+	if (length <= size || !g_str_has_suffix(argument->str, " const") ||
+	    strchr("*)", argument->str[length - size - 1]))
+		return;
+	g_string_truncate(argument, length - size);
+	g_string_insert(argument, (gssize)strspn(argument->str, " "), "const ");
+}
+
 static char *tidy_argument(const struct tidying *outer, size_t from, size_t to)
 {
 	struct tidying inner = { outer->name, outer->distances, g_string_new(NULL) };
 
 	tidy_range(&inner, from, to);
+	put_const_first(inner.out);
 	return g_strstrip(g_string_free(inner.out, FALSE));
 }
 

@@ -86,6 +86,21 @@ static int count_symbols(struct elf_file *file)
 	return dwfl_module_getsymtab(file->module);
 }
 
+static enum symbol_kind kind_of(const GElf_Sym *entry)
+{
+	switch (GELF_ST_TYPE(entry->st_info)) {
+	case STT_FUNC:
+	case STT_GNU_IFUNC:
+		return SYMBOL_FUNCTION;
+	case STT_OBJECT:
+		return SYMBOL_VARIABLE;
+	case STT_TLS:
+		return SYMBOL_THREAD_LOCAL;
+	default:
+		return SYMBOL_KINDS;
+	}
+}
+
 static GArray *read_symbols(struct elf_file *file, enum symbol_kind kind)
 {
 	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
@@ -96,16 +111,13 @@ static GArray *read_symbols(struct elf_file *file, enum symbol_kind kind)
 		GElf_Word section;
 		GElf_Addr address;
 		GElf_Sym entry;
-		int type;
 
 		symbol.name = dwfl_module_getsym_info(file->module, i, &entry, &address, &section,
 						      NULL, NULL);
 		if (!symbol.name || section == SHN_UNDEF || section >= (GElf_Word)SHN_HIRESERVE ||
 		    entry.st_shndx == SHN_ABS)
 			continue;
-		type = GELF_ST_TYPE(entry.st_info);
-		if (kind == SYMBOL_VARIABLE ? type != STT_OBJECT :
-					      type != STT_FUNC && type != STT_GNU_IFUNC)
+		if (kind_of(&entry) != kind)
 			continue;
 		symbol.span = (struct span){ entry.st_value, entry.st_value + entry.st_size };
 		symbol.obscurity = obscurity_of(symbol.name, &entry);

@@ -40,16 +40,27 @@ static void print_counts(const json_t *row, FILE *out)
 	fputs(holds(row, "uncertain") ? ": too few to be sure\n" : "\n", out);
 }
 
+/* A variable's name says enough. Elsewhere the type tells more than the object does. */
+static char *name_of_data(const json_t *row)
+{
+	const char *type = text_of(row, "type"), *object = text_of(row, "object");
+
+	if (text_of(row, "variable") || !(type || text_of(row, "site")))
+		return g_strdup(text_of(row, "variable") ?: "unnamed memory");
+	return type && object ? g_strdup_printf("%s in %s", type, object) :
+				g_strdup(type ?: object);
+}
+
 static void print_finding(const json_t *row, size_t rank, const struct column *columns, FILE *out)
 {
+	g_autofree char *data = name_of_data(row);
 	g_autofree char *mapping = g_path_get_basename(text_of(row, "mapping"));
 	struct sheet sheet;
 	json_t *access;
 	size_t index;
 
 	fprintf(out, "\n%zu. %s sharing of %s%s: line %s in %s, pid %llu\n", rank,
-		g_str_equal(text_of(row, "kind"), "true") ? "True" : "False",
-		text_of(row, "variable") ?: "unnamed memory",
+		g_str_equal(text_of(row, "kind"), "true") ? "True" : "False", data,
 		holds(row, "contended") ? "" : ", in turns only", text_of(row, "address"), mapping,
 		count_of(row, "pid"));
 	print_counts(row, out);
@@ -61,6 +72,8 @@ static void print_finding(const json_t *row, size_t rank, const struct column *c
 	if (count_of(row, "accesses_left_out"))
 		fprintf(out, "   and %llu more; --top all shows them\n",
 			count_of(row, "accesses_left_out"));
+	if (text_of(row, "advice") && holds(row, "contended"))
+		fprintf(out, "   %s\n", text_of(row, "advice"));
 }
 
 void findings_print(const struct section *section, FILE *out)

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "analysis/heatmap/passes.h"
+#include "analysis/heatmap/sites.h"
 
-#define LARGE_VARIABLE_BYTES (64 << 10)
 /* A run gets a band of its own if it has one of these parts of the samples or of the pages. */
 #define MIN_SAMPLES 0.005
 #define MIN_PAGES   0.1
@@ -24,6 +24,7 @@ struct run {
 	const struct process *process;
 	const struct binary *binary;
 	const struct symbol *variable;
+	const char *site; /* of a large block */
 	__u64 lowest; /* the start of the lowest mapping in it */
 	__u64 first_time; /* of its process's samples */
 	__u64 weight;
@@ -68,13 +69,14 @@ static struct run run_from(const struct map *map, struct page **first)
 	__u64 address = page->key.value + page->first_offset;
 	const struct symbol *variable = variable_at(page->mapping, address);
 
-	if (variable && variable->span.to - variable->span.from < LARGE_VARIABLE_BYTES)
+	if (variable && variable->span.to - variable->span.from < LARGE_BYTES)
 		variable = NULL;
 	return (struct run){
 		.pages = first,
 		.process = names_process_by_id(map->view.driver->names, page->key.owner),
 		.binary = page->binary,
 		.variable = variable,
+		.site = page->in_large_block ? site_name_of(map->sites, page) : NULL,
 		.lowest = page->mapping->span.from,
 	};
 }
@@ -82,9 +84,9 @@ static struct run run_from(const struct map *map, struct page **first)
 static bool continues(const struct run *run, const struct run *next, bool join_anonymous)
 {
 	if (run->process != next->process || run->binary != next->binary ||
-	    run->variable != next->variable)
+	    run->variable != next->variable || run->site != next->site)
 		return false;
-	return run->binary->kind != BINARY_ANONYMOUS || join_anonymous ||
+	return run->binary->kind != BINARY_ANONYMOUS || join_anonymous || run->site ||
 	       next->pages[0]->mapping->span.to > run->lowest;
 }
 
@@ -235,11 +237,21 @@ static void clear_band(void *element)
 	g_free(band->name);
 }
 
+static char *name_of_run(const struct map *map, const struct run *run)
+{
+	const char *busiest;
+
+	if (run->site || run->variable)
+		return run->site ? g_strdup(run->site) : symbol_name(run->variable);
+	busiest = busiest_site_of(map->sites, run->pages, run->count);
+	return g_strconcat(binary_short_name(run->binary), busiest ? ", mostly " : NULL, busiest,
+			   NULL);
+}
+
 static void add_chosen(struct map *map, const struct run *run, bool name_process)
 {
 	const struct process *process = run->process;
-	struct band *band = add_band(map, run->variable ? symbol_name(run->variable) :
-							  g_strdup(binary_short_name(run->binary)));
+	struct band *band = add_band(map, name_of_run(map, run));
 
 	if (name_process && process->pid)
 		band->process = g_strdup_printf("%s %u", process->name ?: "pid", process->pid);
@@ -314,8 +326,10 @@ static const struct process *busiest_process(const GArray *runs)
 void map_lay_out(struct map *map, const struct shape *shape)
 {
 	g_autoptr(GPtrArray) pages = sorted_pages(map);
-	g_autoptr(GArray) runs = find_runs(map, pages, false);
+	g_autoptr(GArray) runs = NULL;
 
+	map->sites = site_names_new(map->view.driver->names);
+	runs = find_runs(map, pages, false);
 	if ((double)choose_runs(runs, shape->max_bands) >
 	    MAX_LEFT_OVER * (double)map_totals(map)->weight) {
 		g_array_unref(runs);
@@ -325,4 +339,5 @@ void map_lay_out(struct map *map, const struct shape *shape)
 	map->busiest = busiest_process(runs);
 	make_bands(map, runs);
 	share_rows(map, shape);
+	g_clear_pointer(&map->sites, site_names_free);
 }

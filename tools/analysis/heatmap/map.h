@@ -11,6 +11,8 @@
 
 /* No map has more, whatever its shape allows. */
 #define MAP_MAX_COLUMNS 2000
+/* A variable or a heap block of this size is a band of its own. */
+#define LARGE_BYTES (64 << 10)
 
 struct page {
 	struct key key; /* address, process and binary */
@@ -22,14 +24,16 @@ struct page {
 			*binary; /* after it: its name, which for a .bss is not its mapping's */
 	};
 	struct mapping *mapping; /* of its first sample */
-	__u16 first_offset; /* likewise */
+	__u32 site; /* likewise, if that was in a heap block; else 0 */
+	__u16 first_offset;
+	bool in_large_block;
 	/* The rest is set between the passes. */
 	__u16 band;
 	__u32 index; /* in the table */
 	__u64 depth; /* bytes from the top of its band to its own, once gaps are folded */
 };
 
-/* A mapping or a large variable; or, as the last band, all that got none of its own. */
+/* A mapping, or a large variable or block; or, as the last band, all that got none of its own. */
 struct band {
 	char *name;
 	char *process; /* NULL if the map has only one */
@@ -77,6 +81,7 @@ struct map {
 	/* The rest is for the passes. */
 	shaper *choose_shape;
 	const void *context;
+	struct site_names *sites; /* while the bands are made */
 	GHashTable *times; /* distinct ones, up to as many as can matter */
 	struct span losses; /* from the start of the first to the end of the last */
 	double columns_per_ns;

@@ -29,6 +29,10 @@ void map_add_pages(struct map *map, const struct group *group, const struct coun
 		__u64 time = access->sample->time;
 
 		if (comes_first(page, time, access_position(group, access))) {
+			const struct addrtrace_block *block = access_block(group, access);
+
+			page->site = block ? block->site : 0;
+			page->in_large_block = page->site && block->size >= LARGE_BYTES;
 			page->first_time = time;
 			page->first_position = access_position(group, access);
 			page->mapping = counted->mappings[i];

@@ -3,6 +3,7 @@
 #ifndef ADDRTRACE_CONTENTION_H
 #define ADDRTRACE_CONTENTION_H
 
+#include "analysis/objects/objects.h"
 #include "analysis/sharing/turns.h"
 
 /* Keeps the absurd weights of a damaged trace from overflowing a score. */
@@ -13,7 +14,9 @@ struct touch {
 	struct key key;
 	const struct thread *thread;
 	const struct process *owner; /* of the memory */
-	struct mapping *mapping;
+	struct datum datum; /* only its mapping, if the line has held blocks of several sites */
+	__u64 site;
+	__u64 block; /* its start, or 0 */
 	struct code code;
 	__u64 vaddr;
 	__u64 first_time;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/describe.h"
+#include "analysis/sharing/cause.h"
 #include "analysis/sharing/findings.h"
 #include "analysis/sharing/shared-memory.h"
 #include "analysis/views/code.h"
@@ -9,17 +10,12 @@
 #define MIN_SURE_PROOFS 10
 
 static const struct column touch_columns[] = {
-	{ "Offset", "offset", FORMAT_ID },
-	{ "Size", "size", FORMAT_ID },
-	{ "Loads", "loads", FORMAT_COUNT },
-	{ "Stores", "stores", FORMAT_COUNT },
-	{ "HitM", "hitm", FORMAT_COUNT },
-	{ "TID", "tid", FORMAT_ID },
-	{ "Thread", "thread", FORMAT_TEXT },
-	{ "Variable", "variable", FORMAT_TEXT },
-	{ "Source", "source", FORMAT_PATH },
-	{ "Function", "function", FORMAT_TEXT },
-	{},
+	{ "Offset", "offset", FORMAT_ID },	 { "Size", "size", FORMAT_ID },
+	{ "Loads", "loads", FORMAT_COUNT },	 { "Stores", "stores", FORMAT_COUNT },
+	{ "HitM", "hitm", FORMAT_COUNT },	 { "TID", "tid", FORMAT_ID },
+	{ "Thread", "thread", FORMAT_TEXT },	 { "Variable", "variable", FORMAT_TEXT },
+	{ "Field", "field", FORMAT_TEXT },	 { "Source", "source", FORMAT_PATH },
+	{ "Function", "function", FORMAT_TEXT }, {},
 };
 
 static __u64 score_line(const void *entry)
@@ -110,7 +106,8 @@ static json_t *touch_row(const struct touch *touch)
 	json_object_set_new(row, "address", json_address(touch->vaddr));
 	json_set_count(row, "pid", touch->thread->process->pid);
 	describe_thread(row, touch->thread);
-	describe_memory(row, touch->mapping, (struct span){ touch->vaddr, touch->vaddr + 1 });
+	describe_memory(row, touch->datum.mapping, (struct span){ touch->vaddr, touch->vaddr + 1 });
+	describe_datum(row, &touch->datum);
 	describe_source(row, touch->code);
 	describe_function(row, touch->code);
 	return row;
@@ -170,14 +167,17 @@ json_t *finding_row(struct view *view, void *entry)
 {
 	const struct line *line = entry;
 	const struct touch *leader = leading_touch(line->touches);
-	const struct symbol *variable = variable_at(leader->mapping, leader->vaddr);
+	const struct symbol *variable = variable_at(leader->datum.mapping, leader->vaddr);
 	g_autofree char *name = variable ? symbol_name(variable) : NULL;
 	json_t *row = json_object();
 
 	json_set_text(row, "kind", line->verdict.same_bytes ? "true" : "false");
 	json_set_text(row, "variable", name);
+	describe_datum(row, &leader->datum);
+	if (!line->verdict.same_bytes)
+		describe_cause(row, leader, line->touches);
 	describe_source(row, leader->code);
-	json_set_text(row, "mapping", binary_at(leader->mapping, leader->vaddr)->name);
+	json_set_text(row, "mapping", binary_at(leader->datum.mapping, leader->vaddr)->name);
 	json_object_set_new(row, "address", json_address(leader->vaddr & -CACHE_LINE_BYTES));
 	if (view->options.physical)
 		json_object_set_new(row, "paddr", json_address(line->key.value));

@@ -88,18 +88,24 @@ static void count_candidates(struct sharing *sharing, const struct group *group)
 		view_end_pass(&sharing->view);
 }
 
-static void touch_add(struct touch *touch, const struct group *group, const struct access *access)
+static void touch_add(struct touch *touch, const struct group *group, const struct access *access,
+		      const struct objects *objects)
 {
+	const struct addrtrace_block *block = access_block(group, access);
 	const struct addrtrace_sample *sample = access->sample;
 
 	if (!touch->thread || sample->time < touch->first_time) {
 		touch->thread = access->thread;
 		touch->owner = access_owner(group, access);
-		touch->mapping = access_mapping(group, access);
+		touch->datum = objects_name_one(objects, group, access);
+		touch->site = block ? block->site : 0;
+		touch->block = touch->site ? block->start : 0;
 		touch->code = access_code(group, access);
 		touch->vaddr = sample->vaddr;
 		touch->first_time = sample->time;
 	}
+	if (block && block->site && block->site != touch->site)
+		touch->datum = (struct datum){ touch->datum.mapping, touch->datum.program };
 	touch->last_time = MAX(touch->last_time, sample->time);
 	if (access->weight) {
 		touch->samples++;
@@ -149,7 +155,7 @@ static void count_touches(struct sharing *sharing, const struct group *group)
 	}
 	table_entries(&sharing->touches, keys, kept, entries);
 	for (size_t i = 0; i < kept; i++)
-		touch_add(entries[i], group, accesses[i]);
+		touch_add(entries[i], group, accesses[i], sharing->view.driver->objects);
 }
 
 static void sharing_add(struct view *view, const struct group *group)
@@ -191,6 +197,7 @@ static bool go_on_choosing(struct sharing *sharing)
 		any_shared |= key_is_shared(&line->key);
 	}
 	sharing->phase = JUDGING;
+	sharing->view.needs |= NEED_OBJECTS;
 	sharing->bloom = bloom_new(&sharing->lines);
 	/* The filter goes by address, which the key of shared memory does not hold. */
 	if (any_shared)

@@ -9,6 +9,7 @@
 static const struct export_format *format;
 static const char *output = "-";
 static bool physical;
+static bool with_names;
 
 static const char *format_name(unsigned int index)
 {
@@ -35,16 +36,24 @@ static void check_options(void)
 	if (physical && !format->put_reference)
 		die_usage("--phys chooses a simulator's addresses; %s has both kinds without it",
 			  format->name);
+	if (with_names && !format->names_threads)
+		die_usage("--names adds columns to csv and jsonl, and %s has no room for them",
+			  format->name);
+	if (!with_names && option_given("root"))
+		die_usage("--root says where --names finds the binaries: add --names");
 	if (format->binary && !strcmp(output, "-") && isatty(STDOUT_FILENO))
 		die_usage("%s is a binary format: give -o FILE, or redirect it", format->name);
 }
 
 static void write_export(struct input *input)
 {
-	struct exporter export = { format, input, physical };
+	struct driver driver;
+	struct exporter export = { format, input, physical, with_names ? &driver : NULL };
 	g_autoptr(GPtrArray) caveats = NULL;
 	struct addrtrace_error error;
 
+	if (with_names)
+		open_driver(&driver, input, true);
 	if (export_prepare(&export, &error))
 		die_error(&error);
 	export.sink = results_open(output);
@@ -56,6 +65,8 @@ static void write_export(struct input *input)
 	for (guint i = 0; i < caveats->len; i++)
 		cli_warn("%s", (const char *)caveats->pdata[i]);
 	export_clear(&export);
+	if (with_names)
+		close_driver(&driver);
 }
 
 static int run_export(int argc, char **argv)
@@ -76,6 +87,8 @@ static const struct cli_option options[] = {
 	  "What to write; by default the extension of FILE", format_name },
 	{ "output", 'o', "FILE", parse_text, &output, "Write here, not to standard output" },
 	{ "phys", 0, NULL, parse_flag, &physical, "Give a simulator physical addresses" },
+	{ "names", 0, NULL, parse_flag, &with_names,
+	  "Add each sample's function, source, binary, object, site, type and field" },
 	{},
 };
 
@@ -87,6 +100,6 @@ const struct command export_command = {
 		"csv and jsonl have a line for each sample. raw is the records as one array. perf is for perf script, perf mem report and perf c2c report. The others are for simulators, which then see the samples, not every access.",
 	.example = "addrtrace export --format csv addrtrace.data > samples.csv\n"
 		   "addrtrace export --format perf -o perf.data addrtrace.data",
-	.options = { options, filter_options },
+	.options = { options, root_options, filter_options },
 	.run = run_export,
 };

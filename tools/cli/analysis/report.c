@@ -89,10 +89,11 @@ const struct command report_command = {
 	.operands = "[FILE...]",
 	.summary = "Rank the code, data, pages and shared cache lines of a trace",
 	.details =
-		"Without --by, one screen: what served the accesses, their latency, the top functions and the top data.\n"
+		"Without --by, one screen: what served the accesses, their latency, and the top functions, data and fields.\n"
+		"An 'object' is a variable, a thread's stack, a mapping or, after 'record --heap', all the blocks of one allocation site. 'type' and 'field' need a program that was built with -g.\n"
 		"'line' is a source line, 'symbol' a global variable, 'mapping' the heap, a stack, a file or an anonymous area, and 'node' the NUMA node that holds the data. 'sharing' finds cache lines that several threads use and one writes, and tells false sharing from true.",
 	.example = "addrtrace report\n"
-		   "addrtrace report --by symbol --op store\n"
+		   "addrtrace report --by field --op store\n"
 		   "addrtrace report --by page --top all --json",
 	.options = { options, root_options, thread_options, filter_options },
 	.run = run_report,

@@ -169,7 +169,7 @@ struct addrtrace_problem {
 };
 
 enum addrtrace_order {
-	ADDRTRACE_ORDER_TIME, /* CPUs merged; an attachment still follows its sample */
+	ADDRTRACE_ORDER_TIME, /* CPUs merged; an attachment follows its sample, in one batch */
 	ADDRTRACE_ORDER_CPU, /* each CPU's stream whole, one after another: faster */
 };
 

@@ -30,7 +30,7 @@ struct merge {
 	struct heap_entry *heap; /* the cursors that have records left, the earliest first */
 	size_t nr_left;
 	struct digest digest;
-	union addrtrace_record records[MERGED_BATCH];
+	union addrtrace_record records[MERGED_BATCH + ADDRTRACE_MAX_ATTACHMENTS];
 	/* In CPU order. */
 	struct addrtrace_reader *reader;
 	struct cursor run; /* what is left of the reader's */
@@ -142,11 +142,9 @@ void merge_free(struct merge *merge)
 }
 
 /* Makes a batch of the cursor's window, without copying it. */
-static void batch_in_place(struct merge *merge, struct cursor *cursor,
+static void batch_in_place(struct merge *merge, struct cursor *cursor, size_t count,
 			   struct addrtrace_batch *batch)
 {
-	size_t count = MIN(cursor->end - cursor->next, ADDRTRACE_MAX_BATCH);
-
 	*batch = (struct addrtrace_batch){ cursor->next, merge->cpus, count };
 	cursor->next += count;
 	if (merge->cpus[0] != cursor->cpu)
@@ -165,44 +163,66 @@ static bool next_by_cpu(struct merge *merge, struct addrtrace_batch *batch)
 			return false;
 		merge->run = (struct cursor){ run->records, run->records + run->count, run->cpu };
 	}
-	batch_in_place(merge, &merge->run, batch);
+	batch_in_place(merge, &merge->run,
+		       MIN(merge->run.end - merge->run.next, ADDRTRACE_MAX_BATCH), batch);
 	return true;
+}
+
+/* Copies the earliest record, and returns how many streams then have any left. */
+static inline size_t take_earliest(struct addrtrace_trace *trace, size_t index, size_t nr_left)
+{
+	struct merge *merge = trace->merge;
+	struct heap_entry *heap = merge->heap;
+	struct cursor *cursor = heap->cursor;
+
+	merge->records[index] = *cursor->next++;
+	merge->cpus[index] = cursor->cpu;
+	if (has_records(trace, cursor)) {
+		sift_down(heap, nr_left, 0, entry_of(cursor));
+		return nr_left;
+	}
+	sift_down(heap, nr_left - 1, 0, heap[nr_left - 1]);
+	return nr_left - 1;
 }
 
 static void interleave(struct addrtrace_trace *trace, struct addrtrace_batch *batch)
 {
 	struct merge *merge = trace->merge;
-	struct heap_entry *heap = merge->heap;
 	size_t count = 0, nr_left = merge->nr_left;
 
-	while (count < MERGED_BATCH && nr_left > 1) {
-		struct cursor *cursor = heap->cursor;
-
-		merge->records[count] = *cursor->next++;
-		merge->cpus[count++] = cursor->cpu;
-		if (has_records(trace, cursor)) {
-			sift_down(heap, nr_left, 0, entry_of(cursor));
-		} else {
-			nr_left--;
-			sift_down(heap, nr_left, 0, heap[nr_left]);
-		}
-	}
+	do
+		nr_left = take_earliest(trace, count++, nr_left);
+	while (count < MERGED_BATCH && nr_left > 1);
+	while (count < G_N_ELEMENTS(merge->records) && nr_left &&
+	       addrtrace_is_attachment(merge->heap->cursor->next))
+		nr_left = take_earliest(trace, count++, nr_left);
 	merge->nr_left = nr_left;
 	merge->nr_same_cpu = 0;
 	*batch = (struct addrtrace_batch){ merge->records, merge->cpus, count };
 }
 
+/* The last sample of a window may have attachments in the next, so it is left for a copy. */
+static size_t count_complete(const struct cursor *cursor)
+{
+	size_t count = MIN(cursor->end - cursor->next, ADDRTRACE_MAX_BATCH) - 1;
+
+	while (count && addrtrace_is_attachment(&cursor->next[count]))
+		count--;
+	return count;
+}
+
 static bool next_by_time(struct addrtrace_trace *trace, struct addrtrace_batch *batch)
 {
 	struct merge *merge = trace->merge;
+	size_t in_place = merge->nr_left == 1 ? count_complete(merge->heap->cursor) : 0;
 
-	if (merge->nr_left > 1)
-		interleave(trace, batch);
-	else if (merge->nr_left && has_records(trace, merge->heap->cursor))
-		batch_in_place(merge, merge->heap->cursor, batch);
+	if (!merge->nr_left)
+		return false;
+	if (in_place)
+		batch_in_place(merge, merge->heap->cursor, in_place, batch);
 	else
-		merge->nr_left = 0;
-	return merge->nr_left;
+		interleave(trace, batch);
+	return true;
 }
 
 bool addrtrace_trace_next(struct addrtrace_trace *trace, struct addrtrace_batch *batch)

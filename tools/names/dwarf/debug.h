@@ -30,7 +30,8 @@ enum index_depth {
 struct unit {
 	struct debug *debug;
 	Dwarf_Die skeleton; /* has the lines */
-	Dwarf_Die die; /* has the rest, once it is indexed; under split DWARF it is in a .dwo file */
+	Dwarf_Die
+		die; /* has the rest, once it is indexed; under split DWARF it is in a .dwo file */
 	enum language language;
 	enum index_depth depth;
 	GArray *functions;
@@ -63,6 +64,7 @@ struct debug {
 	GArray *ranges; /* of the units' code */
 	GHashTable *indexes[DEBUG_INDEXES]; /* of struct entry */
 	unsigned int nr_indexed[INDEX_DEPTHS]; /* so many of the first units are that deep */
+	Dwarf_CFI *cfi;
 	GHashTable *children; /* scope.c's */
 	GHashTable *sources; /* lines.c's */
 };
@@ -73,6 +75,8 @@ struct debug {
 struct debug *debug_of(struct image *image);
 void debug_free(struct debug *debug);
 struct unit *debug_unit_at(struct debug *debug, Dwarf_Addr address);
+/* The unwinding tables, or NULL. */
+Dwarf_CFI *debug_cfi(struct image *image);
 /* Sets the unit's DIE and language. */
 void unit_open(struct unit *unit);
 enum language language_of(struct entry *entry);
@@ -85,7 +89,9 @@ struct entry *debug_find(struct debug *debug, enum debug_index index, __u64 key)
 
 /* scope.c */
 
-/* Of the declaration that @die stands for: the namespace, type or function that holds it. */
+/* The entry that an inlined copy or a definition refers to, or else @die itself. */
+Dwarf_Die declaration_of(Dwarf_Die die);
+/* The namespace, type or function that holds the declaration of @die. */
 bool scope_of(struct debug *debug, Dwarf_Die *die, Dwarf_Die *scope);
 /* As in "std::vector<int>::iterator". Free it with g_free(). */
 char *scoped_name(struct debug *debug, Dwarf_Die *die);

@@ -11,7 +11,7 @@
 /* No real nest of scopes, types or references is this deep, and a damaged file's may be a loop. */
 #define MAX_NESTING 128
 
-#define for_each_child(child, parent)                                       \
+#define for_each_child(child, parent)                                              \
 	for (bool child##_exists = !dwarf_child(parent, &(child)); child##_exists; \
 	     child##_exists = !dwarf_siblingof(&(child), &(child)))
 

@@ -51,7 +51,8 @@ static bool operand_of(Dwarf_Attribute *location, const Dwarf_Op *op, Dwarf_Word
 	case DW_OP_GNU_addr_index:
 	case DW_OP_GNU_const_index:
 		return !dwarf_getlocation_attr(location, op, &attribute) &&
-		       (!dwarf_formaddr(&attribute, number) || !dwarf_formudata(&attribute, number));
+		       (!dwarf_formaddr(&attribute, number) ||
+			!dwarf_formudata(&attribute, number));
 	default:
 		return false;
 	}

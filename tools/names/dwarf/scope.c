@@ -35,7 +35,7 @@ static const GArray *children_of(struct debug *debug, Dwarf_Die *parent)
 	return children;
 }
 
-static Dwarf_Die declaration_of(Dwarf_Die die)
+Dwarf_Die declaration_of(Dwarf_Die die)
 {
 	Dwarf_Attribute attribute;
 

@@ -110,6 +110,7 @@ struct debug *debug_of(struct image *image)
 
 void debug_free(struct debug *debug)
 {
+	dwarf_cfi_end(debug->cfi);
 	g_hash_table_unref(debug->sources);
 	g_hash_table_unref(debug->children);
 	for (int i = 0; i < DEBUG_INDEXES; i++)
@@ -125,6 +126,16 @@ struct unit *debug_unit_at(struct debug *debug, Dwarf_Addr address)
 	const struct range *range = span_find(debug->ranges, sizeof(*range), address);
 
 	return range ? range->unit : NULL;
+}
+
+/* A separate debugging file has no copy of those that the program itself unwinds by. */
+Dwarf_CFI *debug_cfi(struct image *image)
+{
+	struct debug *debug = debug_of(image);
+
+	if (!debug->cfi)
+		debug->cfi = dwarf_getcfi_elf(image->file->elf);
+	return debug->cfi ?: dwarf_getcfi(debug->file->dwarf);
 }
 
 static const char *text_of(Dwarf_Die *die, unsigned int name)

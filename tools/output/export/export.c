@@ -35,6 +35,12 @@ int export_prepare(struct exporter *export, struct addrtrace_error *error)
 	bool mappings = export->format->names_remaps && has_remaps(input->trace);
 	int err;
 
+	if (export->driver) {
+		err = driver_learn(export->driver, error);
+		if (!err)
+			export->cache = names_cache_new(export->driver->names);
+		return err;
+	}
 	if (!mappings && !export->format->names_threads)
 		return 0;
 	export->names = names_new(input->summary, NULL, mappings ? NAMES_MAPPINGS : NAMES_THREADS);

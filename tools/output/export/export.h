@@ -3,8 +3,7 @@
 #ifndef ADDRTRACE_EXPORT_H
 #define ADDRTRACE_EXPORT_H
 
-#include "analysis/input.h"
-#include "names/names.h"
+#include "analysis/driver.h"
 #include "output/sink.h"
 
 struct exporter;
@@ -29,6 +28,7 @@ struct exporter {
 	const struct export_format *format;
 	struct input *input;
 	bool physical; /* give a simulator physical addresses */
+	struct driver *driver; /* of the same input, to name code and data; else NULL */
 	struct names *names; /* these two if the format needs them for this trace */
 	struct names_cache *cache;
 	struct sink *sink;
@@ -40,7 +40,7 @@ struct exporter {
 
 /* NULL past the last. */
 const struct export_format *export_format_at(unsigned int index);
-/* Set the first three members before, and the sink after: only this can refuse a trace. */
+/* Set the first four members before, and the sink after: only this can refuse a trace. */
 int export_prepare(struct exporter *export, struct addrtrace_error *error);
 void export_clear(struct exporter *export);
 /* After it is written: sentences on what the export lacks, in an array that owns them. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A line for each sample, as CSV or as JSON: the same columns in two syntaxes. */
 #include "base/text.h"
-#include "output/export/export.h"
+#include "output/export/names.h"
 
 #define MAX_PAGE_SHIFT 63
 /* Longer than any name that Linux gives a thread, and short enough to fit a line when escaped. */
@@ -27,6 +27,7 @@ struct columns {
 	struct word levels[G_MAXUINT8 + 1];
 	const struct input *input;
 	struct names_cache *names;
+	struct name_cells *name_cells; /* with --names */
 	GHashTable *cells; /* of GString, by name; equal names are one pointer */
 	struct comm comms[ADDRTRACE_MAX_CPUS]; /* a CPU's next sample nearly always has the same */
 };
@@ -161,7 +162,22 @@ static inline SPECIALISED char *put_line(char *at, enum syntax syntax, struct co
 	if (begin_cell(&line, "comm", comm))
 		line.at = mempcpy(line.at, comm->str, comm->len);
 	number_cell(&line, "level_weight", weight || detail_weight, detail_weight);
-	return put_text(line.at, syntax == JSON ? "}\n" : "\n");
+	return line.at;
+}
+
+static inline SPECIALISED void export_sample(struct exporter *export, enum syntax syntax,
+					     struct columns *columns,
+					     const struct addrtrace_batch *batch, size_t index)
+{
+	char *at = put_line(sink_reserve(export->sink), syntax, columns, batch->cpus[index],
+			    &batch->records[index].sample);
+
+	if (columns->name_cells) {
+		sink_commit(export->sink, at);
+		name_cells_write(columns->name_cells, batch, index);
+		at = sink_reserve(export->sink);
+	}
+	sink_commit(export->sink, put_text(at, syntax == JSON ? "}\n" : "\n"));
 }
 
 static inline SPECIALISED void export_table(struct exporter *export, enum syntax syntax)
@@ -176,21 +192,23 @@ static inline SPECIALISED void export_table(struct exporter *export, enum syntax
 	columns->cells = cells;
 	words_init(columns->ops, addrtrace_op_name, "");
 	words_init(columns->levels, addrtrace_level_name, "");
-	if (syntax == CSV)
+	columns->name_cells = export->driver ? name_cells_new(export, syntax == JSON) : NULL;
+	if (syntax == CSV) {
 		sink_commit(sink, put_line(sink_reserve(sink), CSV_HEADER, columns, 0,
 					   &(struct addrtrace_sample){}));
+		sink_printf(sink, "%s\n", export->driver ? NAME_COLUMNS : "");
+	}
 
 	input_start(export->input, ADDRTRACE_ORDER_TIME, ADDRTRACE_OMIT_NOTHING);
 	while (export_next(export, &batch)) {
 		for (size_t i = 0; i < batch.count; i++) {
 			if (batch.records[i].type == ADDRTRACE_RECORD_SAMPLE)
-				sink_commit(sink,
-					    put_line(sink_reserve(sink), syntax, columns,
-						     batch.cpus[i], &batch.records[i].sample));
+				export_sample(export, syntax, columns, &batch, i);
 			else
 				input_note(export->input, batch.cpus[i], &batch.records[i]);
 		}
 	}
+	g_clear_pointer(&columns->name_cells, name_cells_free);
 }
 
 void export_csv(struct exporter *export)

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/sharing/cause.h"
+
+#include "base/json.h"
+
+struct cause {
+	const char *name;
+	char *advice;
+};
+
+/* The touches are in order of weight. */
+static const struct touch *rival_of(const struct touch *leader, const GPtrArray *touches)
+{
+	for (guint i = 0; i < touches->len; i++) {
+		const struct touch *touch = touches->pdata[i];
+
+		if (touch->thread != leader->thread && touch_offset(touch) != touch_offset(leader))
+			return touch;
+	}
+	return NULL;
+}
+
+static struct cause of_blocks(const struct datum *a, const struct datum *b)
+{
+	bool one_site = a->object == b->object;
+
+	return (struct cause){
+		"blocks",
+		g_strdup_printf(
+			"These are two blocks, of %s%s%s. Allocate each with aligned_alloc(64, ...), in a multiple of 64 bytes.",
+			a->object->name, one_site ? "" : " and ", one_site ? "" : b->object->name),
+	};
+}
+
+static struct cause of_variables(const struct datum *a, const struct datum *b)
+{
+	return (struct cause){
+		"variables",
+		g_strdup_printf("%s and %s are neighbouring variables. Declare each alignas(64).",
+				a->object->name, b->object->name),
+	};
+}
+
+static struct cause of_fields(const struct datum *a, const struct datum *b)
+{
+	g_autofree char *first = type_field_path(a->type, MIN(a->field, b->field));
+	g_autofree char *second = type_field_path(a->type, MAX(a->field, b->field));
+
+	if (!first || !second)
+		return (struct cause){};
+	return (struct cause){
+		"fields",
+		g_strdup_printf(
+			"%s and %s are fields of one %s. Declare %s alignas(64), or move it 64 bytes away.",
+			first, second, a->type->name, second),
+	};
+}
+
+static struct cause of_elements(const struct datum *datum)
+{
+	return (struct cause){
+		"elements",
+		g_strdup_printf(
+			"These are elements of one array in %s. Pad each to 64 bytes, or let each thread work on a copy.",
+			datum->object->name),
+	};
+}
+
+static struct cause cause_of(const struct touch *leader, const struct touch *rival)
+{
+	const struct datum *a = &leader->datum, *b = &rival->datum;
+	bool same_type = a->type && b->type && a->type->id == b->type->id;
+
+	if (leader->block && rival->block && a->object && b->object &&
+	    leader->block != rival->block)
+		return of_blocks(a, b);
+	if (a->variable && b->variable && a->object && b->object && a->variable != b->variable)
+		return of_variables(a, b);
+	if (!same_type || a->object != b->object)
+		return (struct cause){};
+	if (a->field != b->field &&
+	    a->field - b->field == (__u64)touch_offset(leader) - touch_offset(rival))
+		return of_fields(a, b);
+	return leader->block || a->variable ? of_elements(a) : (struct cause){};
+}
+
+void describe_cause(json_t *row, const struct touch *leader, const GPtrArray *touches)
+{
+	const struct touch *rival = rival_of(leader, touches);
+	struct cause cause = rival ? cause_of(leader, rival) : (struct cause){};
+
+	json_set_text(row, "cause", cause.name);
+	json_set_text(row, "advice", cause.advice);
+	g_free(cause.advice);
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Analyses each function once, when it is first asked about. */
+#include "names/flow/function.h"
+
+/* The largest functions of real programs, such as an interpreter's loop, have a tenth as many. */
+#define MAX_INSTRUCTIONS (1 << 17)
+
+static void flow_free(void *data)
+{
+	struct flow *flow = data;
+
+	g_array_unref(flow->meanings);
+	g_array_unref(flow->hints);
+	g_free(flow);
+}
+
+void flows_init(struct flows *flows)
+{
+	types_init(&flows->types);
+	flows->by_function = g_hash_table_new_full(NULL, NULL, NULL, flow_free);
+	flows->relocations = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+}
+
+void flows_clear(struct flows *flows)
+{
+	g_hash_table_unref(flows->relocations);
+	g_hash_table_unref(flows->by_function);
+	types_clear(&flows->types);
+}
+
+static bool decode_function(struct function *function)
+{
+	struct instruction instruction;
+	int allowed = MAX_INSTRUCTIONS;
+	Dwarf_Addr base, from, to;
+	ptrdiff_t next = 0;
+
+	while ((next = dwarf_ranges(&function->entry.die, next, &base, &from, &to)) > 0) {
+		for (; from < to; from = instruction.span.to) {
+			if (!allowed-- || !instruction_decode(&instruction, function->image, from))
+				return false;
+			if (instruction.operation != OPERATION_NOTHING)
+				g_array_append_val(function->instructions, instruction);
+		}
+	}
+	g_array_sort(function->instructions, span_compare);
+	return function->instructions->len;
+}
+
+static struct flow *analyse(struct flows *flows, struct image *image, struct entry entry)
+{
+	g_autoptr(GArray) instructions = g_array_new(FALSE, FALSE, sizeof(struct instruction));
+	g_autoptr(GArray) bindings = g_array_new(FALSE, FALSE, sizeof(struct binding));
+	g_autoptr(GArray) locals = g_array_new(FALSE, FALSE, sizeof(struct local));
+	g_autoptr(GHashTable) callees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	struct function function = { flows, image, entry, instructions, bindings, locals, callees };
+	struct flow *flow = g_new(struct flow, 1);
+
+	flow->meanings = g_array_new(FALSE, FALSE, sizeof(struct placed_meaning));
+	flow->hints = g_array_new(FALSE, FALSE, sizeof(struct placed_hint));
+	if (decode_function(&function)) {
+		function_read_variables(&function);
+		function_solve(&function, flow);
+	}
+	g_hash_table_insert(flows->by_function, entry.die.addr, flow);
+	return flow;
+}
+
+static const struct flow *flow_at(struct flows *flows, struct image *image, __u64 address)
+{
+	struct entry function;
+
+	if (!debug_function_at(debug_of(image), address, &function))
+		return NULL;
+	return g_hash_table_lookup(flows->by_function, function.die.addr) ?:
+		       analyse(flows, image, function);
+}
+
+/* Even without DWARF, an access by the stack pointer is one to the stack. */
+static struct meaning bare_meaning(const struct image *image, __u64 address)
+{
+	struct instruction instruction;
+	struct meaning meaning = {};
+
+	if (!instruction_decode(&instruction, image, address))
+		return meaning;
+	if (instruction.memory.kind == OPERAND_MEMORY ?
+		    instruction.memory.base == RSP && instruction.memory.index == NO_REGISTER :
+		    instruction.uses_stack)
+		meaning.storage = STORAGE_FRAME;
+	meaning.pushes = instruction.uses_stack && !instruction.stores;
+	return meaning;
+}
+
+struct meaning flows_meaning(struct flows *flows, struct code code, bool is_first_byte)
+{
+	const struct placed_meaning *found;
+	__u64 address;
+	struct image *image = code_image(code, &address);
+	const struct flow *flow = image ? flow_at(flows, image, address) : NULL;
+
+	found = flow ? span_find(flow->meanings, sizeof(*found), address) : NULL;
+	if (found)
+		return found->meaning;
+	return image && is_first_byte ? bare_meaning(image, address) : (struct meaning){};
+}
+
+void flows_hints(struct flows *flows, struct code call, GArray *hints)
+{
+	__u64 address;
+	struct image *image = code_image(call, &address);
+	const struct flow *flow = image ? flow_at(flows, image, address) : NULL;
+
+	for (guint i = 0; flow && i < flow->hints->len; i++) {
+		const struct placed_hint *hint = &g_array_index(flow->hints, struct placed_hint, i);
+
+		if (span_holds(&hint->call, address))
+			g_array_append_val(hints, hint->hint);
+	}
+}
+
+struct type *flows_variable_type(struct flows *flows, struct image *image, __u64 address)
+{
+	const struct entry *variable = NULL;
+
+	if (image->with_lines->has_lines)
+		variable = debug_find(debug_of(image), BY_ADDRESS, address);
+	return variable ? type_of(&flows->types, *variable) : NULL;
+}
