@@ -68,6 +68,9 @@ check_equal "and is not kept" "" \
 check_equal "the rest is the caller's" "$CALLER" \
 	"$(stat -c %u home/store "home/store/$(build_id /bin/sh)" | uniq)"
 
+check_output "and by default in the caller's home" 'cannot keep .* in /nonexistent/.cache/addrtrace' \
+	env -u ADDRTRACE_STORE addrtrace record -o home/trace true
+
 # An upgrade has deleted a library of the caller's running program.
 install -o $CALLER "$(ldd /bin/sleep | awk '/libc\.so/ { print $3 }')" home/libc.so.6
 rm home/store/*

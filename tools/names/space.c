@@ -150,12 +150,17 @@ static void note_generated(struct spaces *spaces, struct space *space, struct ma
 	space->has_generated_code = true;
 	mapping->beside = space->executable;
 	below = tree_before(space->mapped.root, mapping->span.from);
-	if (!below || spaces->no_remaps || spaces->binaries->trace->version == 1)
+	if (!below)
 		return;
-	if (below->mapping->generated)
+	if (spaces->no_remaps || spaces->binaries->trace->version == 1) {
+		/* It may yet be a library's executable .bss. */
+		if (mapping->follows && mapping->follows->binary != space->executable->binary)
+			mapping->beside = NULL;
+	} else if (below->mapping->generated) {
 		mapping->beside = below->mapping->beside;
-	else if (below->mapping->binary->kind == BINARY_FILE)
+	} else if (below->mapping->binary->kind == BINARY_FILE) {
 		mapping->beside = below->mapping;
+	}
 }
 
 static struct mapping *place(struct spaces *spaces, struct space *space,
