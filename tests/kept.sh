@@ -14,9 +14,9 @@ readonly FUNCTIONS='[.rows[] | "\(.samples) \(.function)"] | join(", ")' \
 # shellcheck disable=SC2034
 LINE=$(marked_line "$TOP/tests/fixtures/plugin.c" plugin)
 
-# trace [SETTING...]: makes ./trace from the script on stdin.
+# Makes ./trace from the script on stdin, as recorded just now.
 trace() {
-	cat <(echo stream "$@") - | scripted >trace
+	cat <(echo "stream realtime=$(date +%s%N)") - | scripted >trace
 }
 
 # address_of FILE SYMBOL

@@ -42,7 +42,7 @@ objcopy --only-keep-debug bare.so bare.debug
 objcopy --strip-all --add-gnu-debuglink bare.debug bare.so stripped
 cat stripped >bare.so
 sleep 0.02
-trace realtime="$(date +%s%N)" <whole
+trace <whole
 cd .. || exit
 mv built/trace .
 

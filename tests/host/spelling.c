@@ -35,7 +35,7 @@ static void types(void **state G_GNUC_UNUSED)
 		{ "std::basic_ostream<wchar_t, std::char_traits<wchar_t> >", "std::wostream" },
 		{ "name[abi:cxx11](long int, long integer)", "name(long, long integer)" },
 		{ "alloc::vec::Vec<u8, alloc::alloc::Global>", "alloc::vec::Vec<u8>" },
-		{ "HashMap<(u8, u8), fn(u8, u8) -> u8, std::hash::random::RandomState, alloc::alloc::Global>",
+		{ "HashMap<(u8, u8), fn(u8, u8) -> u8, std::hash::random::RandomState>",
 		  "HashMap<(u8, u8), fn(u8, u8) -> u8>" },
 		{ "orders::total::h0123456789abcdef", "orders::total" },
 		{ "with_capacity_in<u8, alloc::alloc::Global>" },
@@ -108,7 +108,7 @@ static void shortening(void **state G_GNUC_UNUSED)
 static void any_text(void **state G_GNUC_UNUSED)
 {
 	static const char *const pieces[] = {
-		"<", ">", "(", ")", "[", "]", "::", ",", " ", "operator", "->", "std::vector", "字",
+		"<", ">", "(", ")", "[", "]", "::", ",", " ", "operator", "->", "std::set", "字",
 	};
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Runs a loop from memory that it has generated and listed in /tmp/perf-PID.map, and another from
- * text that it has moved to anonymous memory, as for huge pages. It then waits for the end of stdin.
+ * text that it has moved to anonymous memory, as for huge pages. It ends when stdin does.
  */
 #include <err.h>
 #include <stdint.h>

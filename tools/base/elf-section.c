@@ -26,8 +26,8 @@ static bool read_header(int fd, Elf64_Ehdr *file)
 
 void elf_section_read(int fd, const char *name, struct elf_section *section)
 {
-	g_autofree Elf64_Shdr *headers = g_new(Elf64_Shdr, MAX_SECTIONS);
-	g_autofree char *names = g_malloc0(MAX_NAMES + 1);
+	Elf64_Shdr headers[MAX_SECTIONS];
+	char names[MAX_NAMES + 1] = "";
 	size_t count, names_size;
 	Elf64_Ehdr file;
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The store is a directory in which "record" keeps copies of binaries, and reports look for them. */
+/* The store is a directory in which "record" keeps copies of binaries for reports. */
 #ifndef ADDRTRACE_STORE_H
 #define ADDRTRACE_STORE_H
 

@@ -37,9 +37,11 @@ static bool changed_since(const struct addrtrace_summary *trace, const struct st
 static bool is_at_its_path(struct binary *binary)
 {
 	struct elf_files *files = &binary->all->files;
-	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
-	struct image image = { elf_file_open(files, binary->name) };
+	struct image image = {};
 
+	g_mutex_lock(&files->lock);
+	image.file = elf_file_open(files, binary->name);
+	g_mutex_unlock(&files->lock);
 	return image.file && image_has_build_id(&image, binary->build_id, binary->build_id_size);
 }
 

@@ -47,14 +47,13 @@ struct binaries {
 	struct elf_files files;
 	struct arena arena;
 	GPtrArray *by_id;
+	GPtrArray *vouched; /* for an archive: names for the mappings that were given a build id */
 	GTree *by_identity;
 	GTree *paths;
 	struct inodes inodes;
 	struct binary *anonymous;
 	__u64 nr_mapped;
 	bool has_late_id;
-	GPtrArray
-		*vouched; /* for an archive: names for the mappings that were found to have an id */
 };
 
 void binaries_init(struct binaries *binaries, const struct addrtrace_summary *summary,

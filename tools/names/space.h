@@ -45,7 +45,7 @@ struct spaces {
 	bool no_remaps; /* the recorder said that it could not follow munmap() and mremap() */
 };
 
-/* An address space at one moment. It never changes, so forks can share it. NULL is the empty one. */
+/* An address space at one moment. It never changes, so forks can share it. NULL is empty. */
 struct layout;
 /* A call of mremap() that has yet to return. */
 struct remap;

@@ -138,7 +138,7 @@ static void make_room(int store, GHashTable *chosen, __u64 room)
 	}
 }
 
-/* Returns 0 or an errno. */
+/* These return 0 or a negative errno. */
 static int copy_bytes(int from, int to, off_t size)
 {
 	for (off_t at = 0; at < size;) {
@@ -147,7 +147,7 @@ static int copy_bytes(int from, int to, off_t size)
 		if (done < 0)
 			done = sendfile(to, from, &at, size - at);
 		if (done <= 0)
-			return done ? errno : ESTALE;
+			return done ? -errno : -ESTALE;
 	}
 	return 0;
 }
@@ -159,18 +159,18 @@ static int copy_bytes(int from, int to, off_t size)
 static int copy_checked(const struct held_file *file, int to)
 {
 	struct stat before, after;
-	int failure;
+	int err;
 
 	if (fstat(file->fd, &before))
-		return errno;
-	failure = copy_bytes(file->fd, to, file->status.st_size);
-	if (failure)
-		return failure;
+		return -errno;
+	err = copy_bytes(file->fd, to, file->status.st_size);
+	if (err)
+		return err;
 	if (fstat(file->fd, &after) || after.st_size != file->status.st_size ||
 	    timespec_ns(after.st_mtim) != timespec_ns(file->status.st_mtim) ||
 	    timespec_ns(after.st_ctim) != timespec_ns(before.st_ctim) ||
 	    !has_build_id(to, file->build_id))
-		return ESTALE;
+		return -ESTALE;
 	return 0;
 }
 
@@ -179,22 +179,22 @@ static int copy_file(int store, const struct held_file *file)
 {
 	g_autofree char *draft = place_temporary_name();
 	struct statvfs system;
-	int fd, failure;
+	int fd, err;
 
 	if (!fstatvfs(store, &system) && system.f_blocks &&
 	    (__u64)file->status.st_size > system.f_bavail * system.f_frsize / 2)
-		return ENOSPC;
+		return -ENOSPC;
 	fd = place_create(&(struct place){ .directory = store }, draft);
 	if (fd < 0)
-		return errno;
-	failure = copy_checked(file, fd);
-	if (close(fd) && !failure)
-		failure = errno;
-	if (!failure && renameat(store, draft, store, file->name))
-		failure = errno;
-	if (failure)
+		return -errno;
+	err = copy_checked(file, fd);
+	if (close(fd) && !err)
+		err = -errno;
+	if (!err && renameat(store, draft, store, file->name))
+		err = -errno;
+	if (err)
 		unlinkat(store, draft, 0);
-	return failure;
+	return err;
 }
 
 static off_t kept_size(int store, const struct held_file *file)
@@ -229,7 +229,7 @@ static void keep_files(int store, __u64 room, const GPtrArray *files)
 		if (file->failure)
 			continue;
 		if (file->fd >= 0 && kept_size(store, file) < file->status.st_size)
-			file->failure = copy_file(store, file);
+			file->failure = -copy_file(store, file);
 		utimensat(store, file->name, NULL, AT_SYMLINK_NOFOLLOW);
 	}
 }

@@ -18,6 +18,7 @@ struct instruction {
 struct code_row {
 	struct counted counted;
 	const struct instruction *busiest; /* NULL once it has been joined to another row */
+	struct family *family; /* while rows are joined */
 };
 
 /* The rows whose symbols differ only by a compiler's suffix. */
@@ -76,12 +77,13 @@ static void code_clear(struct view *view)
 
 static void code_add(struct view *view, const struct group *group)
 {
-	struct key keys[GROUP_SIZE], *key = keys;
+	struct key keys[GROUP_SIZE];
+	size_t count = 0;
 	void *entries[GROUP_SIZE], **entry = entries;
 
 	for_each_access(access, group)
-		*key++ = code_key(access_code(group, access), 0);
-	table_entries(&((struct code_view *)view)->instructions, keys, group->count, entries);
+		keys[count++] = code_key(access_code(group, access), 0);
+	table_entries(&((struct code_view *)view)->instructions, keys, count, entries);
 	for_each_access(access, group) {
 		struct instruction *instruction = *entry++;
 
@@ -199,7 +201,6 @@ static struct family *family_of(struct table *families, struct code code, bool *
 /* A function's cold part and its specialised copies are one function in the source. */
 static void join_copies(struct code_view *code)
 {
-	g_autofree struct family **of_row = g_new(struct family *, code->rows.count);
 	g_auto(Table) families = {};
 
 	table_init(&families, sizeof(struct family));
@@ -209,7 +210,7 @@ static void join_copies(struct code_view *code)
 		struct family *family = family_of(&families, code_of(&code->view, row),
 						  &is_original);
 
-		of_row[i] = family;
+		row->family = family;
 		if (!family)
 			continue;
 		family->originals += is_original;
@@ -218,9 +219,10 @@ static void join_copies(struct code_view *code)
 	}
 	for (size_t i = 0; i < code->rows.count; i++) {
 		struct code_row *row = table_at(&code->rows, i);
+		const struct family *family = g_steal_pointer(&row->family);
 
-		if (of_row[i] && of_row[i]->originals < 2 && of_row[i]->head != row)
-			add_to_row(of_row[i]->head, &row->counted.tally,
+		if (family && family->originals < 2 && family->head != row)
+			add_to_row(family->head, &row->counted.tally,
 				   g_steal_pointer(&row->busiest));
 	}
 }

@@ -20,9 +20,8 @@ static size_t size_of(const struct content *content)
 
 static void write_archive(struct input *input, const GArray *contents)
 {
-	g_autofree struct addrtrace_embedded *files = g_new(struct addrtrace_embedded,
-							    contents->len);
-	g_autofree const void **data = g_new0(const void *, contents->len);
+	struct addrtrace_embedded *files = g_new(struct addrtrace_embedded, contents->len);
+	const void **data = g_new0(const void *, contents->len);
 	struct sink *sink = results_open(output);
 	struct addrtrace_error error;
 
@@ -38,6 +37,8 @@ static void write_archive(struct input *input, const GArray *contents)
 					  data, contents->len, &error))
 		die_error(&error);
 	results_close(sink, output);
+	g_free(data);
+	g_free(files);
 }
 
 static void disclose(const struct input *input, const GArray *contents)

@@ -22,7 +22,7 @@ struct archiver {
 	int failure; /* an errno */
 	__u64 written;
 	__u64 unpacked;
-	__u8 buffer[MAX_PAYLOAD];
+	__u8 *buffer; /* of MAX_PAYLOAD bytes */
 };
 
 static __u64 unpacked_limit(__u64 file_size)
@@ -198,7 +198,7 @@ int addrtrace_trace_write_archive(struct addrtrace_trace *trace, int fd, const c
 				  struct addrtrace_error *error)
 {
 	struct file_header header = { FILE_MAGIC, trace->summary.version };
-	g_autofree struct archiver *archiver = g_new0(struct archiver, 1);
+	struct archiver archiver = { fd };
 	int err;
 
 	if (!header.version)
@@ -210,12 +210,13 @@ int addrtrace_trace_write_archive(struct addrtrace_trace *trace, int fd, const c
 			error, E2BIG,
 			"an archive holds at most %d files and %llu GiB, under names of %d bytes: record fewer programs",
 			MAX_EMBEDDED_FILES, MAX_EMBEDDED_BYTES >> 30, MAX_EMBEDDED_NAME);
-	archiver->fd = fd;
-	put(archiver, (const __u8 *)&header, sizeof(header));
+	archiver.buffer = g_malloc(MAX_PAYLOAD);
+	put(&archiver, (const __u8 *)&header, sizeof(header));
 	for (size_t i = 0; i < count; i++)
-		put_file(archiver, &files[i], contents[i]);
-	err = put_trace(archiver, trace, error);
-	if (!err && archiver->failure)
-		return addrtrace_fail(error, archiver->failure, "cannot write to %s: %m", name);
+		put_file(&archiver, &files[i], contents[i]);
+	err = put_trace(&archiver, trace, error);
+	g_free(archiver.buffer);
+	if (!err && archiver.failure)
+		return addrtrace_fail(error, archiver.failure, "cannot write to %s: %m", name);
 	return err;
 }
