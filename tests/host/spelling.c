@@ -98,8 +98,9 @@ static void shortening(void **state G_GNUC_UNUSED)
 		"void shop::Cart<std::pair<..>>::add<Item>(Item&)",
 		"void shop::Cart<..>::add<..>(Item&)", "void shop::Cart<..>::add<..>(..)",
 		"shop::Cart<..>::add<..>(..)", "..Cart<..>::add<..>(..)", "..add<..>(..)", NULL });
-	expect_steps((const char *[]){ "<Vec<Order> as Drop>::drop", "<Vec<..> as Drop>::drop",
-				       "..drop", NULL });
+	expect_steps((const char *[]){ "<vec::Vec<Order> as ops::Drop>::drop",
+				       "<vec::Vec<..> as ops::Drop>::drop",
+				       "<Vec<..> as Drop>::drop", "..drop", NULL });
 	expect_steps((const char *[]){ "(anonymous namespace)::run(long)",
 				       "(anonymous namespace)::run(..)", "..run(..)", NULL });
 	expect_steps((const char *[]){ "plain_function", "plain_funct..", NULL });

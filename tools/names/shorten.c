@@ -47,6 +47,23 @@ static char *empty_lists(const char *name, unsigned int levels, bool parameters)
 	return g_string_free(out, FALSE);
 }
 
+/* In Rust's "<a::Type as b::Trait>::method", the modules tell less than the type. */
+static char *drop_modules(const char *name)
+{
+	g_autofree unsigned int *distances = brackets_match(name);
+	size_t end = name[0] == '<' ? distances[0] : 0, at = 0;
+	GString *out = g_string_new(NULL);
+
+	for (size_t length; at < end; at += length) {
+		length = token_length(name + at);
+		if (g_ascii_islower(name[at]) && !strncmp(name + at + length, "::", 2))
+			length += 2;
+		else
+			g_string_append_len(out, name + at, length);
+	}
+	return g_string_free(g_string_append(out, name + at), FALSE);
+}
+
 /* What follows the return type. Only the instance of a function template has one. */
 static const char *past_return_type(const char *name, const unsigned int *distances)
 {
@@ -65,8 +82,9 @@ static const char *past_return_type(const char *name, const unsigned int *distan
 	return name;
 }
 
-static char *drop_scopes(const char *whole, size_t width)
+static char *drop_scopes(const char *given, size_t width)
 {
+	g_autofree char *whole = drop_modules(given);
 	g_autofree unsigned int *distances = brackets_match(whole);
 	const char *name = past_return_type(whole, distances), *rest = NULL;
 	size_t left = display_width(name);
