@@ -98,8 +98,8 @@ build/$(SONAME): $(LIB_OBJECTS) build/base.a $(VERSION_SCRIPT)
 	$(link) -shared -Wl,-soname,$(SONAME),--version-script,$(VERSION_SCRIPT),--no-undefined \
 		$(LIB_LIBS)
 
-# The compiler must not take these functions for the C library's. A hardened program must stay so.
-$(HEAP_OBJECTS): OBJECT_CFLAGS := -fPIC -fvisibility=hidden -fno-builtin -fno-plt \
+# The compiler must not take these functions for the C library's. Their tail calls must be jumps.
+$(HEAP_OBJECTS): OBJECT_CFLAGS := -O2 -fPIC -fvisibility=hidden -fno-builtin -fno-plt \
 	-fasynchronous-unwind-tables -fno-sanitize=all
 HEAP_LDFLAGS := -shared -Wl,-z,now,-z,relro,-z,noexecstack
 

@@ -85,7 +85,8 @@ int main(int argc, char **argv)
 	while (addrtrace_trace_next(trace, &batch)) {
 		for (size_t i = 0; i < batch.count; previous = batch.records[i++]) {
 			if (batch.records[i].type == ADDRTRACE_RECORD_RAW)
-				judge(previous.type == ADDRTRACE_RECORD_BLOCK ? (void *)&previous : NULL,
+				judge(previous.type == ADDRTRACE_RECORD_BLOCK ? (void *)&previous :
+										NULL,
 				      &batch.records[i]);
 		}
 	}

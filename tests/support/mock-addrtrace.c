@@ -153,7 +153,8 @@ static void read_samples(struct addrtrace_streams *streams)
 			struct addrtrace_sample *sample = &pairs[i]->sample;
 
 			if (streams->batch_ns)
-				sample->time += streams->batch_ns - sample->time % streams->batch_ns;
+				sample->time += streams->batch_ns -
+						sample->time % streams->batch_ns;
 			streams->written[sample->tid % NR_CPUS]++;
 			streams->consume(streams->context, sample->tid % NR_CPUS, pairs[i], 2);
 		}
@@ -167,8 +168,9 @@ static __u64 heap_of(__u32 pid)
 	g_autofree char *text = file_text("/proc/%u/stat", pid);
 	g_auto(GStrv) fields = g_strsplit(strrchr(text, ')') ?: "", " ", 0);
 
-	return g_strv_length(fields) > START_BRK_FIELD ? strtoull(fields[START_BRK_FIELD], NULL, 10) :
-							 0;
+	return g_strv_length(fields) > START_BRK_FIELD ?
+		       strtoull(fields[START_BRK_FIELD], NULL, 10) :
+		       0;
 }
 
 static void make_up_samples(struct addrtrace_streams *streams)
@@ -181,7 +183,8 @@ static void make_up_samples(struct addrtrace_streams *streams)
 	record.sample.pid = status.config.target_id;
 	for (; streams->made_up_until + step < now; streams->written[0]++) {
 		record.sample.time = streams->made_up_until += step;
-		record.sample.vaddr = streams->heap + (record.sample.time * 40503 >> 8) % HEAP_BYTES;
+		record.sample.vaddr = streams->heap +
+				      (record.sample.time * 40503 >> 8) % HEAP_BYTES;
 		streams->consume(streams->context, 0, &record, 1);
 	}
 }
@@ -194,10 +197,9 @@ static void end_streams(const struct addrtrace_streams *streams)
 						     ADDRTRACE_END_STOPPED,
 						     .time = clock_ns(CLOCK_MONOTONIC_RAW) };
 	for (unsigned int cpu = 0; cpu < NR_CPUS; cpu++) {
-		records[1].totals = (struct addrtrace_totals){
-			ADDRTRACE_RECORD_TOTALS,
-			.books = { streams->written[cpu], streams->written[cpu] }
-		};
+		records[1].totals = (struct addrtrace_totals){ ADDRTRACE_RECORD_TOTALS,
+							       .books = { streams->written[cpu],
+									  streams->written[cpu] } };
 		streams->consume(streams->context, cpu, records, 2);
 	}
 }

@@ -11,16 +11,16 @@
 
 #define WORDS 16
 
-#define DEFINE_USER(name)                                                               \
-	extern const char __start_##name[], __stop_##name[];                            \
+#define DEFINE_USER(name)                                                                     \
+	extern const char __start_##name[], __stop_##name[];                                  \
 	static __attribute__((noipa, section(#name))) void touch_##name(volatile long *block) \
-	{                                                                               \
-		for (int i = 0; i < WORDS; i++)                                         \
-			block[i] = block[WORDS - 1 - i] + 1;                            \
+	{                                                                                     \
+		for (int i = 0; i < WORDS; i++)                                               \
+			block[i] = block[WORDS - 1 - i] + 1;                                  \
 	}
 
 #define PRINT_USER(name, call) \
-	printf("%s %p %p %lx\n", #name, __start_##name, __stop_##name, (unsigned long)(call) - 1)
+	printf("%s %p %p %lx\n", #name, __start_##name, __stop_##name, (unsigned long)(call)-1)
 
 DEFINE_USER(first)
 DEFINE_USER(second)

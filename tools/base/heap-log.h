@@ -51,6 +51,7 @@ struct heap_hello {
 
 #define HEAP_MAX_THREADS 4096
 #define HEAP_NR_CHUNKS	 8192
+#define HEAP_LAST_CHUNK	 (HEAP_NR_CHUNKS - 2) /* so that the recorder may look past its end */
 #define HEAP_CHUNK_SIZE	 32768
 #define HEAP_LOG_SIZE	 ((__u64)HEAP_NR_CHUNKS * HEAP_CHUNK_SIZE)
 #define HEAP_LOST_BITS	 32768

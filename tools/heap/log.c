@@ -85,7 +85,8 @@ static __u32 take_chunk(void)
 		while (~bits) {
 			__u32 index = i * 64 + __builtin_ctzll(~bits);
 
-			if (!region_reach(&memory, (index + 1) * (size_t)HEAP_CHUNK_SIZE))
+			if (index > HEAP_LAST_CHUNK ||
+			    !region_reach(&memory, (index + 1) * (size_t)HEAP_CHUNK_SIZE))
 				return 0;
 			if (exchange_if(&header()->busy[i], &bits, bits | 1ULL << index % 64))
 				return index;

@@ -12,32 +12,45 @@
 #define PLAIN_ALIGNMENT (2 * sizeof(void *))
 
 /*
- * An operator may be missing: without this library, ld.so would have ended the program unless it
- * had asked first. The plain calls then stand in for it.
+ * Each operator has two parts, so that the usual one is a jump without a frame. The second is jumped
+ * to as well, and so sees the program's return address.
  */
-#define DEFINE_NEW(name, parameters, arguments, alignment)                        \
-	EXPORT void *name parameters                                              \
-	{                                                                         \
-		struct thread *thread = this_thread();                            \
-		__typeof__(&(name)) next = NEXT_FOR_CALLER(name);                 \
-                                                                                  \
-		if (!NEXT_IS_ALLOCATOR(name))                                     \
-			return next ? next arguments : memalign(alignment, size); \
-		return ALLOCATE(thread, next arguments, size);                    \
+#define IS_PASSED_ON(name) likely(NEXT(name) && !NEXT_IS_ALLOCATOR(name))
+
+/* No operator is missing unless the program asks first. The plain calls then stand in for it. */
+#define DEFINE_NEW(name, parameters, arguments, alignment)                                \
+	EXPORT void *name parameters;                                                     \
+	static __attribute__((noinline)) void *other##name parameters                     \
+	{                                                                                 \
+		struct thread *thread = this_thread();                                    \
+		__typeof__(&(name)) next = NEXT_FOR_CALLER(name);                         \
+                                                                                          \
+		if (!NEXT_IS_ALLOCATOR(name))                                             \
+			return next ? next arguments : memalign(alignment, size);         \
+		return ALLOCATE(thread, next arguments, size);                            \
+	}                                                                                 \
+	void *name parameters                                                             \
+	{                                                                                 \
+		return IS_PASSED_ON(name) ? NEXT(name) arguments : other##name arguments; \
 	}
 
-#define DEFINE_DELETE(name, parameters, arguments)                \
-	EXPORT void name parameters                               \
-	{                                                         \
-		struct thread *thread = this_thread();            \
-		__typeof__(&(name)) next = NEXT_FOR_CALLER(name); \
-                                                                  \
-		if (NEXT_IS_ALLOCATOR(name))                      \
-			log_free(thread, block, 0);               \
-		if (next)                                         \
-			next arguments;                           \
-		else                                              \
-			free(block);                              \
+#define DEFINE_DELETE(name, parameters, arguments)                                 \
+	EXPORT void name parameters;                                               \
+	static __attribute__((noinline)) void other##name parameters               \
+	{                                                                          \
+		struct thread *thread = this_thread();                             \
+		__typeof__(&(name)) next = NEXT_FOR_CALLER(name);                  \
+                                                                                   \
+		if (NEXT_IS_ALLOCATOR(name))                                       \
+			log_free(thread, block, 0);                                \
+		if (next)                                                          \
+			next arguments;                                            \
+		else                                                               \
+			free(block);                                               \
+	}                                                                          \
+	void name parameters                                                       \
+	{                                                                          \
+		IS_PASSED_ON(name) ? NEXT(name) arguments : other##name arguments; \
 	}
 
 /* @stem is that of the operator for one object, or of the one for an array. */

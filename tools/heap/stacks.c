@@ -60,13 +60,13 @@ static bool unwind_frame(struct cursor *cursor, uintptr_t address, struct step *
 static void unwind(struct stack *stack, const uintptr_t *frame)
 {
 	struct cursor cursor = { frame, 2, 0 };
-	struct step *step = stack->steps;
+	struct step *step = stack->steps, *last = step + HEAP_MAX_FRAMES;
 
 	*step = (struct step){ frame[1], NO_REBASE, 1 };
-	for (stack->nr_steps = 1; stack->nr_steps < HEAP_MAX_FRAMES; stack->nr_steps++, step++) {
-		if (!unwind_frame(&cursor, step->address, step + 1))
-			break;
-	}
+	while (++step < last && unwind_frame(&cursor, step[-1].address, step))
+		;
+	while (step <= last)
+		*step++ = (struct step){ .rebase = NO_STEP };
 }
 
 static bool is_ours(uintptr_t address)
@@ -78,7 +78,7 @@ static void describe(struct heap_stack *description, const struct stack *stack)
 {
 	__u64 *next = description->returns;
 
-	for (size_t i = 0; i < stack->nr_steps; i++) {
+	for (size_t i = 0; stack->steps[i].rebase != NO_STEP; i++) {
 		if (!is_ours(stack->steps[i].address))
 			*next++ = stack->steps[i].address;
 	}

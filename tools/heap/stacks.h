@@ -15,6 +15,7 @@
 
 #define STACK_BUCKET_BITS 17
 #define NO_REBASE	  (-1)
+#define NO_STEP		  (-2)
 #define MAX_FRAME_WORDS	  (1 << 20)
 
 /* Offsets are in words from a base, which begins as the frame pointer of the allocator's entry. */
@@ -28,9 +29,8 @@ struct step {
 struct stack {
 	__u64 branch; /* by stack_branch(): where it parts from the stack that leads to it */
 	__u32 next; /* in its bucket */
-	__u32 nr_steps;
 	uintptr_t key; /* the word that it has there */
-	struct step steps[HEAP_MAX_FRAMES];
+	struct step steps[HEAP_MAX_FRAMES + 1]; /* all past the last have NO_STEP */
 };
 
 #pragma GCC visibility push(hidden)
@@ -93,23 +93,26 @@ static inline __u32 stack_site(struct thread *thread, const uintptr_t *frame)
 	__u64 branch = __atomic_load_n(&stacks.root, __ATOMIC_RELAXED);
 	const uintptr_t *base = frame;
 	uintptr_t found = frame[1];
-	unsigned int i = 0;
+	size_t depth = 0;
 
 	for (;;) {
 		__u32 site = stack_find(branch, found);
-		const struct stack *stack = stack_of(site);
+		const struct step *step = &stack_of(site)->steps[depth];
 
 		if (unlikely(!site))
 			return stack_add(thread, frame, branch, found);
 		do {
-			if (++i >= stack->nr_steps)
-				return site;
-			base = step_base(&stack->steps[i], base);
-			if (unlikely(!base))
-				return HEAP_SITE_UNKNOWN;
-			found = base[stack->steps[i].offset];
-		} while (found == stack->steps[i].address);
-		branch = stack_branch(site, i);
+			if (unlikely((++step)->rebase != NO_REBASE)) {
+				if (step->rebase == NO_STEP)
+					return site;
+				base = step_base(step, base);
+				if (unlikely(!base))
+					return HEAP_SITE_UNKNOWN;
+			}
+			found = base[step->offset];
+		} while (found == step->address);
+		depth = step - stack_of(site)->steps;
+		branch = stack_branch(site, depth);
 	}
 }
 

@@ -12,6 +12,16 @@ struct leaf {
 	struct cell cells[LEAF_CELLS];
 };
 
+static unsigned int layer_shift(enum layer layer)
+{
+	return layer == LAYER_MEDIUM ? MEDIUM_SHIFT : SMALL_SHIFT;
+}
+
+static enum layer small_layer(__u64 start)
+{
+	return start / MIN_ALIGNMENT % 2 ? LAYER_SMALL_ODD : LAYER_SMALL;
+}
+
 static struct allowance *allowance_of(const struct blocks *blocks)
 {
 	return blocks->others.allowance;
@@ -22,6 +32,7 @@ static struct blocks *alloc_blocks(struct allowance *allowance)
 	struct blocks *blocks = g_new0(struct blocks, 1);
 
 	allowance->left -= sizeof(*blocks);
+	blocks->sizes[LAYER_SMALL] = (1 << MEDIUM_SHIFT) - 1;
 	blocks->leaves = g_hash_table_new(NULL, NULL);
 	return blocks;
 }
@@ -81,7 +92,8 @@ static struct leaf *find_leaf(const struct blocks *blocks, __u64 key)
 	return g_hash_table_lookup(blocks->leaves, GSIZE_TO_POINTER(key));
 }
 
-struct cell *blocks_load_leaf(struct blocks *blocks, __u64 key, bool create)
+/* Makes the leaf writable. Returns NULL if there is none, unless it is to @create one. */
+static struct cell *load_leaf(struct blocks *blocks, __u64 key, bool create)
 {
 	struct leaf *leaf = find_leaf(blocks, key), *shared = leaf;
 	struct allowance *allowance = allowance_of(blocks);
@@ -106,13 +118,65 @@ static struct block block_in(struct cell cell, enum layer layer, __u64 number)
 			       cell.size, cell.site };
 }
 
+static struct cell *find_cell(struct blocks *blocks, enum layer layer, __u64 start, bool create)
+{
+	__u64 number = start >> layer_shift(layer), key = leaf_key(layer, number);
+	const struct cached_leaf *cached = &blocks->cache[key % CACHED_LEAVES];
+	struct cell *cells = cached->key == key ? cached->cells : load_leaf(blocks, key, create);
+
+	return cells ? &cells[number % LEAF_CELLS] : NULL;
+}
+
+static unsigned int cell_offset(enum layer layer, __u64 start)
+{
+	return start % (1U << layer_shift(layer)) / MIN_ALIGNMENT;
+}
+
+void blocks_add(struct blocks *blocks, struct block block, __u64 time)
+{
+	enum layer layer = block.size >> MEDIUM_SHIFT ? LAYER_MEDIUM : small_layer(block.start);
+	struct cell *cell;
+
+	if (block.size >> HEAP_SIZE_BITS || block.start % MIN_ALIGNMENT) {
+		ranges_add(&blocks->others, block, time);
+		return;
+	}
+	blocks->sizes[layer] = MAX(blocks->sizes[layer], block.size);
+	cell = find_cell(blocks, layer, block.start, true);
+	if (cell)
+		*cell = (struct cell){ block.site, block.size, cell_offset(layer, block.start),
+				       cell_time(time) };
+}
+
+static bool take_from(struct blocks *blocks, enum layer layer, struct block *block, __u64 time)
+{
+	struct cell *cell = find_cell(blocks, layer, block->start, false);
+
+	if (!cell || !cell->site || cell->offset != cell_offset(layer, block->start))
+		return false;
+	block->size = cell->size;
+	block->site = cell->site;
+	*cell = (struct cell){ .changed = cell_time(time) };
+	return true;
+}
+
+struct block blocks_take(struct blocks *blocks, __u64 start, __u64 time)
+{
+	struct block block = { start };
+
+	if (!(start % MIN_ALIGNMENT) && (take_from(blocks, small_layer(start), &block, time) ||
+					 take_from(blocks, LAYER_MEDIUM, &block, time)))
+		return block;
+	return ranges_take(&blocks->others, start, time);
+}
+
 void blocks_remove_if(struct blocks *blocks, block_test *test, const void *context, __u64 time)
 {
 	g_autoptr(GList) keys = g_hash_table_get_keys(blocks->leaves);
 
 	for (const GList *item = keys; item; item = item->next) {
 		__u64 key = GPOINTER_TO_SIZE(item->data);
-		const struct cell *cells = blocks_load_leaf(blocks, key, false);
+		const struct cell *cells = load_leaf(blocks, key, false);
 		__u64 first = (key - 1) / NR_LAYERS << LEAF_BITS;
 		enum layer layer = (key - 1) % NR_LAYERS;
 
@@ -120,7 +184,7 @@ void blocks_remove_if(struct blocks *blocks, block_test *test, const void *conte
 			struct block block = block_in(cells[i], layer, first + i);
 
 			if (block.site && test(context, block.start))
-				blocks_take_from(blocks, layer, block.start, time);
+				take_from(blocks, layer, &block, time);
 		}
 	}
 	ranges_remove_if(&blocks->others, test, context, time);
@@ -147,7 +211,7 @@ static void search_layer(const struct blocks *blocks, enum layer layer, struct s
 		for (; leaf && number < stop; number++) {
 			struct cell cell = leaf->cells[number % LEAF_CELLS];
 			struct block block = block_in(cell, layer, number);
-			bool is_recent = search->recent && (cell.site || cell.size) &&
+			bool is_recent = search->recent && cell.changed &&
 					 ((search->now - cell.changed) & CELL_TIME_MASK) <
 						 search->recent;
 
@@ -165,10 +229,10 @@ static void search_layer(const struct blocks *blocks, enum layer layer, struct s
 void blocks_find(const struct blocks *blocks, __u64 address, __u64 since, __u64 now,
 		 struct finding *finding)
 {
-	struct search search = { address, now >> CELL_TIME_SHIFT };
+	struct search search = { address, cell_time(now) };
 
 	if (since < now)
-		search.recent = search.now - (since >> CELL_TIME_SHIFT) + 1;
+		search.recent = search.now - cell_time(since) + 1;
 	for (enum layer layer = 0; layer < NR_LAYERS; layer++)
 		search_layer(blocks, layer, &search, finding);
 	ranges_find(&blocks->others, address, since, finding);

@@ -49,6 +49,21 @@ void heap_free(struct heap *heap)
 	g_free(heap);
 }
 
+void heap_allocate(struct heap *heap, __u64 start, __u64 size, __u32 site, __u64 time)
+{
+	blocks_add(heap->blocks, (struct block){ start, size, site }, time);
+	stacks_count(&heap->stacks, site, size);
+}
+
+struct block heap_release(struct heap *heap, __u64 start, __u64 time)
+{
+	struct block block = blocks_take(heap->blocks, start, time);
+
+	if (heap->named.count)
+		ranges_remove_overlaps(&heap->named, block, time);
+	return block;
+}
+
 void heap_note_loss(struct heap *heap, __u64 from, __u64 until, const __u64 *frees)
 {
 	heap->incomplete_from = MIN(heap->incomplete_from, from);

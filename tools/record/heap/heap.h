@@ -32,19 +32,8 @@ void heap_abandon(struct heap *heap);
 /* What lay at @address from @since until the heap's time. */
 struct finding heap_find(const struct heap *heap, __u64 address, __u64 since);
 
-static inline void heap_allocate(struct heap *heap, struct block block, __u64 time)
-{
-	blocks_add(heap->blocks, block, time);
-	stacks_count(&heap->stacks, block);
-}
-
-static inline struct block heap_release(struct heap *heap, __u64 start, __u64 time)
-{
-	struct block block = blocks_take(heap->blocks, start, time);
-
-	if (G_UNLIKELY(heap->named.count))
-		ranges_remove_overlaps(&heap->named, block, time);
-	return block;
-}
+void heap_allocate(struct heap *heap, __u64 start, __u64 size, __u32 site, __u64 time);
+/* Returns the block, if it was known. */
+struct block heap_release(struct heap *heap, __u64 start, __u64 time);
 
 #endif

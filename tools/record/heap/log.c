@@ -12,6 +12,10 @@
 #define SITE_MASK HEAP_SITE_LONG
 #define SIZE_MASK ((1U << HEAP_SIZE_BITS) - 1)
 
+/* How many events ahead. */
+#define PREFETCH_CELL  24
+#define PREFETCH_EVENT 192
+
 #define read_once(at) __atomic_load_n(at, __ATOMIC_ACQUIRE)
 
 /* The place in one thread's chain. */
@@ -94,7 +98,7 @@ static const struct heap_chunk *chunk_of(const struct log *log, const struct cur
 }
 
 /* An event has only the low bits of its time, which is near the present. */
-static inline __u64 time_of(__u64 time_site, __u64 now)
+static __u64 time_of(__u64 time_site, __u64 now)
 {
 	return now + ((__s64)(time_site - (now << HEAP_SITE_BITS)) >> HEAP_SITE_BITS);
 }
@@ -102,7 +106,7 @@ static inline __u64 time_of(__u64 time_site, __u64 now)
 /* No chain that was there at the refresh has more chunks than the log, unless it is a circle. */
 static bool enter_chunk(struct log *log, struct cursor *cursor, __u32 index)
 {
-	if (index >= HEAP_NR_CHUNKS)
+	if (index > HEAP_LAST_CHUNK)
 		log->broken = true;
 	if (!index || log->broken || log->nr_passed++ > 2 * HEAP_NR_CHUNKS)
 		return false;
@@ -219,7 +223,7 @@ static void describe_site(struct log *log, struct cursor *cursor, struct heap *h
 
 	take_bytes(log, cursor, &description, sizeof(description));
 	stacks_describe(&heap->stacks, site, &description, log->pid,
-		       tsc_ns(&log->context->tsc, time));
+			tsc_ns(&log->context->tsc, time));
 }
 
 static void read_long_event(struct log *log, struct cursor *cursor, struct heap *heap, __u64 time)
@@ -231,7 +235,7 @@ static void read_long_event(struct log *log, struct cursor *cursor, struct heap 
 	block = (struct block){ event.address, event.size, MAX(event.site & SITE_MASK, 1) };
 	switch (event.head.address_size) {
 	case HEAP_ALLOCATE:
-		heap_allocate(heap, block, time);
+		heap_allocate(heap, block.start, block.size, block.site, time);
 		break;
 	case HEAP_FREE:
 		cursor->resized = heap_release(heap, block.start, time);
@@ -242,7 +246,7 @@ static void read_long_event(struct log *log, struct cursor *cursor, struct heap 
 		break;
 	case HEAP_NAME:
 		ranges_add(&heap->named, block, time);
-		stacks_count(&heap->stacks, block);
+		stacks_count(&heap->stacks, block.site, block.size);
 		break;
 	case HEAP_UNNAME:
 		ranges_remove_overlaps(&heap->named, block, time);
@@ -260,38 +264,69 @@ static void read_long_event(struct log *log, struct cursor *cursor, struct heap 
 	log->count++;
 }
 
+static void apply(struct cursor *cursor, struct heap *heap, struct heap_event event)
+{
+	__u64 start = event.address_size >> HEAP_SIZE_BITS, size = event.address_size & SIZE_MASK;
+
+	if ((event.time_site & SITE_MASK) != HEAP_SITE_FREE)
+		heap_allocate(heap, start, size, event.time_site & SITE_MASK, cursor->time);
+	else if (size == HEAP_RESIZING)
+		cursor->resized = heap_release(heap, start, cursor->time);
+	else
+		heap_release(heap, start, cursor->time);
+}
+
 /*
- * Takes the chunk's events up to @until, or up to a long one. Every instruction here is paid for
- * each allocation. The first is taken in any case, so that a changing log cannot hold this up.
+ * Applies events up to @until for as long as they are of the usual kind, and returns the first that
+ * is not. Every instruction here is paid for each allocation. The cells miss the cache as the
+ * program's own blocks do, but they are known beforehand.
  */
+static G_GNUC_NO_INLINE const struct heap_event *apply_usual(struct heap *heap,
+							     const struct heap_event *event,
+							     const struct heap_event *end,
+							     __u64 until)
+{
+	const __u64 last_word = until << HEAP_SITE_BITS | SITE_MASK;
+	struct blocks *blocks = heap->blocks;
+	struct stacks stacks = heap->stacks;
+
+	for (; event < end; event++) {
+		__u64 word = read_once(&event->time_site), place = read_once(&event->address_size);
+		__u64 ahead = read_once(&event[PREFETCH_CELL].address_size) >> HEAP_SIZE_BITS;
+		__u32 site = word & SITE_MASK, size = place & SIZE_MASK;
+
+		__builtin_prefetch(event + PREFETCH_EVENT);
+		__builtin_prefetch(blocks_guess_cell(blocks, ahead), 1);
+		if ((__s64)(word - last_word) > 0 || site >= stacks.count ||
+		    (site << 1 | size) == (HEAP_SITE_FREE << 1 | HEAP_RESIZING) ||
+		    !blocks_set_small(blocks, place >> HEAP_SIZE_BITS, size, site,
+				      word >> HEAP_SITE_BITS))
+			break;
+		stacks_count(&stacks, site, size);
+	}
+	return event;
+}
+
+/* The first event is taken whatever its time is by now, so that a changing log cannot hold this up. */
 static void read_events(struct log *log, struct cursor *cursor, struct heap *heap, __u64 until)
 {
-	const struct heap_event *first = &chunk_of(log, cursor)->events[cursor->next];
-	const struct heap_event *end = first + (cursor->used - cursor->next), *event = first;
-	__u64 word = read_once(&event->time_site), time = cursor->time;
+	const struct heap_event *events = chunk_of(log, cursor)->events;
+	const struct heap_event *first = events + cursor->next, *next = first;
+	struct heap_event event;
 
-	if ((word & SITE_MASK) == HEAP_SITE_LONG) {
-		read_long_event(log, cursor, heap, time);
-		return;
+	if (!heap->named.count)
+		next = apply_usual(heap, first, events + cursor->used, until);
+	if (next == first) {
+		event.time_site = read_once(&first->time_site);
+		if ((event.time_site & SITE_MASK) == HEAP_SITE_LONG) {
+			read_long_event(log, cursor, heap, cursor->time);
+			return;
+		}
+		event.address_size = read_once(&next++->address_size);
+		apply(cursor, heap, event);
 	}
-	do {
-		__u64 place = read_once(&event->address_size);
-		struct block block = { place >> HEAP_SIZE_BITS, place & SIZE_MASK,
-				       word & SITE_MASK };
-
-		if (block.site != HEAP_SITE_FREE)
-			heap_allocate(heap, block, time);
-		else if (G_UNLIKELY(block.size == HEAP_RESIZING))
-			cursor->resized = heap_release(heap, block.start, time);
-		else
-			heap_release(heap, block.start, time);
-		if (++event == end)
-			break;
-		word = read_once(&event->time_site);
-		time = time_of(word, until);
-	} while (time <= until && (word & SITE_MASK) != HEAP_SITE_LONG);
-	cursor->next += event - first;
-	log->count += event - first;
+	cursor->next += next - first;
+	log->count += next - first;
 }
 
 bool log_read(struct log *log, struct heap *heap, __u64 time)

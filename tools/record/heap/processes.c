@@ -250,8 +250,8 @@ static void retire(struct processes *processes, struct process *process)
 		unlogged_forget(&processes->unlogged, process->pid);
 	if (process->heap) {
 		stacks_write_totals(&process->heap->stacks, process->pid,
-				   MIN(process->ended, processes->context.tsc.now.ns),
-				   &processes->catalogue);
+				    MIN(process->ended, processes->context.tsc.now.ns),
+				    &processes->catalogue);
 		heap_free(process->heap);
 	}
 	if (process->log)

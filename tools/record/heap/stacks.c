@@ -55,14 +55,14 @@ void stacks_clear(struct stacks *stacks)
 }
 
 void stacks_describe(struct stacks *stacks, __u64 number, const struct heap_stack *description,
-		    __u32 pid, __u64 time)
+		     __u32 pid, __u64 time)
 {
 	struct stack stack = { .users = 1, .pid = pid, .time = time, .description = *description };
 
 	if (number < HEAP_SITE_FIRST || number >= HEAP_SITE_LONG || stacks->allowance->left < 0)
 		return;
 	if (number >= stacks->count)
-		grow(stacks, MAX(FIRST_COUNT, number + number / 2));
+		grow(stacks, CLAMP(number + number / 2, FIRST_COUNT, HEAP_SITE_LONG));
 	if (stacks->uses[number].stack)
 		return;
 	stack.description.label[HEAP_LABEL_SIZE - 1] = 0;
@@ -133,7 +133,7 @@ static bool any_is_written(const struct stacks *stacks)
 }
 
 void stacks_write_totals(const struct stacks *stacks, __u32 pid, __u64 time,
-			struct catalogue *catalogue)
+			 struct catalogue *catalogue)
 {
 	struct addrtrace_sideband entry = { 0, ADDRTRACE_SIDEBAND_SITE_TOTALS, pid, pid,
 					    .name = "" };

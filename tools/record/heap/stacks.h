@@ -29,7 +29,7 @@ struct site_use {
 struct stacks {
 	struct allowance *allowance;
 	struct site_use *uses; /* by the process's own number */
-	__u32 count;
+	__u32 count; /* never above HEAP_SITE_LONG */
 };
 
 void stacks_init(struct stacks *stacks, struct allowance *allowance);
@@ -38,18 +38,18 @@ void stacks_copy(struct stacks *copy, const struct stacks *stacks);
 void stacks_clear(struct stacks *stacks);
 /* At @time, on the records' clock, the stack's code was mapped in @pid. */
 void stacks_describe(struct stacks *stacks, __u64 number, const struct heap_stack *description,
-		    __u32 pid, __u64 time);
+		     __u32 pid, __u64 time);
 /* Its id in the trace, to which it is added if need be; or 0 if it has not been described. */
 __u32 stacks_id(const struct stacks *stacks, __u32 number, struct catalogue *catalogue);
 void stacks_write_totals(const struct stacks *stacks, __u32 pid, __u64 time,
-			struct catalogue *catalogue);
+			 struct catalogue *catalogue);
 
-static inline void stacks_count(struct stacks *stacks, struct block block)
+static inline void stacks_count(struct stacks *stacks, __u32 site, __u64 size)
 {
-	if (G_UNLIKELY(block.site >= stacks->count))
+	if (G_UNLIKELY(site >= stacks->count))
 		return;
-	stacks->uses[block.site].blocks++;
-	stacks->uses[block.site].bytes += block.size;
+	stacks->uses[site].blocks++;
+	stacks->uses[site].bytes += size;
 }
 
 #endif
