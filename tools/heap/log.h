@@ -17,6 +17,7 @@ struct thread {
 	__u32 used;
 	__u32 room; /* 0 without a chunk */
 	const void *latest; /* block that it has logged */
+	__u32 site; /* and that one's site */
 	__u32 number; /* from 1, once it has been counted in the header */
 	bool busy; /* it is logging, so a signal handler must not */
 } __attribute__((aligned(64)));

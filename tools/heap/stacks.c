@@ -4,7 +4,6 @@
 #include "heap/frames.h"
 
 #define LABEL_STEP HEAP_MAX_FRAMES
-#define NEXT_ROOT  (1ULL << 32) /* above every stack_branch() */
 
 struct stacks stacks;
 
@@ -14,6 +13,25 @@ struct cursor {
 	__u32 top; /* of the latest frame, which is the next one's rsp */
 	__s32 rbp; /* where the next frame's rbp is kept, or NO_REBASE */
 };
+
+static __u64 stack_branch(__u32 site, unsigned int step)
+{
+	return (__u64)site << 8 | step;
+}
+
+static __u32 *stack_bucket(__u64 branch, uintptr_t key)
+{
+	return &stacks.buckets[hash_bits(key + (branch << 20), STACK_BUCKET_BITS)];
+}
+
+static __u32 stack_find(__u64 branch, uintptr_t key)
+{
+	__u32 site = load_acquire(stack_bucket(branch, key));
+
+	while (site && unlikely(stack_of(site)->key != key || stack_of(site)->branch != branch))
+		site = stack_of(site)->next;
+	return site;
+}
 
 bool stacks_init(void)
 {
@@ -32,7 +50,7 @@ void stacks_after_fork(void)
 void stacks_forget(void)
 {
 	frames_forget();
-	__atomic_add_fetch(&stacks.root, NEXT_ROOT, __ATOMIC_RELEASE);
+	__atomic_add_fetch(&stacks.generation, 1, __ATOMIC_RELEASE);
 }
 
 /* Finds the return address of the frame that is running at @address. */
@@ -106,14 +124,35 @@ static __u32 publish(struct thread *thread, const struct stack *new, struct heap
 	return site;
 }
 
-COLD __u32 stack_add(struct thread *thread, const uintptr_t *frame, __u64 branch, uintptr_t key)
+static COLD __u32 stack_add(struct thread *thread, const uintptr_t *frame, __u64 branch,
+			    uintptr_t key)
 {
-	struct stack stack = { .branch = branch, .key = key };
+	struct stack stack = { branch, .generation = load_acquire(&stacks.generation), .key = key };
 	struct heap_stack description = {};
 	KEEP_ERRNO;
 
 	unwind(&stack, frame);
 	return publish(thread, &stack, &description);
+}
+
+/* Each generation has a root of its own, which lies above every stack_branch(). */
+__u32 stack_search(struct thread *thread, const uintptr_t *frame)
+{
+	__u64 branch = (__u64)load_acquire(&stacks.generation) << 32;
+	const uintptr_t *base = frame;
+	uintptr_t found = frame[1];
+	size_t depth = 0;
+
+	for (__u32 site; (site = stack_find(branch, found));) {
+		const struct step *step = steps_compare(&stack_of(site)->steps[depth], &base);
+
+		if (!step || step->rebase == NO_STEP)
+			return step ? site : HEAP_SITE_UNKNOWN;
+		found = base[step->offset];
+		depth = step - stack_of(site)->steps;
+		branch = stack_branch(site, depth);
+	}
+	return stack_add(thread, frame, branch, found);
 }
 
 __u32 stack_with_label(struct thread *thread, __u32 site, const char *label)

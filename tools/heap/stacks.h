@@ -6,6 +6,9 @@
  * fixes the shape of its frame, and so the place of the next. A later call is therefore compared with
  * a known stack word by word, and as long as they agree, the next word is there to be read. Where they
  * differ, the word that was found leads to another known stack with the same beginning, or to none.
+ *
+ * Programs repeat themselves, so the first to be tried is the stack that came the last time that the
+ * thread was at the same depth, had the same caller, and had last allocated at the same site.
  */
 #ifndef ADDRTRACE_STACKS_H
 #define ADDRTRACE_STACKS_H
@@ -14,6 +17,8 @@
 #include "heap/region.h"
 
 #define STACK_BUCKET_BITS 17
+#define HINT_BITS	  12
+#define HINT_BANKS	  32
 #define NO_REBASE	  (-1)
 #define NO_STEP		  (-2)
 #define MAX_FRAME_WORDS	  (1 << 20)
@@ -29,6 +34,7 @@ struct step {
 struct stack {
 	__u64 branch; /* by stack_branch(): where it parts from the stack that leads to it */
 	__u32 next; /* in its bucket */
+	__u32 generation;
 	uintptr_t key; /* the word that it has there */
 	struct step steps[HEAP_MAX_FRAMES + 1]; /* all past the last have NO_STEP */
 };
@@ -36,8 +42,9 @@ struct stack {
 #pragma GCC visibility push(hidden)
 extern struct stacks {
 	struct region region; /* of struct stack, by site */
-	__u64 root; /* the branch before a first step; it changes when a library is unloaded */
+	__u32 generation; /* it changes when a library is unloaded */
 	__u32 count;
+	__u32 hints[HINT_BANKS][1 << HINT_BITS]; /* the banks keep threads off each other's lines */
 	__u32 buckets[1 << STACK_BUCKET_BITS];
 } stacks;
 #pragma GCC visibility pop
@@ -47,32 +54,13 @@ void stacks_after_fork(void);
 /* Call it when a library has been unloaded, since another may take its addresses. */
 void stacks_forget(void);
 /* For stack_site(). */
-__u32 stack_add(struct thread *thread, const uintptr_t *frame, __u64 branch, uintptr_t key);
+__u32 stack_search(struct thread *thread, const uintptr_t *frame);
 /* The site of the ranges that are given this label from this stack. */
 __u32 stack_with_label(struct thread *thread, __u32 site, const char *label);
 
 static inline struct stack *stack_of(__u32 site)
 {
 	return (struct stack *)stacks.region.base + site;
-}
-
-static inline __u64 stack_branch(__u32 site, unsigned int step)
-{
-	return (__u64)site << 8 | step;
-}
-
-static inline __u32 *stack_bucket(__u64 branch, uintptr_t key)
-{
-	return &stacks.buckets[hash_bits(key + (branch << 20), STACK_BUCKET_BITS)];
-}
-
-static inline __u32 stack_find(__u64 branch, uintptr_t key)
-{
-	__u32 site = load_acquire(stack_bucket(branch, key));
-
-	while (site && unlikely(stack_of(site)->key != key || stack_of(site)->branch != branch))
-		site = stack_of(site)->next;
-	return site;
 }
 
 /* Returns NULL if rbp is no frame pointer after all. */
@@ -87,33 +75,48 @@ static inline const uintptr_t *step_base(const struct step *step, const uintptr_
 											 NULL;
 }
 
+/*
+ * Compares the steps after @step. Returns the first that differs, which is one with NO_STEP if all
+ * agree; or NULL as step_base() does.
+ */
+static inline const struct step *steps_compare(const struct step *step, const uintptr_t **base)
+{
+	do {
+		if (unlikely((++step)->rebase != NO_REBASE)) {
+			if (step->rebase == NO_STEP)
+				break;
+			*base = step_base(step, *base);
+			if (unlikely(!*base))
+				return NULL;
+		}
+	} while ((*base)[step->offset] == step->address);
+	return step;
+}
+
+static inline bool stack_is_current(const struct stack *stack, const uintptr_t *frame)
+{
+	const struct step *step;
+
+	if (stack->steps->address != frame[1] ||
+	    stack->generation != __atomic_load_n(&stacks.generation, __ATOMIC_RELAXED))
+		return false;
+	step = steps_compare(stack->steps, &frame);
+	return step && step->rebase == NO_STEP;
+}
+
 /* @frame is the frame pointer of the function that the program has called. */
 static inline __u32 stack_site(struct thread *thread, const uintptr_t *frame)
 {
-	__u64 branch = __atomic_load_n(&stacks.root, __ATOMIC_RELAXED);
-	const uintptr_t *base = frame;
-	uintptr_t found = frame[1];
-	size_t depth = 0;
+	__u64 situation = frame[1] + ((uintptr_t)frame << 20) + ((__u64)thread->site << 40);
+	__u32 *hint = &stacks.hints[thread->number % HINT_BANKS][hash_bits(situation, HINT_BITS)];
+	__u32 site = load_acquire(hint);
 
-	for (;;) {
-		__u32 site = stack_find(branch, found);
-		const struct step *step = &stack_of(site)->steps[depth];
-
-		if (unlikely(!site))
-			return stack_add(thread, frame, branch, found);
-		do {
-			if (unlikely((++step)->rebase != NO_REBASE)) {
-				if (step->rebase == NO_STEP)
-					return site;
-				base = step_base(step, base);
-				if (unlikely(!base))
-					return HEAP_SITE_UNKNOWN;
-			}
-			found = base[step->offset];
-		} while (found == step->address);
-		depth = step - stack_of(site)->steps;
-		branch = stack_branch(site, depth);
+	if (unlikely(!stack_is_current(stack_of(site), frame))) {
+		site = stack_search(thread, frame);
+		store_release(hint, site);
 	}
+	thread->site = site;
+	return site;
 }
 
 #endif
