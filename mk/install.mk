@@ -11,8 +11,8 @@ HEAPDIR = $(abspath $(BINDIR)/../lib/addrtrace)
 KERNEL_RELEASE = $(or $(shell cut -s -d'"' -f2 $(KDIR)/include/generated/utsrelease.h), \
 	$(error No kernel headers in $(KDIR): set KDIR))
 
-# The header for pools, the umbrella header, and the headers that it includes.
-PUBLIC_HEADERS = pool.h addrtrace.h $(shell sed -n 's/^\#include "\(.*\)"/\1/p' tools/include/addrtrace/addrtrace.h)
+# The umbrella header, and the headers that it includes.
+PUBLIC_HEADERS = addrtrace.h $(shell sed -n 's/^\#include "\(.*\)"/\1/p' tools/include/addrtrace/addrtrace.h)
 
 # MODE:SOURCE:DESTINATION, for install and uninstall alike.
 command_files = \

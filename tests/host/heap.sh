@@ -13,7 +13,7 @@ export MOCK_SAMPLES=$SCRATCH/samples
 record() {
 	local status=0
 
-	mock-addrtrace record --heap -q -o trace "$@" 2>said || status=$?
+	mock-addrtrace record --heap --no-store -q -o trace "$@" 2>said || status=$?
 	sed -i '/cannot follow munmap/d; /nothing was sampled/d' said
 	return $status
 }
@@ -99,6 +99,8 @@ check_equal "are all logged" "10000001 0" "$(info '"\(.heap.logged) \(.heap.lost
 check_between "and the file does not grow with them" '' $((few + 1000)) "$(info .bytes)"
 check_output "a site has its totals" 'site-totals [0-9]+: 5000000 blocks, 120000000 bytes' \
 	addrtrace dump --sideband trace
+check_equal "other exports have a line for each sample, and none for a block" "3 2" \
+	"$(addrtrace export --format csv trace | wc -l) $(addrtrace export --format jsonl trace | wc -l)"
 addrtrace export --format raw -o stream trace
 check_output "a raw export is a sound stream, with its blocks" 'block 0x\w+-0x\w+ of site 1$' \
 	addrtrace dump stream
@@ -122,11 +124,17 @@ check_equal "and nothing is said" "" "$(<said)"
 
 small small-static -static && small narrow -m32 && small set-id && chmod u+s set-id || exit
 small address -fsanitize=address && small thread -fsanitize=thread || exit
+cc -w -x c -o own-malloc - <<<'static char memory[1 << 20], *next = memory;
+	void *malloc(unsigned long size) { return (next += size + 15 & -16) - (size + 15 & -16); }
+	void free(void *block) {}
+	void sdallocx(void *block, unsigned long size, int flags) __attribute__((weak));
+	int main(void) { void *block = malloc(8); sdallocx ? sdallocx(block, 8, 0) : free(block); }'
 check_line "a static program" 'small-static: it is linked statically' ./small-static
 check_line "a shell's static child" 'small-static: it is linked statically' sh -c './small-static; exit 4'
 check_line "a 32-bit program" 'narrow: it is a 32-bit program' ./narrow
 check_line "one with AddressSanitizer" 'address: it has a sanitizer' ./address
 check_line "one with ThreadSanitizer" 'thread: it has a sanitizer' setarch -R ./thread
+check_line "one with a malloc of its own" 'own-malloc: it has a malloc of its own' ./own-malloc
 check_line "one with a limit on its files" "ulimit" sh -c 'ulimit -f 100; exec ./set-id'
 check_line "one without an environment" 'keep LD_PRELOAD' env -i /bin/echo hello
 check_output "the trace says why too" 'heap .* no allocation sites for echo' \

@@ -11,7 +11,7 @@ export LC_ALL=C
 
 # What each layer may use besides itself, base and the public library. mk/tools.mk must agree.
 declare -A uses=(
-	[base]='' [lib]='' [record]='' [selftest]='' [names]=''
+	[base]='' [lib]='' [heap]='' [record]='' [selftest]='' [names]=''
 	[analysis]='names'
 	[output]='analysis names'
 	[cli]='record selftest'
@@ -77,7 +77,8 @@ mkdir tree
 tar -C "$TOP" -c Makefile dkms.conf mk module scripts tools uapi | tar -C tree -x
 for layer in "${!uses[@]}"; do
 	: >"tree/tools/$layer/trial.h"
-	objects_of "$layer"
+	# The preloaded library is linked with nothing else, and its malloc() is not what the rest calls.
+	[ "$layer" = heap ] || objects_of "$layer"
 done | symbols --defined-only >defined
 
 check_equal "every folder of tools/ is a layer" \
@@ -95,6 +96,11 @@ for layer in $(printf '%s\n' "${!uses[@]}" | sort); do
 		"$(reachable_from "$layer")"
 	[[ $layer != cli* ]] || continue
 	check_equal "$layer calls only those" "" "$(objects_of "$layer" | trespasses "$layer")"
+	if [ "$layer" = heap ]; then
+		check_equal "heap has no options, messages or exits" "" \
+			"$(objects_of heap | symbols --undefined-only | grep -xE "$FORBIDDEN|_exit")"
+		continue
+	fi
 	check_equal "$layer has no options, messages, exits or mutable globals" "" \
 		"$(objects_of "$layer" | breaches)"
 done

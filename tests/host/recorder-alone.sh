@@ -45,8 +45,8 @@ check_refused "the whole tool asks for the hidden libraries, and only those" \
 check_refused "the recorder asks for its own, and only those" 'libzstd-dev .*libjansson-dev$' \
 	env PKG_CONFIG_LIBDIR=/nowhere "${make[@]}" recorder
 check "the recorder builds and installs" "${make[@]}" install-recorder || exit
-check_equal "as the command, its completion and its manual" \
-	"usr/bin/addrtrace usr/share/bash-completion/completions/addrtrace usr/share/man/man1/addrtrace.1" \
+check_equal "as the command, what it preloads, its completion and its manual" \
+	"usr/bin/addrtrace $(echo usr/lib/addrtrace/heap-{haswell,i686,x86_64,xeon_phi}.so) usr/share/bash-completion/completions/addrtrace usr/share/man/man1/addrtrace.1" \
 	"$(installed)"
 
 small=stage/usr/bin/addrtrace

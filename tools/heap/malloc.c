@@ -60,14 +60,15 @@ EXPORT void *realloc(void *old, size_t size)
 	return RESIZE(thread, NEXT(realloc)(old, size), old, size);
 }
 
+/* glibc's would call realloc(), and so free the block twice in the log. Other allocators' do not. */
 EXPORT void *reallocarray(void *old, size_t count, size_t size)
 {
-	struct thread *thread = this_thread();
 	size_t bytes;
 
-	if (__builtin_mul_overflow(count, size, &bytes))
-		thread = NULL;
-	return RESIZE(thread, NEXT(reallocarray)(old, count, size), old, bytes);
+	if (!__builtin_mul_overflow(count, size, &bytes))
+		return realloc(old, bytes);
+	errno = ENOMEM;
+	return NULL;
 }
 
 EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
@@ -114,18 +115,19 @@ EXPORT void *pvalloc(size_t size)
 
 /*
  * Not every allocator has the rest. A program that asks whether one of them exists now finds ours,
- * so each must also work without the real one.
+ * so each must also work without the real one. It then makes the plain calls, which may be the program's.
  */
 #define FREE_WITH(name, block, ...)                               \
 	do {                                                      \
 		struct thread *thread = this_thread();            \
 		__typeof__(&(name)) next = NEXT_FOR_CALLER(name); \
                                                                   \
+		if (!next) {                                      \
+			free(block);                              \
+			break;                                    \
+		}                                                 \
 		log_free(thread, block, 0);                       \
-		if (next)                                         \
-			next(block, __VA_ARGS__);                 \
-		else                                              \
-			NEXT(free)(block);                        \
+		next(block, __VA_ARGS__);                         \
 	} while (0)
 
 EXPORT void free_sized(void *block, size_t size)
@@ -150,7 +152,8 @@ EXPORT void sdallocx(void *block, size_t size, int flags)
 
 static void *plain_mallocx(size_t size, int flags)
 {
-	void *block = NEXT(memalign)(MALLOCX_ALIGNMENT(flags), size);
+	size_t alignment = MALLOCX_ALIGNMENT(flags);
+	void *block = alignment > sizeof(void *) ? memalign(alignment, size) : malloc(size);
 
 	return block && flags & MALLOCX_ZERO ? memset(block, 0, size) : block;
 }
@@ -163,7 +166,7 @@ static void *plain_rallocx(void *old, size_t size, int flags)
 	if (!block)
 		return NULL;
 	memcpy(block, old, kept < size ? kept : size);
-	NEXT(free)(old);
+	free(old);
 	return block;
 }
 

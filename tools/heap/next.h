@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define FOR_EACH_FUNCTION(X) \
-	X(malloc) X(free) X(calloc) X(realloc) X(reallocarray) X(dlclose) \
+	X(malloc) X(free) X(calloc) X(realloc) X(dlclose) \
 	X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) \
 	X(free_sized) X(free_aligned_sized) \
 	X(mallocx) X(rallocx) X(xallocx) X(dallocx) X(sdallocx) \

@@ -10,6 +10,7 @@
 #include "error.h"
 #include "host.h"
 #include "parallel.h"
+#include "pool.h"
 #include "records.h"
 #include "session.h"
 #include "trace.h"

@@ -18,6 +18,9 @@
 /* The watcher may be reading /proc, or have failed to start. */
 #define SIDEBAND_WAIT (5 * NS_PER_SECOND)
 
+/* All blocks, sites and logs together may take a quarter of the machine's memory. */
+#define MEMORY_SHARE 4
+
 #define IDLE_INTERVAL_MS 25
 #define BUSY_INTERVAL_MS 8
 #define BOOKS_INTERVAL	 NS_PER_SECOND
@@ -80,7 +83,7 @@ static void queue_free(void *data)
 
 int join_new(struct join **result, const struct join_setup *setup, struct addrtrace_error *error)
 {
-	__u64 memory = setup->memory ?: (__u64)sysconf(_SC_PHYS_PAGES) * getpagesize() / 4;
+	__u64 memory = (__u64)sysconf(_SC_PHYS_PAGES) * getpagesize() / MEMORY_SHARE;
 	struct join *join = g_new0(struct join, 1);
 	int err = processes_init(&join->processes, memory, error);
 
@@ -265,7 +268,7 @@ static void look_up(struct join *join, struct process *process)
 		struct held *held = process->due->pdata[i];
 		const struct addrtrace_sample *sample = &held->record.sample;
 
-		if (is_own(process, sample))
+		if (is_own(process, sample) || (__s64)sample->vaddr < 0)
 			continue;
 		process_move_on(processes, process, sample->time);
 		held->finding = process_find(processes, process, sample->vaddr, held->since);

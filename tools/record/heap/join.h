@@ -14,7 +14,6 @@
 #include <addrtrace/trace.h>
 
 struct join_setup {
-	__u64 memory; /* for all processes' blocks and logs; 0 for a quarter of the machine's */
 	bool only_command; /* every exec in the sideband is of the command or a descendant */
 	void (*write)(void *context, const struct addrtrace_sideband *entry);
 	void *context;
