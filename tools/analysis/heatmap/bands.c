@@ -76,7 +76,7 @@ static struct run run_from(const struct map *map, struct page **first)
 		.process = names_process_by_id(map->view.driver->names, page->key.owner),
 		.binary = page->binary,
 		.variable = variable,
-		.site = page->in_large_block ? site_name_of(map->sites, page) : NULL,
+		.site = page->has_small_blocks ? NULL : site_name_of(map->sites, page),
 		.lowest = page->mapping->span.from,
 	};
 }
@@ -239,13 +239,11 @@ static void clear_band(void *element)
 
 static char *name_of_run(const struct map *map, const struct run *run)
 {
-	const char *busiest;
+	const char *site = run->site ?: site_name_of_all(map->sites, run->pages, run->count);
 
-	if (run->site || run->variable)
-		return run->site ? g_strdup(run->site) : symbol_name(run->variable);
-	busiest = busiest_site_of(map->sites, run->pages, run->count);
-	return g_strconcat(binary_short_name(run->binary), busiest ? ", mostly " : NULL, busiest,
-			   NULL);
+	if (site)
+		return g_strdup(site);
+	return run->variable ? symbol_name(run->variable) : g_strdup(binary_short_name(run->binary));
 }
 
 static void add_chosen(struct map *map, const struct run *run, bool name_process)

@@ -12,7 +12,8 @@
 /* No map has more, whatever its shape allows. */
 #define MAP_MAX_COLUMNS 2000
 /* A variable or a heap block of this size is a band of its own. */
-#define LARGE_BYTES (64 << 10)
+#define LARGE_BYTES   (64 << 10)
+#define SEVERAL_SITES G_MAXUINT32
 
 struct page {
 	struct key key; /* address, process and binary */
@@ -24,9 +25,9 @@ struct page {
 			*binary; /* after it: its name, which for a .bss is not its mapping's */
 	};
 	struct mapping *mapping; /* of its first sample */
-	__u32 site; /* likewise, if that was in a heap block; else 0 */
-	__u16 first_offset;
-	bool in_large_block;
+	__u16 first_offset; /* likewise */
+	bool has_small_blocks;
+	__u32 site; /* of the heap blocks that its samples were in: 0, an id, or SEVERAL_SITES */
 	/* The rest is set between the passes. */
 	__u16 band;
 	__u32 index; /* in the table */

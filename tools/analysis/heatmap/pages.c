@@ -10,6 +10,13 @@ static bool comes_first(const struct page *page, __u64 time, __u64 position)
 	       (time == page->first_time && position < page->first_position);
 }
 
+static void add_site(struct page *page, __u32 site, bool has_small_blocks)
+{
+	page->has_small_blocks |= has_small_blocks;
+	if (site)
+		page->site = page->site && page->site != site ? SEVERAL_SITES : site;
+}
+
 static void add_time(struct map *map, __u64 time)
 {
 	if (g_hash_table_size(map->times) < MAX_TIMES)
@@ -27,12 +34,11 @@ void map_add_pages(struct map *map, const struct group *group, const struct coun
 		const struct access *access = counted->accesses[i];
 		struct page *page = pages[i];
 		__u64 time = access->sample->time;
+		const struct addrtrace_block *block = access_block(group, access);
 
+		if (block && block->site)
+			add_site(page, block->site, block->size < LARGE_BYTES);
 		if (comes_first(page, time, access_position(group, access))) {
-			const struct addrtrace_block *block = access_block(group, access);
-
-			page->site = block ? block->site : 0;
-			page->in_large_block = page->site && block->size >= LARGE_BYTES;
 			page->first_time = time;
 			page->first_position = access_position(group, access);
 			page->mapping = counted->mappings[i];
@@ -62,13 +68,14 @@ void map_note_loss(struct map *map, const struct addrtrace_lost *lost)
 
 static void merge_page(void *sum, const void *part)
 {
-	const struct page *other = part;
-	struct page *page = sum;
-	__u64 weight = page->weight + other->weight;
+	struct page *page = sum, other = *(const struct page *)part;
 
-	if (comes_first(page, other->first_time, other->first_position))
-		*page = *other;
-	page->weight = weight;
+	if (comes_first(page, other.first_time, other.first_position)) {
+		other = *page;
+		*page = *(const struct page *)part;
+	}
+	page->weight += other.weight;
+	add_site(page, other.site, other.has_small_blocks);
 }
 
 void map_merge_pages(struct map *whole, struct map *part)

@@ -3,6 +3,9 @@
 
 #include "names/origin.h"
 
+/* A band is named after a site if no more than one in this many of its accesses are elsewhere. */
+#define STRAYS 10
+
 struct site_names {
 	const struct names *names;
 	struct flows flows;
@@ -29,6 +32,14 @@ void site_names_free(struct site_names *sites)
 	g_free(sites);
 }
 
+/* A label has little room, and the line is the part that tells sites apart. */
+static const char *label_of(const struct origin *origin, const struct site *site)
+{
+	if (!origin->site || site->label)
+		return origin->name;
+	return strrchr(origin->site, '/') ? strrchr(origin->site, '/') + 1 : origin->site;
+}
+
 const char *site_name_of(struct site_names *sites, const struct page *page)
 {
 	const struct site *site = page->site ? names_site(sites->names, page->site) : NULL;
@@ -38,14 +49,15 @@ const char *site_name_of(struct site_names *sites, const struct page *page)
 	if (!site || g_hash_table_lookup_extended(sites->by_id, site, NULL, &name))
 		return name;
 	origin = origin_of(&sites->flows, site);
-	name = origin.name ? g_string_chunk_insert_const(sites->texts, origin.name) : NULL;
+	if (origin.name)
+		name = g_string_chunk_insert_const(sites->texts, label_of(&origin, site));
 	g_hash_table_insert(sites->by_id, (void *)site, name);
 	g_free(origin.name);
 	g_free(origin.site);
 	return name;
 }
 
-const char *busiest_site_of(struct site_names *sites, struct page *const *pages, size_t count)
+const char *site_name_of_all(struct site_names *sites, struct page *const *pages, size_t count)
 {
 	g_autoptr(GHashTable) weights = g_hash_table_new(NULL, NULL);
 	const char *busiest = NULL;
@@ -63,5 +75,5 @@ const char *busiest_site_of(struct site_names *sites, struct page *const *pages,
 		busiest = weight > most ? name : busiest;
 		most = MAX(most, weight);
 	}
-	return most > total - most ? busiest : NULL;
+	return total - most <= total / STRAYS ? busiest : NULL;
 }

@@ -10,9 +10,9 @@ struct site_names;
 struct site_names *site_names_new(const struct names *names);
 void site_names_free(struct site_names *names);
 
-/* NULL if the page's first sample was in no known block. Equal names have one address. */
+/* As in "world.cpp:21"; NULL unless the page's blocks are of one site. Equal names have one address. */
 const char *site_name_of(struct site_names *names, const struct page *page);
-/* The site whose blocks have more than half of the weight of these pages, or NULL. */
-const char *busiest_site_of(struct site_names *names, struct page *const *pages, size_t count);
+/* The name that nearly all the weight of these pages has, or NULL. */
+const char *site_name_of_all(struct site_names *names, struct page *const *pages, size_t count);
 
 #endif

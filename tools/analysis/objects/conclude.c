@@ -159,7 +159,6 @@ static void conclude_site(struct objects *objects, const struct site *site, cons
 static void find_undescribed(struct objects *objects, const GPtrArray *uses)
 {
 	g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-	size_t most = 0;
 
 	for (guint i = 0; i < uses->len; i++) {
 		const struct use *use = uses->pdata[i];
@@ -168,11 +167,14 @@ static void find_undescribed(struct objects *objects, const GPtrArray *uses)
 									  NULL;
 		size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, binary)) + use->samples;
 
-		if (!image || image->with_lines->has_lines || use->by_c_library)
+		if (!image || image->with_lines->has_lines || use->by_c_library ||
+		    (use->contents && use->contents->type) || use->meaning.storage)
 			continue;
 		g_hash_table_insert(counts, binary, GSIZE_TO_POINTER(count));
-		objects->undescribed = count > most ? binary : objects->undescribed;
-		most = MAX(most, count);
+		if (count > objects->undescribed_samples) {
+			objects->undescribed = binary;
+			objects->undescribed_samples = count;
+		}
 	}
 }
 
@@ -205,11 +207,11 @@ void objects_conclude(struct objects *objects)
 	}
 	conclude_globals(objects);
 	conclude_stacks(objects);
-	find_undescribed(objects, uses);
 	for (guint i = 0; i < sites->len; i++) {
 		const struct site *site = sites->pdata[i];
 
 		conclude_site(objects, site,
 			      g_hash_table_lookup(by_site, GUINT_TO_POINTER(site->id)));
 	}
+	find_undescribed(objects, uses);
 }

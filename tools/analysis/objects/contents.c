@@ -83,6 +83,13 @@ struct type *contents_at(const struct contents *contents, __u64 size, __u64 *off
 	return contents->type;
 }
 
+bool contents_has_control_byte(const struct contents *contents, __u64 size, __u64 offset)
+{
+	__u64 end = contents->form == HOLDS_HASH_TABLE ? elements_of(contents, size).to : 0;
+
+	return end && offset >= end;
+}
+
 /* C lets one struct stand for another that begins with the same members. */
 static bool shares_member(const struct type *type, __u64 offset, const struct meaning *meaning)
 {
@@ -93,14 +100,16 @@ static bool shares_member(const struct type *type, __u64 offset, const struct me
 	       !strcmp(ours.member->name, theirs.member->name);
 }
 
-/* Any memory may be read as bytes, and a struct may keep other objects in an array of them. */
+/* A struct may be read as bytes, and may keep other objects in an array of them. */
 static bool can_tell(const struct type *type, __u64 offset, const struct meaning *meaning)
 {
 	const struct type *there = type_leaf(type, offset, 0).type;
 
+	if (type_is_scalar(type))
+		return true;
 	if (type_is_byte(meaning->type) || meaning->type->kind == TYPE_UNION)
 		return false;
-	return there == type || !there || !(type_is_byte(there) || there->kind == TYPE_OPAQUE);
+	return !there || !(type_is_byte(there) || there->kind == TYPE_OPAQUE);
 }
 
 static void note_offset(struct poll *poll, __u64 offset)

@@ -122,10 +122,14 @@ static void name_block(struct datum *datum, const struct use *use,
 	const struct type *type = contents_at(use->contents, block->size, &offset);
 
 	datum->object = use->contents->object;
-	if (!type)
-		name_by_meaning(datum, use);
-	else if (!use->dissents)
+	if (type && !use->dissents) {
 		set_type(datum, type, offset);
+	} else if (!type && contents_has_control_byte(use->contents, block->size, offset)) {
+		datum->type = use->contents->type;
+		datum->field = CONTROL_FIELD;
+	} else if (!type) {
+		name_by_meaning(datum, use);
+	}
 }
 
 /* The C library has code for other work too, so it counts only where the heap is known to be. */

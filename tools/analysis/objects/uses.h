@@ -85,8 +85,9 @@ struct objects {
 	GPtrArray *by_id;
 	GHashTable *by_identity;
 	const struct object *allocator;
-	const struct binary
-		*undescribed; /* of those that are at hand but lack DWARF, the busiest */
+	/* The binary without DWARF that has the most samples without a type, and their number. */
+	const struct binary *undescribed;
+	__u64 undescribed_samples;
 };
 
 static inline const struct addrtrace_block *logged_block(const struct group *group,
@@ -144,5 +145,6 @@ void contents_choose(struct contents *contents, struct flows *flows, const struc
 		     const struct origin *origin, const GPtrArray *uses);
 /* The type at @offset of a block of @size, or NULL. Makes @offset one in that type. */
 struct type *contents_at(const struct contents *contents, __u64 size, __u64 *offset);
+bool contents_has_control_byte(const struct contents *contents, __u64 size, __u64 offset);
 
 #endif

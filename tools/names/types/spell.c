@@ -116,9 +116,9 @@ char *type_field_path(const struct type *type, __u64 field)
 {
 	struct leaf leaf = { type, field };
 	const struct member *named = NULL;
-	GString *path = g_string_new(NULL);
+	GString *path = g_string_new(field == CONTROL_FIELD ? "(control byte)" : NULL);
 
-	while (field != NO_FIELD && leaf_descend(&leaf)) {
+	while (field < CONTROL_FIELD && leaf_descend(&leaf)) {
 		if (leaf.member == named)
 			continue;
 		named = leaf.member;

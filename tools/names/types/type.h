@@ -10,6 +10,8 @@
 
 /* A field is known by its offset in the type, with every index of an array taken as 0. */
 #define NO_FIELD G_MAXUINT64
+/* The byte that a Rust hash table keeps for each element, apart from it. */
+#define CONTROL_FIELD (NO_FIELD - 1)
 
 enum type_kind {
 	TYPE_INTEGER,
