@@ -9,7 +9,7 @@
 # shellcheck source=tests/analysis.sh
 . "$TOP/tests/analysis.sh"
 
-readonly SOURCES=$TOP/tests/fixtures/named ROUNDS=60
+readonly SOURCES=$TOP/tests/fixtures/named
 readonly LANGUAGES=(c c++ rust fortran)
 readonly BUILDS=(clang clang++ unoptimised vectorised lto split compressed dwz lld mold no-pie library)
 
@@ -39,10 +39,12 @@ build() {
 # record CPU PERIOD 'PROGRAMS-WITH-HEAP' 'PROGRAMS-WITHOUT': into CPU/heap and CPU/plain. Each
 # program's log lies beside the trace.
 record() {
+	local rounds=$(($2 > 1000 ? 300 : 50))
+
 	cat >guest.sh <<-END
 		run() {
 			addrtrace record --max-overhead 90 -c $2 -o \$1 \${@:3} -- \\
-				sh -ec "for p in \$2; do $PWD/\\\$p $ROUNDS >\$1.\\\$p; done"
+				sh -ec "for p in \$2; do $PWD/\\\$p $rounds >\$1.\\\$p; done"
 		}
 		cd \$(mktemp -d)
 		run heap '$3' --heap && run plain '$4' && tar -c . >\$EMULATOR_DIR/traces.tar
@@ -68,7 +70,7 @@ judge() {
 names_hold() {
 	judge "$1" "$2"
 	cat judged
-	((samples >= 100 && 100 * objects >= $3 * samples && 100 * types >= $4 * samples &&
+	((samples >= 400 && 100 * objects >= $3 * samples && 100 * types >= $4 * samples &&
 		200 * wrong <= types))
 }
 

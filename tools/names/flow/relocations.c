@@ -80,16 +80,15 @@ struct value tls_argument(struct flows *flows, struct image *image, __u64 addres
 	return slot_value(flows, image, address, true);
 }
 
-__u64 tls_size(const struct image *image)
+struct span tls_template(const struct image *image)
 {
 	GElf_Phdr segment;
 
 	for (int i = 0; i < G_MAXUINT8 && gelf_getphdr(image->file->elf, i, &segment); i++) {
-		__u64 alignment = segment.p_align ?: 1;
+		__u64 end = segment.p_vaddr + segment.p_memsz, alignment = segment.p_align ?: 1;
 
 		if (segment.p_type == PT_TLS)
-			return segment.p_memsz +
-			       (-(segment.p_vaddr + segment.p_memsz) & (alignment - 1));
+			return (struct span){ segment.p_vaddr, (end + alignment - 1) & -alignment };
 	}
-	return 0;
+	return (struct span){};
 }

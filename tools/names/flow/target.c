@@ -62,10 +62,13 @@ static void find_thread_local(struct target *target, struct function *function,
 {
 	const struct symbol *symbol = image_symbol_at(function->image, SYMBOL_THREAD_LOCAL,
 						      address.offset);
+	struct debug *debug = function->entry.unit->debug;
 
-	if (symbol)
-		target->variable = debug_find(function->entry.unit->debug, BY_TLS_OFFSET,
-					      symbol->span.from);
+	if (!symbol)
+		return;
+	/* In split DWARF, gcc gives the address of the first value instead of the offset. */
+	target->variable = debug_find(debug, BY_TLS_OFFSET, symbol->span.from) ?:
+ debug_find(debug, BY_TLS_OFFSET, symbol->span.from + tls_template(function->image).from);
 	if (target->variable)
 		target->value = element_in(type_of(&function->flows->types, *target->variable),
 					   address, address.offset - symbol->span.from);
@@ -110,8 +113,10 @@ struct target target_of(struct function *function, const struct state *state, si
 	struct target target = { UNKNOWN_VALUE };
 
 	if (address.base == BASE_THREAD && address.offset < 0) {
+		struct span template = tls_template(function->image);
+
 		address.base = BASE_TLS;
-		address.offset += (__s64)tls_size(function->image);
+		address.offset += (__s64)(template.to - template.from);
 	}
 	if (address.base == BASE_ELEMENT)
 		target.value = address;
