@@ -6,6 +6,8 @@
 # shellcheck source=tests/emulator.sh
 . "$(dirname "$0")/../emulator.sh"
 
+check "cmpxchg16b leaves the other flags alone" exchange
+
 # Without an L2Miss bit, perf calls every miss an L2 hit.
 [[ $VM_CPU = fam1[05]h ]] && far=l2 || far=dram
 
