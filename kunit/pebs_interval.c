@@ -30,6 +30,21 @@ static void intervals_keep_to_the_mean(struct kunit *test)
 	}
 }
 
+static void no_batch_stays_on_one_load_of_a_short_loop(struct kunit *test)
+{
+	struct pebs_intervals intervals;
+	u64 random = 1;
+	u32 loads;
+	int batch;
+
+	at_pebs_intervals_init(&intervals, 25000, &random);
+	for (batch = 0; batch < 1000; batch++) {
+		for (loads = 2; loads <= PEBS_BATCH; loads++)
+			KUNIT_ASSERT_NE(test, intervals.length % loads, 0);
+		at_pebs_intervals_advance(&intervals, PEBS_BATCH, &random);
+	}
+}
+
 /* Samples a lap of @lap events, and returns the share of its first half in hundredths of a point. */
 static int share_of_half(u32 mean, u64 lap, u64 *random)
 {
@@ -93,6 +108,7 @@ static void frequent_drains_lose_no_load(struct kunit *test)
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE(intervals_keep_to_the_mean),
+				     KUNIT_CASE(no_batch_stays_on_one_load_of_a_short_loop),
 				     KUNIT_CASE_SLOW(no_lap_falls_into_step),
 				     KUNIT_CASE(each_phase_keeps_its_own_loads),
 				     KUNIT_CASE(frequent_drains_lose_no_load),

@@ -19,10 +19,14 @@
 /* The counter of loads can lag by two of its own, longer intervals. */
 #define MAX_DEBT_PERIODS 64
 
+/* The intervals of the shortest means are below 64 themselves, and are then primes. */
 static bool has_small_factor(u32 odd)
 {
-	return !(odd % 3) || !(odd % 5) || !(odd % 7) || !(odd % 11) || !(odd % 13) ||
-	       !(odd % 17) || !(odd % 19) || !(odd % 23) || !(odd % 29) || !(odd % 31);
+	if (!(odd % 3) || !(odd % 5) || !(odd % 7) || !(odd % 11) || !(odd % 13) || !(odd % 17) ||
+	    !(odd % 19) || !(odd % 23) || !(odd % 29) || !(odd % 31))
+		return true;
+	return odd > PEBS_BATCH && (!(odd % 37) || !(odd % 41) || !(odd % 43) || !(odd % 47) ||
+				    !(odd % 53) || !(odd % 59) || !(odd % 61));
 }
 
 /*

@@ -4,8 +4,9 @@
  *
  * The core reloads a counter by itself, so an interval can change only when the buffer is drained.
  * Any one interval is in step with some loop or lap of a program. So each is kept for a short run
- * of records only, and has no small factor, which takes it through every load of a short loop even
- * within that run.
+ * of records only, and has no factor below the length of a batch, which takes it through every load
+ * of a loop that short even within that run. A longer loop is in step too seldom for its samples
+ * to vary more than independent ones would.
  */
 #ifndef ADDRTRACE_INTEL_INTERVAL_H
 #define ADDRTRACE_INTEL_INTERVAL_H
