@@ -62,7 +62,7 @@ check_busy() {
 	local said status=0
 
 	said=$("${@:3}" emuctl busy) || status=$?
-	check "$1" grep -E "^2 .*cpu [0-9]+ is busy: ($2)" <<<"$status $said"
+	check "$1" grep -E "^2 .*cpu [0-9]+ is busy: ($2)" <<<"$status ${said//$'\n'/; }"
 }
 
 # wrmsr CPU NUMBER VALUE: writes a register of the emulated CPU, which taints the guest's kernel.

@@ -135,11 +135,12 @@ against_perf() {
 	against_c2c "$1" "$trace"
 }
 
+# The guest's kernel finds no build id in a file that it does not cache, and here it is another inode.
 reloaded() {
 	check_equal "$1: two plugins were loaded at one address" 1 "$(sort -u "$1/places" | wc -l)"
 	check_answer "$1: and each gets its own samples" 'red_table red_sum,tan_table tan_sum' \
 		'[.rows[] | select(.samples > 200 and (.variable | endswith("_table"))) |
-			"\(.variable) \(.function)"] | sort | join(",")' --by symbol "$1/reload"
+			"\(.variable) \(.function)"] | sort | join(",")' --by symbol --root / "$1/reload"
 }
 
 # record CPU PERIOD
@@ -149,7 +150,7 @@ record() {
 	"$TOP/scripts/vm" --cpu "$1" --dir "$PWD/$1" --timeout 600 -- bash -ec "
 		cd \$(mktemp -d)
 		record='addrtrace record --max-overhead 90 -c $2'
-		\$record -o gzip -- bash -c 'for i in {1..$RUNS}; do
+		\$record -o gzip -e mem -- bash -c 'for i in {1..$RUNS}; do
 			GLIBC_TUNABLES=$TUNABLES $GZIP_PATH -9 <$INPUT; done >/dev/null'
 		\$record -o false -- $TOP/build/workloads/planted false 1000000
 		\$record -o loads -e loads -- $TOP/build/workloads/planted false 2000000

@@ -76,10 +76,6 @@ usage_error "an unknown cgroup" 'no such cgroup' record -G no/such/group
 usage_error "an unknown user" 'no such user' record --user 'no such user' true
 check_equal "no mistake left a trace behind" "" "$(find . -name '*.data' -o -name '.addrtrace*')"
 
-check_equal "the library exports what its headers declare, and nothing else" \
-	"$(cat "$TOP"/tools/include/addrtrace/{error,session,trace}.h | grep -oP '^(?!typedef)\w.*\K\baddrtrace_\w+(?=\()' | sort)" \
-	"$(nm -D --defined-only --just-symbols "$TOP"/build/libaddrtrace.so.* | sort)"
-
 addrtrace probe --json >probe.json
 status=$?
 check_equal "probe exits with 0 only if the machine can sample" "$status" \

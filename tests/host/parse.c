@@ -163,10 +163,14 @@ static void events_are_read(void **state G_GNUC_UNUSED)
 static void bad_events_get_advice(void **state G_GNUC_UNUSED)
 {
 	static const char *const cases[][2] = {
-		{ "l3-mis", "did you mean 'l3-miss'" },	    { "laods", "did you mean 'loads'" },
-		{ "cycles", "the choices are mem, loads" }, { "", "the choices are" },
-		{ "\xff\xfe", "the choices are" },	    { "mem-loads:k", "--kernel" },
-		{ "l2-hit,l2-miss", "one event" },	    { "raw:0x12345", "raw:0x20d1" },
+		{ "l3-mis", "did you mean 'l3-miss'" },
+		{ "laods", "did you mean 'loads'" },
+		{ "cycles", "the choices are full, mem, loads" },
+		{ "", "the choices are" },
+		{ "\xff\xfe", "the choices are" },
+		{ "mem-loads:k", "--kernel" },
+		{ "l2-hit,l2-miss", "one event" },
+		{ "raw:0x12345", "raw:0x20d1" },
 		{ "cpu/mem-loads,inv=1/", "'inv'" },
 	};
 

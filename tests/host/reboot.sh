@@ -35,7 +35,7 @@ cpus=(icelake)
 for cpu in "${cpus[@]}"; do
 	"$TOP/scripts/vm" --cpu "$cpu" --kernel 6.1 --root memory --dir "$cpu" <guest.sh &>log
 	sed -n 's/\r//; s/.*witness: //p' "$cpu/console" | tee said
-	check_equal "reboot on $cpu: the witness has had its say" 2 "$(grep -c 'ok - ' said)"
+	check_equal "reboot on $cpu: the witness has had its say" 3 "$(grep -c 'ok - ' said)"
 	check "reboot on $cpu: the machine restarts" grep -a 'reboot: Restarting system' "$cpu/console"
 	check "reboot on $cpu: no fault is reported" grep "did not finish (QEMU's exit status was 0)" log
 done
