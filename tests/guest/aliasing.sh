@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: tests/guest/aliasing.sh [SEED]
+# Usage: tests/guest/aliasing.sh [SEED [PERIOD...]]
 #
 # No loop, lap or rhythm of context switches falls into step with any period, on any type of core.
 # shellcheck source=tests/laps.sh
@@ -20,6 +20,7 @@ else
 	lengths="1 2 3 7 $((8 + RANDOM % 56)) 64" ratios="1/1 2/1 1/2" most_loads=2000000
 	is_ibs && periods="2048 10000" || periods="101 10000"
 fi
+[ $# -le 1 ] || periods=${*:2}
 
 # loops_for PERIOD
 loops_for() {

@@ -19,6 +19,11 @@
 /* The counter of loads can lag by two of its own, longer intervals. */
 #define MAX_DEBT_PERIODS 64
 
+u32 at_pebs_batch(u32 mean)
+{
+	return mean < PEBS_BATCH + MIN_SPREAD ? MIN_RUN : PEBS_BATCH;
+}
+
 /* The intervals of the shortest means are below 64 themselves, and are then primes. */
 static bool has_small_factor(u32 odd)
 {

@@ -16,6 +16,9 @@
 /* The buffer is drained at this many records, so no interval is kept for longer. */
 #define PEBS_BATCH 64
 
+/* The shortest means must use intervals that are themselves the lengths of short loops. */
+u32 at_pebs_batch(u32 mean);
+
 struct pebs_intervals {
 	u32 mean;
 	u32 length;

@@ -233,7 +233,7 @@ static int adopt_counters(struct pebs_unit *unit)
 	return 0;
 }
 
-static int adopt_buffer(struct pebs_unit *unit, unsigned int cpu)
+static int adopt_buffer(struct pebs_unit *unit, unsigned int cpu, u32 batch)
 {
 	struct debug_store *store = &get_cpu_entry_area(cpu)->cpu_debug_store;
 
@@ -246,7 +246,7 @@ static int adopt_buffer(struct pebs_unit *unit, unsigned int cpu)
 		native_wrmsrq(MSR_PEBS_DATA_CFG, PEBS_DATACFG_MEMINFO);
 	}
 	unit->store = store;
-	unit->threshold = store->pebs_buffer_base + PEBS_BATCH * at_pebs_record_size(unit);
+	unit->threshold = store->pebs_buffer_base + batch * at_pebs_record_size(unit);
 	WRITE_ONCE(store->pebs_index, store->pebs_buffer_base);
 	WRITE_ONCE(store->pebs_interrupt_threshold, unit->threshold);
 	return 0;
@@ -317,7 +317,8 @@ static int take_unit(struct sampler *sampler)
 	if (error)
 		return error;
 	local_irq_disable();
-	error = adopt_counters(unit) ?: adopt_buffer(unit, sampler->cpu);
+	error = adopt_counters(unit) ?:
+			adopt_buffer(unit, sampler->cpu, at_pebs_batch(sampler->plan.period));
 	error = error ?: adopt_reloading(unit, sampler->plan.period);
 	local_irq_enable();
 	return error;
