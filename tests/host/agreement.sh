@@ -132,6 +132,9 @@ against_perf() {
 	check_between "$1: some loads hit L1" 1 '' "$l1"
 	check_equal "$1: and perf mem report has as many" "$l1" \
 		"$(perf_counts mem | awk '$2 == "L1" && $NF == "hit" { n += $1 } END { print n }')"
+	# On AMD a HitM proves no write, so it takes the stores to show sharing.
+	[ "$1" != zen4 ] || trace=$1/false
+	addrtrace export --format perf -o perf.data "$trace"
 	against_c2c "$1" "$trace"
 }
 
