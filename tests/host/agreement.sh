@@ -96,19 +96,21 @@ perf_counts() {
 
 # against_c2c NAME TRACE, once it has been exported
 against_c2c() {
-	local line hitm samples
+	local line hitm samples loads ours=.samples
 
 	perf c2c report -i perf.data --stdio >c2c.txt 2>perf.log
 	check_equal "$1: perf c2c has the same number of samples" "$(answer .samples "$2")" \
 		"$(awk '/Total records +:/ { print $NF }' c2c.txt)"
-	read -r line hitm samples < <(awk '$1 == "0" && $2 ~ /^0x/ { print $2, $6, $9 }' c2c.txt)
+	read -r line hitm samples loads < <(awk '$1 == "0" && $2 ~ /^0x/ { print $2, $6, $9, $10 }' c2c.txt)
+	# IBS says what served a store, and perf c2c counts none that was served beyond L1.
+	[ "$1" != zen4 ] || samples=$loads ours='[.accesses[].loads] | add'
 	# A process that moves to the other CPU leaves a stray HitM or two.
 	if [ "$1" != synth ] && ((${hitm:-0} < 5)); then
 		skip "$1: and the same first line" 'no HitM: the host hardly ran both CPUs at once'
 		return
 	fi
 	check_equal "$1: and the same first line, HitM and samples" "$line $hitm $samples" \
-		"$(answer '.rows[0] | "\(.address) \(.hitm) \(.samples)"' --by sharing "$2")"
+		"$(answer ".rows[0] | [.address, .hitm, ($ours)] | join(\" \")" --by sharing "$2")"
 }
 
 against_perf() {
