@@ -5,7 +5,7 @@
 
 #define FIRST_COUNT 64
 /* A line's totals are over all its stacks, so those that no sample has hit are of use too. */
-#define FREE_UNSAMPLED	      4096
+#define FREE_UNSAMPLED	      1024
 #define SAMPLES_PER_UNSAMPLED 256
 
 struct stack {
