@@ -31,24 +31,24 @@ readonly JUDGE='
 sample_densely 4099 1009
 check "a program is recorded with its allocations" \
 	sh -c '"$@" >users' - addrtrace record "${DENSE[@]}" --heap -- reusers $ROUNDS || exit
-addrtrace info --json $TRACE >info
+addrtrace info --json $TRACE >facts
 check "every call is logged, and the books balance" \
-	json_is ".heap.logged > 4 * $ROUNDS and .heap.lost == 0 and .problems == []" info
-addrtrace dump --sideband $TRACE >dump
+	json_is ".heap.logged > 4 * $ROUNDS and .heap.lost == 0 and .problems == []" facts
+addrtrace dump --sideband $TRACE >lines
 # It has run a few instructions by the time that it reads the clock.
 check_between "its library's own samples are left out" 0 1 "$(awk '
 	$6 == "mmap" && $8 == "r-xp" && /heap-x86_64.so$/ { split($7, code, "-") }
 	$1 != "#" && 1 in code && $5 "" >= code[1] "" && $5 "" < code[2] "" { own++ }
-	END { print 1 in code ? own + 0 : "no library" }' dump)"
+	END { print 1 in code ? own + 0 : "no library" }' lines)"
 
 while read -r user right wrong unknown none; do
 	all=$((right + wrong + unknown + none))
 	echo "# $user: $right right, $wrong wrong, $unknown unknown, $none in no block"
 	check_between "$user: it is sampled" 500 '' $all
 	check_between "$user: at most one name in 200 is wrong" 0 $((right / 200)) "$wrong"
-	if [ "$user" = lasting ] || json_is '.cpus[0].fields | index("exact-time")' info; then
+	if [ "$user" = lasting ] || json_is '.cpus[0].fields | index("exact-time")' facts; then
 		check_between "$user: 98% of the samples have their site" $((all * 98 / 100)) '' "$right"
 	else
 		check_equal "$user: without exact times, its samples are in doubt" 0 $((wrong + none))
 	fi
-done < <(awk "$JUDGE" users dump | sort)
+done < <(awk "$JUDGE" users lines | sort)

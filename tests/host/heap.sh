@@ -110,9 +110,9 @@ check_equal "lost records give no name and no wrong one, and other blocks keep t
 check_equal "they are booked" "true 20000005" "$(info '.heap | "\(.lost > 0) \(.logged + .lost)"')"
 check "and told of" grep -E '[0-9]+ allocations and frees were lost' said
 
-{ record -- ./allocations orphan; } 2>/dev/null | cat >orphan
-check_equal "a program and its child outlive a killed recorder" 3 "$(wc -l <orphan)"
-check_between "and its log stops growing" 1 10000 "$(awk 'END { print $2 }' orphan)"
+{ record -- ./allocations orphan; } 2>/dev/null | cat >outlived
+check_equal "a program and its child outlive a killed recorder" 3 "$(wc -l <outlived)"
+check_between "and its log stops growing" 1 10000 "$(awk 'END { print $2 }' outlived)"
 for seed in 1 2 3; do
 	check "the recorder survives a log that is written over ($seed)" \
 		record -- ./allocations scribble $seed

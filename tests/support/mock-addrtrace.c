@@ -22,7 +22,7 @@
 #include "base/sysfs.h"
 
 /* A thread's samples come in order, so each gets a CPU to itself, as far as they go. */
-#define NR_CPUS		64
+#define NR_STREAMS	64
 #define MAX_PAIRS	1024
 #define HEAP_BYTES	(128 << 10)
 #define START_BRK_FIELD 45 /* of /proc/PID/stat, counted from the end of the name */
@@ -37,7 +37,7 @@ struct addrtrace_streams {
 	__u64 rate;
 	__u64 made_up_until;
 	__u64 heap;
-	__u64 written[NR_CPUS];
+	__u64 written[NR_STREAMS];
 	addrtrace_consumer *consume;
 	void *context;
 };
@@ -137,7 +137,7 @@ static void start_streams(const struct addrtrace_streams *streams)
 		.weight = 1,
 		.fields = streams->batch_ns ? 0 : ADDRTRACE_FIELD_EXACT_TIME,
 	};
-	for (; record.start.cpu < NR_CPUS; record.start.cpu++)
+	for (; record.start.cpu < NR_STREAMS; record.start.cpu++)
 		streams->consume(streams->context, record.start.cpu, &record, 1);
 }
 
@@ -155,8 +155,8 @@ static void read_samples(struct addrtrace_streams *streams)
 			if (streams->batch_ns)
 				sample->time += streams->batch_ns -
 						sample->time % streams->batch_ns;
-			streams->written[sample->tid % NR_CPUS]++;
-			streams->consume(streams->context, sample->tid % NR_CPUS, pairs[i], 2);
+			streams->written[sample->tid % NR_STREAMS]++;
+			streams->consume(streams->context, sample->tid % NR_STREAMS, pairs[i], 2);
 		}
 		if (size != sizeof(pairs))
 			break;
@@ -196,7 +196,7 @@ static void end_streams(const struct addrtrace_streams *streams)
 	records[0].state = (struct addrtrace_state){ ADDRTRACE_RECORD_STATE, ADDRTRACE_HALTED_ENDED,
 						     ADDRTRACE_END_STOPPED,
 						     .time = clock_ns(CLOCK_MONOTONIC_RAW) };
-	for (unsigned int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (unsigned int cpu = 0; cpu < NR_STREAMS; cpu++) {
 		records[1].totals = (struct addrtrace_totals){ ADDRTRACE_RECORD_TOTALS,
 							       .books = { streams->written[cpu],
 									  streams->written[cpu] } };

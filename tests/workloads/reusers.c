@@ -9,18 +9,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define WORDS 16
+#define WORDS	   16
+#define CODE_BYTES 256
 
-#define DEFINE_USER(name)                                                                     \
-	extern const char __start_##name[], __stop_##name[];                                  \
-	static __attribute__((noipa, section(#name))) void touch_##name(volatile long *block) \
-	{                                                                                     \
-		for (int i = 0; i < WORDS; i++)                                               \
-			block[i] = block[WORDS - 1 - i] + 1;                                  \
+#define DEFINE_USER(name)                                                                       \
+	static __attribute__((noipa, section("users"), aligned(CODE_BYTES))) void touch_##name( \
+		volatile long *block)                                                           \
+	{                                                                                       \
+		for (int i = 0; i < WORDS; i++)                                                 \
+			block[i] = block[WORDS - 1 - i] + 1;                                    \
 	}
 
-#define PRINT_USER(name, call) \
-	printf("%s %p %p %lx\n", #name, __start_##name, __stop_##name, (unsigned long)(call)-1)
+static void print_user(const char *name, const char *code, const char *call)
+{
+	printf("%s %p %p %zx\n", name, code, code + CODE_BYTES, (size_t)call - 1);
+}
 
 DEFINE_USER(first)
 DEFINE_USER(second)
@@ -51,9 +54,9 @@ int main(int argc, char **argv)
 		free(block);
 		touch_lasting(lasting);
 	}
-	PRINT_USER(first, calls[0]);
-	PRINT_USER(second, calls[1]);
-	PRINT_USER(lasting, calls[2]);
+	print_user("first", (const char *)touch_first, calls[0]);
+	print_user("second", (const char *)touch_second, calls[1]);
+	print_user("lasting", (const char *)touch_lasting, calls[2]);
 	free(lasting);
 	return 0;
 }

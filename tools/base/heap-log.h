@@ -3,8 +3,8 @@
  * How the preloaded library tells the recorder of a process's allocations. The two come from one
  * build, so this is no stable interface.
  *
- * Each process makes a sealed memfd, its log, and sends it to the recorder's socket with a hello. It
- * never waits for an answer and keeps no descriptor. The log is an array of chunks, of which the
+ * Each process makes a sealed memfd, its log, and sends it to the recorder's socket with a hello.
+ * It never waits for an answer and keeps no descriptor. The log is an array of chunks, of which the
  * first is the header. Each thread appends events to a chain of chunks, and the recorder gives a
  * chunk back once it has read it.
  *

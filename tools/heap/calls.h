@@ -26,7 +26,10 @@ static inline void log_free(struct thread *thread, const void *block, size_t mar
 	log_leave(thread);
 }
 
-/* One entry may call another, as an allocator's operator new may call malloc(), which has then logged the block. */
+/*
+ * One entry may call another, as an allocator's operator new may call malloc(), which has then
+ * logged the block.
+ */
 static inline void expect_block(struct thread *thread)
 {
 	thread->latest = NULL;

@@ -18,8 +18,9 @@
 #define WORD	       ((long)sizeof(uintptr_t))
 
 /*
- * libgcc interprets the call frame information. Unlike _Unwind_Backtrace(), this call of its reads no
- * stack, and says where each word lies. It is kept for old binaries, so its layout cannot change.
+ * libgcc interprets the call frame information. Unlike _Unwind_Backtrace(), this call of its reads
+ * no stack, and says where each word lies. It is kept for old binaries, so its layout cannot
+ * change.
  */
 enum saved_how {
 	NOT_SAVED,

@@ -60,7 +60,9 @@ struct thread *log_find_thread(uintptr_t owner)
 	return &surplus;
 }
 
-/* The recorder reads in the opposite order, so it hears of a free before the block can be reused. */
+/*
+ * The recorder reads in the opposite order, so it hears of a free before the block can be reused.
+ */
 COLD void log_lose(const void *freed)
 {
 	unsigned int bit = heap_lost_bit((uintptr_t)freed);
@@ -121,8 +123,8 @@ COLD bool log_next_chunk(struct thread *thread)
 	__u32 *link = link_of(thread);
 	struct heap_chunk *chunk;
 	__u32 index;
-	KEEP_ERRNO;
 
+	KEEP_ERRNO;
 	index = link ? take_chunk() : 0;
 	if (recorder_is_gone(index))
 		store_release(&process.state, LOG_CLOSED);

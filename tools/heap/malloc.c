@@ -7,7 +7,7 @@
 #include "heap/calls.h"
 
 /* In the flags of jemalloc's calls. */
-#define MALLOCX_ALIGNMENT(flags) ((size_t)1 << ((flags)&0x3f))
+#define MALLOCX_ALIGNMENT(flags) ((size_t)1 << ((unsigned int)(flags) % 64))
 #define MALLOCX_ZERO		 0x40
 
 static COLD void log_not_resized(struct thread *thread, const void *block)
@@ -60,7 +60,9 @@ EXPORT void *realloc(void *old, size_t size)
 	return RESIZE(thread, NEXT(realloc)(old, size), old, size);
 }
 
-/* glibc's would call realloc(), and so free the block twice in the log. Other allocators' do not. */
+/*
+ * glibc's would call realloc(), and so free the block twice in the log. Other allocators' do not.
+ */
 EXPORT void *reallocarray(void *old, size_t count, size_t size)
 {
 	size_t bytes;
@@ -115,19 +117,19 @@ EXPORT void *pvalloc(size_t size)
 
 /*
  * Not every allocator has the rest. A program that asks whether one of them exists now finds ours,
- * so each must also work without the real one. It then makes the plain calls, which may be the program's.
+ * so each must also work without the real one. It then makes the plain calls, which may be the
+ * program's.
  */
-#define FREE_WITH(name, block, ...)                               \
-	do {                                                      \
-		struct thread *thread = this_thread();            \
-		__typeof__(&(name)) next = NEXT_FOR_CALLER(name); \
-                                                                  \
-		if (!next) {                                      \
-			free(block);                              \
-			break;                                    \
-		}                                                 \
-		log_free(thread, block, 0);                       \
-		next(block, __VA_ARGS__);                         \
+#define FREE_WITH(name, block, ...)                         \
+	do {                                                \
+		struct thread *thread = this_thread();      \
+		typeof(name) *next = NEXT_FOR_CALLER(name); \
+		if (!next) {                                \
+			free(block);                        \
+			break;                              \
+		}                                           \
+		log_free(thread, block, 0);                 \
+		next(block, __VA_ARGS__);                   \
 	} while (0)
 
 EXPORT void free_sized(void *block, size_t size)
@@ -173,7 +175,7 @@ static void *plain_rallocx(void *old, size_t size, int flags)
 EXPORT void *mallocx(size_t size, int flags)
 {
 	struct thread *thread = this_thread();
-	__typeof__(&mallocx) next = NEXT_FOR_CALLER(mallocx) ?: plain_mallocx;
+	typeof(mallocx) *next = NEXT_FOR_CALLER(mallocx) ?: plain_mallocx;
 
 	return ALLOCATE(thread, next(size, flags), size);
 }
@@ -181,7 +183,7 @@ EXPORT void *mallocx(size_t size, int flags)
 EXPORT void *rallocx(void *old, size_t size, int flags)
 {
 	struct thread *thread = this_thread();
-	__typeof__(&rallocx) next = NEXT_FOR_CALLER(rallocx) ?: plain_rallocx;
+	typeof(rallocx) *next = NEXT_FOR_CALLER(rallocx) ?: plain_rallocx;
 
 	return RESIZE(thread, next(old, size, flags), old, size);
 }
@@ -190,7 +192,7 @@ EXPORT void *rallocx(void *old, size_t size, int flags)
 EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags)
 {
 	struct thread *thread = this_thread();
-	__typeof__(&xallocx) next = NEXT_FOR_CALLER(xallocx);
+	typeof(xallocx) *next = NEXT_FOR_CALLER(xallocx);
 	size_t usable;
 
 	if (!next)

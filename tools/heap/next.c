@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "heap/next.h"
 
-#define FUNCTION_NAME(name) #name,
-
 struct definition next_functions[NR_FUNCTIONS];
+
+static const char *const names[] = {
+#define FUNCTION(name) (#name),
+#include "heap/functions.def"
+};
 
 /*
  * All are found at the first call. That comes before the first thread or plugin, as making either
@@ -11,7 +14,6 @@ struct definition next_functions[NR_FUNCTIONS];
  */
 void next_find_all(void)
 {
-	static const char *const names[] = { FOR_EACH_FUNCTION(FUNCTION_NAME) };
 	static bool found;
 
 	if (load_acquire(&found))

@@ -129,8 +129,8 @@ static COLD __u32 stack_add(struct thread *thread, const uintptr_t *frame, __u64
 {
 	struct stack stack = { branch, .generation = load_acquire(&stacks.generation), .key = key };
 	struct heap_stack description = {};
-	KEEP_ERRNO;
 
+	KEEP_ERRNO;
 	unwind(&stack, frame);
 	return publish(thread, &stack, &description);
 }
@@ -161,8 +161,8 @@ __u32 stack_with_label(struct thread *thread, __u32 site, const char *label)
 	struct stack stack;
 	uintptr_t hash = 0;
 	__u32 known;
-	KEEP_ERRNO;
 
+	KEEP_ERRNO;
 	if (site == HEAP_SITE_UNKNOWN)
 		return site;
 	for (size_t i = 0; i < HEAP_LABEL_SIZE - 1 && label[i]; i++) {

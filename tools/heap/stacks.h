@@ -2,13 +2,14 @@
 /*
  * Gives each call stack a number, its site, without unwinding it again.
  *
- * A stack is unwound once, and kept with the places where its return addresses lay. A return address
- * fixes the shape of its frame, and so the place of the next. A later call is therefore compared with
- * a known stack word by word, and as long as they agree, the next word is there to be read. Where they
- * differ, the word that was found leads to another known stack with the same beginning, or to none.
+ * A stack is unwound once, and kept with the places where its return addresses lay. A return
+ * address fixes the shape of its frame, and so the place of the next. A later call is therefore
+ * compared with a known stack word by word, and as long as they agree, the next word is there to be
+ * read. Where they differ, the word that was found leads to another known stack with the same
+ * beginning, or to none.
  *
- * Programs repeat themselves, so the first to be tried is the stack that came the last time that the
- * thread was at the same depth, had the same caller, and had last allocated at the same site.
+ * Programs repeat themselves, so the first to be tried is the stack that came the last time that
+ * the thread was at the same depth, had the same caller, and had last allocated at the same site.
  */
 #ifndef ADDRTRACE_STACKS_H
 #define ADDRTRACE_STACKS_H

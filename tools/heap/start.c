@@ -84,8 +84,8 @@ static void start_process(void)
 	__u64 time = heap_time();
 	enum log_state state = LOG_NONE;
 	bool is_fork = has_started;
-	KEEP_ERRNO;
 
+	KEEP_ERRNO;
 	next_find_all();
 	if ((!is_fork && !environ) || !exchange_if(&process.state, &state, LOG_OPENING))
 		return;

@@ -128,8 +128,8 @@ static void *function_in(const struct link_map *object, const char *name)
 }
 
 /*
- * The list is read without its lock. dl_iterate_phdr() may be a sanitizer's, and crash if it is called
- * from the allocations that the sanitizer makes as it starts.
+ * The list is read without its lock. dl_iterate_phdr() may be a sanitizer's, and crash if it is
+ * called from the allocations that the sanitizer makes as it starts.
  */
 struct definition symbol_next(const char *name)
 {

@@ -37,9 +37,11 @@ static const char *obstacle_to_heap(const struct recording *recording)
 {
 	if (!recording->request->command.argv ||
 	    recording->config->target == ADDRTRACE_TARGET_PROCESS)
-		return "nothing can be preloaded into a running program; start it with 'addrtrace record --heap -- COMMAND'";
+		return "nothing can be preloaded into a running program; "
+		       "start it with 'addrtrace record --heap -- COMMAND'";
 	if (!tsc_is_usable())
-		return "allocations are timed by the TSC, which the kernel has found unstable; see dmesg";
+		return "allocations are timed by the TSC, "
+		       "which the kernel has found unstable; see dmesg";
 	return NULL;
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Lets a pool or an arena name what it hands out, for "addrtrace record --heap". There is nothing to
- * link with, and the calls do nothing in a program that is not being recorded.
+ * Lets a pool or an arena name what it hands out, for "addrtrace record --heap". There is nothing
+ * to link with, and the calls do nothing in a program that is not being recorded.
  */
 #ifndef ADDRTRACE_POOL_H
 #define ADDRTRACE_POOL_H

@@ -138,7 +138,7 @@ struct addrtrace_summary {
 	__u64 nr_bytes; /* in the files */
 	unsigned int version; /* of the file format; 0 for files saved by cat */
 	bool has_heap; /* it was recorded with --heap */
-	__u64 heap_logged; /* allocations and frees; the sums of the ADDRTRACE_SIDEBAND_HEAP entries */
+	__u64 heap_logged; /* allocations and frees, by the ADDRTRACE_SIDEBAND_HEAP entries */
 	__u64 heap_lost;
 };
 

@@ -225,7 +225,9 @@ static void search_layer(const struct blocks *blocks, enum layer layer, struct s
 	}
 }
 
-/* A cell forgets the size of its earlier blocks, so any change nearby may have been to the address. */
+/*
+ * A cell forgets the size of its earlier blocks, so any change nearby may have been to the address.
+ */
 void blocks_find(const struct blocks *blocks, __u64 address, __u64 since, __u64 now,
 		 struct finding *finding)
 {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The live blocks of one process. There may be a thousand allocations for each sample, so an
- * allocation or a free only writes one cell, which is found from the block's start as in a page table.
- * A sample pays instead: it looks back over the cells whose blocks could reach it.
+ * allocation or a free only writes one cell, which is found from the block's start as in a page
+ * table. A sample pays instead: it looks back over the cells whose blocks could reach it.
  */
 #ifndef ADDRTRACE_BLOCKS_H
 #define ADDRTRACE_BLOCKS_H
@@ -10,13 +10,14 @@
 #include "base/heap-log.h"
 #include "record/heap/ranges.h"
 
-#define LEAF_BITS	12
-#define CACHED_LEAVES	2048
-#define SMALL_SHIFT	4
-#define MEDIUM_SHIFT	10
-#define MIN_ALIGNMENT	8
-#define CELL_TIME_SHIFT 15
-#define CELL_TIME_BITS	21
+#define LEAF_BITS	 12
+#define CACHED_LEAVES	 2048
+#define SMALL_SHIFT	 4
+#define MEDIUM_SHIFT	 10
+#define MIN_ALIGNMENT	 8
+#define CELL_OFFSET_BITS 7
+#define CELL_TIME_SHIFT	 15
+#define CELL_TIME_BITS	 21
 
 /* No two blocks of one layer begin in the same cell. Large and unaligned blocks are in a tree. */
 enum layer {
@@ -26,12 +27,15 @@ enum layer {
 	NR_LAYERS
 };
 
+/*
+ * The site is 0 if the block has been freed, and the offset is that of its start, in units of
+ * MIN_ALIGNMENT. The time of change is 0 for never. It wraps, so an old cell can seem new.
+ */
 struct cell {
-	__u64 site : HEAP_SITE_BITS; /* 0 if the block has been freed */
+	__u64 site : HEAP_SITE_BITS;
 	__u64 size : HEAP_SIZE_BITS;
-	__u64 offset : 7; /* of the block's start, in units of MIN_ALIGNMENT */
-	__u64 changed
-	    : CELL_TIME_BITS; /* it wraps, so an old cell can seem new, but no new one old */
+	__u64 offset : CELL_OFFSET_BITS;
+	__u64 changed : CELL_TIME_BITS;
 };
 
 struct blocks {
@@ -78,8 +82,9 @@ static inline struct cell *blocks_guess_cell(const struct blocks *blocks, __u64 
 }
 
 /*
- * Does the usual case of blocks_add(), or with a site and size of 0 that of blocks_take(). Otherwise
- * it returns false. No branch depends on which it is, as no predictor could learn their order.
+ * Does the usual case of blocks_add(), or with a site and size of 0 that of blocks_take().
+ * Otherwise it returns false. No branch depends on which it is, as no predictor could learn their
+ * order.
  */
 static inline bool blocks_set_small(struct blocks *blocks, __u64 start, __u32 size, __u32 site,
 				    __u64 time)

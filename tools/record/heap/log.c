@@ -307,7 +307,9 @@ static G_GNUC_NO_INLINE const struct heap_event *apply_usual(struct heap *heap,
 	return event;
 }
 
-/* The first event is taken whatever its time is by now, so that a changing log cannot hold this up. */
+/*
+ * The first event is taken whatever its time is by now, so that a changing log cannot hold this up.
+ */
 static void read_events(struct log *log, struct cursor *cursor, struct heap *heap, __u64 until)
 {
 	const struct heap_event *events = chunk_of(log, cursor)->events;

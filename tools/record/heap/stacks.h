@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A process's sites. One goes into the trace when a sample first hits one of its blocks, so that the
- * file grows with the samples. As many of the rest follow as a small allowance lets.
+ * A process's sites. One goes into the trace when a sample first hits one of its blocks, so that
+ * the file grows with the samples. As many of the rest follow as a small allowance lets.
  */
 #ifndef ADDRTRACE_HEAP_STACKS_H
 #define ADDRTRACE_HEAP_STACKS_H

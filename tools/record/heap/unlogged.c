@@ -122,7 +122,7 @@ static const char *cause_in_file(const char *path)
 	if (!fstat(place, &file) && S_ISREG(file.st_mode)) {
 		if (file.st_mode & (S_ISUID | S_ISGID) ||
 		    getxattr(link, "security.capability", NULL, 0) > 0)
-			cause = "it is set-user-id or has other privileges; run a copy without them";
+			cause = "it is set-user-id or has capabilities; run a plain copy";
 		else
 			fd = open(link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	}
@@ -138,17 +138,17 @@ static const char *cause_of(const struct program *program)
 {
 	switch (program->obstacle) {
 	case HEAP_OWN_MALLOC:
-		return "it has a malloc of its own, or a sanitizer's; link the allocator as a shared library";
+		return "it has a malloc of its own; link the allocator as a shared library";
 	case HEAP_SANITIZER:
 		return "it has a sanitizer; build it without";
 	case HEAP_LIMITED:
 		return "its memory or its files are limited in size; lift 'ulimit -v', -d and -f";
 	case HEAP_NO_MEMORY:
-		return "its log could not be set up; allow it and the recorder more memory and descriptors";
+		return "its log could not be set up; allow more memory and descriptors";
 	default:
 		return (program->path ? cause_in_file(program->path) : NULL) ?:
-			       "it did not reach the recorder; let it keep LD_PRELOAD and " HEAP_VARIABLE
-			       ", and run it outside any sandbox";
+			       "it did not reach the recorder; run it outside any sandbox, "
+			       "and let it keep LD_PRELOAD and " HEAP_VARIABLE;
 	}
 }
 
