@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "heap/stacks.h"
 
+#include <sys/mman.h>
+
 #include "heap/frames.h"
 
 #define LABEL_STEP HEAP_MAX_FRAMES
@@ -38,7 +40,11 @@ bool stacks_init(void)
 	size_t limit = (HEAP_SITE_LONG + 1) * sizeof(struct stack);
 
 	stacks.count = HEAP_SITE_FIRST;
-	return region_map(&stacks.region, REGION_STACKS, -1, limit);
+	if (!region_map(&stacks.region, REGION_STACKS, -1, limit))
+		return false;
+	/* This takes effect only once there are thousands of stacks, as in a compiler. */
+	madvise(stacks.region.base, stacks.region.size, MADV_HUGEPAGE);
+	return true;
 }
 
 /* Another thread may have been growing the region. If it got half way, it can grow no more. */

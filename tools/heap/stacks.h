@@ -18,8 +18,8 @@
 #include "heap/region.h"
 
 #define STACK_BUCKET_BITS 17
-#define HINT_BITS	  12
-#define HINT_BANKS	  32
+#define HINT_BITS	  14
+#define HINT_BANKS	  16
 #define NO_REBASE	  (-1)
 #define NO_STEP		  (-2)
 #define MAX_FRAME_WORDS	  (1 << 20)
