@@ -107,7 +107,7 @@ build/heap/heap-x86_64.so: $(HEAP_OBJECTS)
 	$(link) $(HEAP_LDFLAGS) -fno-sanitize=all -static-libgcc -pthread -Wl,--no-undefined
 
 build/heap/heap-i686.so:
-	$(call step,LD)$(CC) -m32 -nostdlib $(HEAP_LDFLAGS) -o $@ -x c /dev/null
+	$(call step,LD)$(CC) -m32 -nostdlib -s $(HEAP_LDFLAGS) -o $@ -x c /dev/null
 
 $(addprefix build/heap/,$(HEAP_ALIASES)): | build/heap/heap-x86_64.so
 	$(call step,LN)ln -sf heap-x86_64.so $@

@@ -24,7 +24,7 @@ struct heap_books {
 	bool requested; /* the trace was recorded with --heap */
 	__u64 logged; /* allocations and frees */
 	__u64 lost; /* the blocks that these may have concerned have site 0 */
-	const char *refusal; /* why the command's allocations were not logged, or NULL */
+	const char *refusal; /* a whole line on the first program that has no sites, or NULL */
 };
 
 /* NULL if the trace does not describe it. */
