@@ -30,7 +30,7 @@ include mk/module.mk mk/tools.mk mk/install.mk
 # The guest writes to a pipe, so it has to be told about the terminal.
 demo: setup
 	@[ ! -t 1 ] || set -- --color always --width "$$(tput cols)"; \
-		scripts/vm --cpu $(CPU) -- scripts/demo "$$@"
+		bzip2=$$(scripts/bzip2) && scripts/vm --cpu $(CPU) -- scripts/demo "$$bzip2" "$$@"
 
 test: setup
 	@tests/run

@@ -65,3 +65,16 @@ unpack() {
 	apt-get -qq -o APT::Sandbox::User=root download "$@"
 	extract_debs
 }
+
+# unpack_source SUITE PACKAGE: into ./source, through private lists. The system's stay untouched.
+unpack_source() {
+	local apt=(apt-get -qq -o APT::Sandbox::User=root
+		-o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=/dev/null
+		-o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD")
+
+	mkdir -p lists/partial
+	source_line deb-src "$1" >sources.list
+	"${apt[@]}" update
+	"${apt[@]}" source --download-only "$2"
+	dpkg-source -q -x "$2"_*.dsc source
+}

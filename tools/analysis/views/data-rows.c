@@ -4,6 +4,9 @@
 #include "analysis/views/code.h"
 #include "analysis/views/data.h"
 
+/* An object has a type if no more than one in this many of its accesses lack it. */
+#define STRAYS 10
+
 const struct column variable_columns[] = {
 	{ .group = count_columns },
 	{ .group = cost_columns },
@@ -131,13 +134,13 @@ static void describe_object(json_t *row, const struct object *object)
 		json_set_count(row, "blocks", object->blocks);
 }
 
-/* An object's type is that of most of its accesses. */
+
 static void describe_names(json_t *row, const struct region *region, const struct objects *objects,
 			   struct datum *datum)
 {
 	const struct part *type = region->busiest_type;
 
-	if (type && type->weight >= region->tally.weight - type->weight)
+	if (type && region->tally.weight - type->weight <= region->tally.weight / STRAYS)
 		datum->type = objects_type_by_id(objects, type->key.value);
 	describe_datum(row, datum);
 	json_object_del(row, "field");
