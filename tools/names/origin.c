@@ -221,11 +221,16 @@ static void visit_symbol(struct walk *walk, struct code code)
 	bool is_plumbing = name && (sounds_like_allocator(name) ||
 				    HAS_PREFIX(name, "std::", "core::", "hashbrown::"));
 
+	/* The library has the code of std::string, and as a rule no DWARF. */
+	if (name && walk->in_allocator && HAS_PREFIX(name, "std::string::"))
+		walk->origin.element = type_make(&walk->flows->types, TYPE_INTEGER, 1, "char");
+	if (name && HAS_PREFIX(name, "std::string::"))
+		name[strlen("std::string")] = '\0';
 	if (!is_plumbing && !is_installed_library(code.binary))
 		end_at_code(walk, code);
 	else if (name)
 		pass_over(walk, g_steal_pointer(&name));
-	walk->in_allocator &= is_plumbing;
+	walk->in_allocator &= is_plumbing && !walk->origin.element;
 	g_free(name);
 }
 

@@ -39,6 +39,41 @@ static void conclude_globals(struct objects *objects)
 	}
 }
 
+static const struct object *table_of(struct objects *objects, const char *what,
+				     const struct binary *binary)
+{
+	char *name = g_strdup_printf("[%s] of %s", what, binary_short_name(binary));
+
+	return objects_intern(objects, (struct object){ 0, OBJECT_TABLE, name }, NULL);
+}
+
+static struct span section_span(const struct image *image, const char *name)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	/* The name is taken as a suffix, so the code in ".plt.got" has to be passed over. */
+	while ((section = elf_file_section(image->file, section, name))) {
+		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_WRITE)
+			return (struct span){ header.sh_addr, header.sh_addr + header.sh_size };
+	}
+	return (struct span){};
+}
+
+static void conclude_programs(struct objects *objects)
+{
+	g_autoptr(GPtrArray) programs = in_order(&objects->found.programs);
+
+	for (guint i = 0; i < programs->len; i++) {
+		struct program *program = programs->pdata[i];
+		struct binary *binary = names_binary_by_id(objects->names, program->key.owner);
+
+		program->got[0] = section_span(binary_image(binary), ".got");
+		program->got[1] = section_span(binary_image(binary), ".got.plt");
+		program->object = table_of(objects, "GOT", binary);
+	}
+}
+
 static char *name_of_local(struct entry *variable)
 {
 	struct debug *debug = variable->unit->debug;
@@ -65,7 +100,7 @@ static const struct object *variable_of(struct objects *objects, struct meaning 
 	const struct type *type;
 
 	if (!variable->die.addr || !dwarf_diename(&variable->die))
-		return NULL;
+		return meaning->storage == STORAGE_THREAD ? objects->thread_storage : NULL;
 	type = type_of(&objects->flows.types, *variable);
 	object.name = is_local ? name_of_local(variable) :
 				 scoped_name(variable->unit->debug, &variable->die);
@@ -84,6 +119,8 @@ static void conclude_meaning(struct objects *objects, struct use *use)
 	if (published(objects, meaning->type))
 		use->field = type_leaf(meaning->type, meaning->offset, 0).field;
 	use->variable = variable_of(objects, meaning);
+	if (!meaning->type && !use->key.detail && !use->ip_is_next && reads_jump_table(code))
+		use->jump_tables = table_of(objects, "jump tables", code.binary);
 }
 
 /* A thread library puts a page that cannot be touched below each stack. */
@@ -206,6 +243,7 @@ void objects_conclude(struct objects *objects)
 			add_to_stack(objects, use);
 	}
 	conclude_globals(objects);
+	conclude_programs(objects);
 	conclude_stacks(objects);
 	for (guint i = 0; i < sites->len; i++) {
 		const struct site *site = sites->pdata[i];

@@ -63,7 +63,7 @@ static void note_heap(const struct naming *naming, struct section *section)
 			     "%s records of allocations were lost, so some blocks have no name.",
 			     count_words(books->lost).text);
 	if (books->refusal)
-		section_note(section, "There are no allocation sites: %s.", books->refusal);
+		section_note(section, "There are %s.", books->refusal);
 	else if (!books->requested && share > WORTH_ADVICE)
 		section_note(
 			section,

@@ -82,13 +82,18 @@ static void add_access(struct use *use, const struct group *group, const struct 
 
 static void add_globals(struct findings *found, const struct group *group, const struct datum *data)
 {
+	const struct binary *program = NULL;
 	struct key keys[GROUP_SIZE];
 	void *entries[GROUP_SIZE];
 	size_t count = 0;
 
 	for (size_t i = 0; i < group->count; i++) {
-		if (data[i].variable)
+		if (data[i].variable) {
 			keys[count++] = global_key(&data[i]);
+		} else if (data[i].program && data[i].program != program) {
+			program = data[i].program;
+			table_entry(&found->programs, (struct key){ 0, program->id });
+		}
 	}
 	table_entries(&found->globals, keys, count, entries);
 }
@@ -154,6 +159,7 @@ static void learning_merge(struct view *whole, struct view *part)
 	table_merge(&sum->uses, &found->uses, use_merge);
 	table_merge(&sum->globals, &found->globals, merge_equal);
 	table_merge(&sum->areas, &found->areas, merge_equal);
+	table_merge(&sum->programs, &found->programs, merge_equal);
 }
 
 static size_t learning_bytes(const struct view *part)

@@ -6,6 +6,7 @@ void findings_init(struct findings *findings)
 	table_init(&findings->uses, sizeof(struct use));
 	table_init(&findings->globals, sizeof(struct global));
 	table_init(&findings->areas, sizeof(struct area));
+	table_init(&findings->programs, sizeof(struct program));
 }
 
 void findings_clear(struct findings *findings)
@@ -13,6 +14,7 @@ void findings_clear(struct findings *findings)
 	table_clear(&findings->uses);
 	table_clear(&findings->globals);
 	table_clear(&findings->areas);
+	table_clear(&findings->programs);
 }
 
 static void clear_object(void *data)
@@ -41,6 +43,12 @@ struct object *objects_intern(struct objects *objects, struct object wanted,
 	return object;
 }
 
+static const struct object *fixed_object(struct objects *objects, enum object_kind kind,
+					 const char *name)
+{
+	return objects_intern(objects, (struct object){ 0, kind, g_strdup(name) }, NULL);
+}
+
 struct objects *objects_new(struct names *names)
 {
 	struct objects *objects = g_new0(struct objects, 1);
@@ -50,10 +58,10 @@ struct objects *objects_new(struct names *names)
 	objects->by_identity = g_hash_table_new(NULL, NULL);
 	findings_init(&objects->found);
 	flows_init(&objects->flows);
-	objects->allocator =
-		objects_intern(objects,
-			       (struct object){ 0, OBJECT_ALLOCATOR, g_strdup("[allocator]") },
-			       NULL);
+	objects->allocator = fixed_object(objects, OBJECT_ALLOCATOR, "[allocator]");
+	objects->thread_storage = fixed_object(objects, OBJECT_THREAD_LOCAL, "[thread storage]");
+	objects->got_entry = type_make(&objects->flows.types, TYPE_POINTER, 8, "(GOT entry)");
+	objects->jump_entry = type_make(&objects->flows.types, TYPE_INTEGER, 4, "(jump target)");
 	return objects;
 }
 
@@ -160,6 +168,25 @@ static void name_elsewhere(const struct objects *objects, struct datum *datum,
 	name_by_meaning(datum, use);
 }
 
+/* Returns whether it is in one of the tables that the compiler and the linker make. */
+static bool name_table(const struct objects *objects, struct datum *datum, const struct use *use,
+		       __u64 address)
+{
+	const struct program *program =
+		table_find(&objects->found.programs, (struct key){ 0, datum->program->id });
+
+	address -= datum->mapping->bias;
+	if (program &&
+	    (span_holds(&program->got[0], address) || span_holds(&program->got[1], address))) {
+		datum->object = program->object;
+		datum->type = objects->got_entry;
+	} else if (use->jump_tables) {
+		datum->object = use->jump_tables;
+		datum->type = objects->jump_entry;
+	}
+	return datum->object;
+}
+
 static void name_globals(const struct objects *objects, const struct group *group,
 			 struct datum *data)
 {
@@ -197,7 +224,7 @@ void objects_name(const struct objects *objects, const struct group *group, stru
 		if (use->contents)
 			name_block(&data[i], use, logged_block(group, access),
 				   access->sample->vaddr);
-		else
+		else if (!data[i].program || !name_table(objects, &data[i], use, access->sample->vaddr))
 			name_elsewhere(objects, &data[i], use, access,
 				       !access_block(group, access));
 	}

@@ -17,6 +17,7 @@ enum object_kind {
 	OBJECT_STACK,
 	OBJECT_LOCAL,
 	OBJECT_THREAD_LOCAL,
+	OBJECT_TABLE, /* that the compiler or the linker has made */
 };
 
 /* Any object but a mapping. */

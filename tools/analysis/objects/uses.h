@@ -35,6 +35,7 @@ struct use {
 	struct key key;
 	struct meaning meaning;
 	const struct object *variable; /* that of the meaning */
+	const struct object *jump_tables; /* if it reads one */
 	const struct contents *contents; /* for a site */
 	__u64 field; /* that of the meaning */
 	bool dissents; /* its meaning is at odds with the contents */
@@ -71,10 +72,18 @@ struct area {
 	__u64 top; /* of the highest frame; the thread's own variables lie above that */
 };
 
+/* A program whose image has samples in no variable. */
+struct program {
+	struct key key; /* its id, as the owner */
+	struct span got[2]; /* the sections of its global offset table */
+	const struct object *object; /* of that */
+};
+
 struct findings {
 	struct table uses;
 	struct table globals;
 	struct table areas;
+	struct table programs;
 };
 
 struct objects {
@@ -85,6 +94,9 @@ struct objects {
 	GPtrArray *by_id;
 	GHashTable *by_identity;
 	const struct object *allocator;
+	const struct object *thread_storage; /* the C library's, and variables that lack DWARF */
+	const struct type *got_entry;
+	const struct type *jump_entry;
 	/* The binary without DWARF that has the most samples without a type, and their number. */
 	const struct binary *undescribed;
 	__u64 undescribed_samples;

@@ -4,6 +4,8 @@
 
 /* The largest functions of real programs, such as an interpreter's loop, have a tenth as many. */
 #define MAX_INSTRUCTIONS (1 << 17)
+/* A jump through a table follows the load within this many instructions. */
+#define MAX_DISPATCH 6
 
 static void flow_free(void *data)
 {
@@ -76,7 +78,7 @@ static const struct flow *flow_at(struct flows *flows, struct image *image, __u6
 		       analyse(flows, image, function);
 }
 
-/* Even without DWARF, an access by the stack pointer is one to the stack. */
+/* Even without DWARF, the stack pointer and the thread pointer tell where an access goes. */
 static struct meaning bare_meaning(const struct image *image, __u64 address)
 {
 	struct instruction instruction;
@@ -88,6 +90,8 @@ static struct meaning bare_meaning(const struct image *image, __u64 address)
 		    instruction.memory.base == RSP && instruction.memory.index == NO_REGISTER :
 		    instruction.uses_stack)
 		meaning.storage = STORAGE_FRAME;
+	else if (instruction.memory.thread_relative)
+		meaning.storage = STORAGE_THREAD;
 	meaning.pushes = instruction.uses_stack && !instruction.stores;
 	return meaning;
 }
@@ -103,6 +107,26 @@ struct meaning flows_meaning(struct flows *flows, struct code code, bool is_firs
 	if (found)
 		return found->meaning;
 	return image && is_first_byte ? bare_meaning(image, address) : (struct meaning){};
+}
+
+bool reads_jump_table(struct code code)
+{
+	struct instruction load, next;
+	__u64 address;
+	struct image *image = code_image(code, &address);
+
+	if (!image || !instruction_decode(&load, image, address) ||
+	    load.memory.kind != OPERAND_MEMORY || load.memory.index == NO_REGISTER ||
+	    load.memory.scale != load.memory.size || load.memory.size < sizeof(__u32))
+		return false;
+	next = load;
+	for (int i = 0; i < MAX_DISPATCH && next.operation < OPERATION_CALL; i++) {
+		if (!instruction_decode(&next, image, next.span.to))
+			return false;
+	}
+	return next.operation == OPERATION_JUMP &&
+	       (next.span.from == address ||
+		(next.to.kind == OPERAND_REGISTER && load.written & 1 << next.to.base));
 }
 
 void flows_hints(struct flows *flows, struct code call, GArray *hints)

@@ -47,6 +47,9 @@ void flows_clear(struct flows *flows);
 /* Any byte of the instruction will do in a function that has DWARF; elsewhere only the first. */
 struct meaning flows_meaning(struct flows *flows, struct code code, bool is_first_byte);
 
+/* Whether the instruction that begins there reads a table from which the code takes a jump. */
+bool reads_jump_table(struct code code);
+
 /* Appends the struct hints for a call to @hints. */
 void flows_hints(struct flows *flows, struct code call, GArray *hints);
 

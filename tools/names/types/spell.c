@@ -91,25 +91,34 @@ static char *spell(struct type *type)
 	return spell_named(type->entry);
 }
 
+/* Returns the first type that has that name and layout, or else a copy of @type. */
+static struct type *intern(struct types *types, const struct type *type, const char *name)
+{
+	void *key = GSIZE_TO_POINTER(hash_in_scope(type->signature + type->size, name));
+	struct type *first = g_hash_table_lookup(types->by_name, key);
+
+	if (!first) {
+		first = arena_copy(&types->arena, type, sizeof(*type));
+		g_hash_table_insert(types->by_name, key, first);
+		g_ptr_array_add(types->by_id, first);
+		first->name = arena_copy(&types->arena, name, strlen(name) + 1);
+		first->id = types->by_id->len;
+	}
+	return first;
+}
+
 void type_publish(struct types *types, struct type *type)
 {
 	g_autofree char *name = type->id ? NULL : spell(type);
-	struct type *twin;
-	void *key;
+	const struct type *first = name ? intern(types, type, name) : type;
 
-	if (!name)
-		return;
-	key = GSIZE_TO_POINTER(hash_in_scope(type->signature + type->size, name));
-	twin = g_hash_table_lookup(types->by_name, key);
-	if (!twin) {
-		twin = type;
-		g_hash_table_insert(types->by_name, key, type);
-		g_ptr_array_add(types->by_id, type);
-		type->name = arena_copy(&types->arena, name, strlen(name) + 1);
-		type->id = types->by_id->len;
-	}
-	type->name = twin->name;
-	type->id = twin->id;
+	type->name = first->name;
+	type->id = first->id;
+}
+
+struct type *type_make(struct types *types, enum type_kind kind, __u64 size, const char *name)
+{
+	return intern(types, &(struct type){ kind, size }, name);
 }
 
 char *type_field_path(const struct type *type, __u64 field)

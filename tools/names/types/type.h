@@ -84,6 +84,8 @@ struct type *type_target(struct types *types, struct type *pointer);
 
 /* Gives the type its name and id, both the same for all types that are spelt and laid out alike. */
 void type_publish(struct types *types, struct type *type);
+/* A scalar that no DWARF describes. It is published already. */
+struct type *type_make(struct types *types, enum type_kind kind, __u64 size, const char *name);
 /* As in "pos.x", or NULL if the type has no such field. Free it with g_free(). */
 char *type_field_path(const struct type *type, __u64 field);
 
