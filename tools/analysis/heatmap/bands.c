@@ -243,7 +243,8 @@ static char *name_of_run(const struct map *map, const struct run *run)
 
 	if (site)
 		return g_strdup(site);
-	return run->variable ? symbol_name(run->variable) : g_strdup(binary_short_name(run->binary));
+	return run->variable ? symbol_name(run->variable) :
+			       g_strdup(binary_short_name(run->binary));
 }
 
 static void add_chosen(struct map *map, const struct run *run, bool name_process)

@@ -162,7 +162,8 @@ static bool passes(const struct proposal *proposal, const GPtrArray *uses)
 	for (guint i = 0; i < uses->len; i++)
 		vote(&poll, contents, uses->pdata[i]);
 	if (!poll.fits ||
-	    poll.against * (proposal->trust == TRUST_STATED ? STATED_DISSENT : DISSENT) > poll.in_favour)
+	    poll.against * (proposal->trust == TRUST_STATED ? STATED_DISSENT : DISSENT) >
+		    poll.in_favour)
 		return false;
 	if (proposal->trust == TRUST_STATED || poll.fits_once)
 		return true;

@@ -91,7 +91,8 @@ void naming_note(const struct naming *naming, struct section *section)
 			"Of the %.0f%% of the accesses that are outside stacks, %.1f%% have an object and %.1f%% a type.",
 			percent(off_stack, total), with_object, with_type);
 	note_heap(naming, section);
-	if (percent(driver->objects->undescribed_samples, input_samples(driver->input)) > WORTH_ADVICE)
+	if (percent(driver->objects->undescribed_samples, input_samples(driver->input)) >
+	    WORTH_ADVICE)
 		section_note(
 			section,
 			"Types come from debugging information: build %s with -g, or install its debug package.",

@@ -172,8 +172,8 @@ static void name_elsewhere(const struct objects *objects, struct datum *datum,
 static bool name_table(const struct objects *objects, struct datum *datum, const struct use *use,
 		       __u64 address)
 {
-	const struct program *program =
-		table_find(&objects->found.programs, (struct key){ 0, datum->program->id });
+	const struct program *program = table_find(&objects->found.programs,
+						   (struct key){ 0, datum->program->id });
 
 	address -= datum->mapping->bias;
 	if (program &&
@@ -224,7 +224,8 @@ void objects_name(const struct objects *objects, const struct group *group, stru
 		if (use->contents)
 			name_block(&data[i], use, logged_block(group, access),
 				   access->sample->vaddr);
-		else if (!data[i].program || !name_table(objects, &data[i], use, access->sample->vaddr))
+		else if (!data[i].program ||
+			 !name_table(objects, &data[i], use, access->sample->vaddr))
 			name_elsewhere(objects, &data[i], use, access,
 				       !access_block(group, access));
 	}

@@ -134,7 +134,6 @@ static void describe_object(json_t *row, const struct object *object)
 		json_set_count(row, "blocks", object->blocks);
 }
 
-
 static void describe_names(json_t *row, const struct region *region, const struct objects *objects,
 			   struct datum *datum)
 {

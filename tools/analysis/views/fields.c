@@ -127,7 +127,9 @@ static void describe_field(json_t *row, const struct type *type, __u64 field)
 	g_autofree char *path = type_field_path(type, field);
 
 	json_set_text(row, "field", path);
-	json_object_set_new(row, "offset", path && field != CONTROL_FIELD ? json_integer((json_int_t)field) : json_null());
+	json_object_set_new(row, "offset",
+			    path && field != CONTROL_FIELD ? json_integer((json_int_t)field) :
+							     json_null());
 }
 
 static json_t *fields_row(struct view *view, void *entry)

@@ -67,8 +67,10 @@ static void find_thread_local(struct target *target, struct function *function,
 	if (!symbol)
 		return;
 	/* In split DWARF, gcc gives the address of the first value instead of the offset. */
-	target->variable = debug_find(debug, BY_TLS_OFFSET, symbol->span.from) ?:
- debug_find(debug, BY_TLS_OFFSET, symbol->span.from + tls_template(function->image).from);
+	target->variable =
+		debug_find(debug, BY_TLS_OFFSET, symbol->span.from) ?:
+								      debug_find(debug, BY_TLS_OFFSET,
+										 symbol->span.from + tls_template(function->image).from);
 	if (target->variable)
 		target->value = element_in(type_of(&function->flows->types, *target->variable),
 					   address, address.offset - symbol->span.from);
