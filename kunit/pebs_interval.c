@@ -45,7 +45,7 @@ static void no_batch_stays_on_one_load_of_a_short_loop(struct kunit *test)
 	}
 }
 
-/* Samples a lap of @lap events, and returns the share of its first half in hundredths of a point. */
+/* Samples a lap of @lap events, and returns its first half's share in hundredths of a point. */
 static int share_of_half(u32 mean, u64 lap, u64 *random)
 {
 	struct pebs_intervals intervals;

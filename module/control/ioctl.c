@@ -31,15 +31,15 @@ static int explain(int error, const struct refusal *refusal, struct addrtrace_re
 static int dispatch(struct file *file, unsigned int command, union argument *argument)
 {
 	struct refusal why = {};
+	int error;
 
 	switch (command) {
 	case ADDRTRACE_IOC_PROBE:
-		return explain(at_session_permit(&why) ?: at_probe_cpu(&argument->probe, &why),
-			       &why, &argument->probe.refusal);
+		error = at_session_permit(&why) ?: at_probe_cpu(&argument->probe, &why);
+		return explain(error, &why, &argument->probe.refusal);
 	case ADDRTRACE_IOC_DESCRIBE:
-		return explain(at_session_permit(&why) ?:
-							 at_probe_event(&argument->description, &why),
-			       &why, &argument->description.refusal);
+		error = at_session_permit(&why) ?: at_probe_event(&argument->description, &why);
+		return explain(error, &why, &argument->description.refusal);
 	case ADDRTRACE_IOC_START:
 		return explain(at_session_start(&argument->request.config, file, &why), &why,
 			       &argument->request.refusal);

@@ -4,7 +4,7 @@
  * its own interrupt handler can keep a CPU for good.
  *
  * Stopping the unit when the budget runs out would leave the busiest phases of a program out of the
- * trace. So sampling goes on at a known fraction of its rate, and each sample weighs that much more.
+ * trace. So sampling goes on at a known fraction of its rate, and each sample weighs more.
  * There are two costs, and a remedy for each:
  *
  *  - Samples cost less if the period is doubled.

@@ -9,7 +9,7 @@ for example in "$TOP"/examples/*.c; do
 	check_between "${example##*/} is under 100 lines" 1 99 "$(wc -l <"$example")"
 done
 
-one-phase $PERIOD >phases
+one-phase "$PERIOD" >phases
 check_equal "one-phase has no sample before or after its phase" "0 0" \
 	"$(awk '$1 != "during" { print $2 }' phases | xargs)"
 check_between "and has some during it" 20 '' "$(awk '$1 == "during" { print $2 }' phases)"
@@ -19,7 +19,7 @@ stdbuf -oL known-array 1000000000000 >bounds &
 worker=$!
 wait_until 30 test -s bounds
 read -r from to _ <bounds
-hot-pages $worker 3 $PERIOD >top
+hot-pages $worker 3 "$PERIOD" >top
 end_jobs $worker
 check_equal "hot-pages prints a list each second" 3 "$(grep -c 'pages sampled' top)"
 inside=0

@@ -16,6 +16,7 @@ info() {
 
 # estimate ARRAY TRUTH: the sum of the weights, in thousandths of the truth.
 estimate() {
+	# shellcheck disable=SC2016 # For awk.
 	each_sample "array == \"$1\""' { sum += $19 } END { printf "%d\n", sum * 1000 / '"$2"' }'
 }
 

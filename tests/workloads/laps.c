@@ -34,7 +34,7 @@ static inline __attribute__((always_inline)) void load(const char *line, long lo
 			     : "rax", "cc");
 }
 
-static inline __attribute__((always_inline)) void yield(void)
+static inline __attribute__((always_inline)) void give_way(void)
 {
 	long number = SYS_sched_yield;
 
@@ -48,7 +48,7 @@ static __attribute__((noinline)) void run(const char *lines, long count, long lo
 		for (const char *line = lines; line < lines + count * LINE_SIZE; line += LINE_SIZE)
 			load(line, loads, padding);
 		if (yields)
-			yield();
+			give_way();
 	}
 }
 

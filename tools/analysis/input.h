@@ -35,7 +35,7 @@ struct input {
 	struct filter filter;
 	/* If set, is told how far a pass has come, and at its end that all is done. */
 	void (*progress)(__u64 done, __u64 total);
-	__u64 undecided; /* samples that the latest pass dropped because op or level was too vague */
+	__u64 undecided; /* samples that the latest pass dropped for too vague an op or level */
 	bool any_sample; /* passed the filter in the latest pass */
 	struct stream_notes *notes; /* by CPU, of the latest pass */
 	bool by_detail; /* a filter drops the loads that lack detail, so detail samples count */

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/keys.h"
 
-#define DEFINE_KEY(name, top, takes_phys) { #name, &name##_view, top, takes_phys },
+#define KEY(word, ...)                                           \
+	{                                                        \
+		.name = #word, .type = &word##_view, __VA_ARGS__ \
+	}
 
-static const struct report_key keys[] = { REPORT_KEYS(DEFINE_KEY) };
+static const struct report_key keys[] = {
+#include "analysis/keys.def"
+};
 
 const struct report_key *report_key_at(unsigned int index)
 {

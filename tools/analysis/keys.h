@@ -5,32 +5,12 @@
 
 #include "analysis/view.h"
 
-/*
- * In the order of the help. A row is the key's name, its number of rows unless --top is given (0
- * for all), and whether --phys goes with it. The key NAME is the view NAME_view.
- */
-#define REPORT_KEYS(KEY)         \
-	KEY(level, 0, false)     \
-	KEY(function, 20, false) \
-	KEY(line, 20, false)     \
-	KEY(object, 20, false)   \
-	KEY(type, 20, false)     \
-	KEY(field, 20, false)    \
-	KEY(symbol, 20, false)   \
-	KEY(mapping, 20, false)  \
-	KEY(page, 20, true)      \
-	KEY(hugepage, 20, true)  \
-	KEY(cacheline, 20, true) \
-	KEY(node, 0, true)       \
-	KEY(thread, 20, false)   \
-	KEY(cpu, 0, false)       \
-	KEY(sharing, 10, true)
-
-#define DECLARE_VIEW(name, top, takes_phys) extern const struct view_type name##_view;
-REPORT_KEYS(DECLARE_VIEW)
-
-/* Objects, with fewer columns: for the summary. */
-extern const struct view_type data_view;
+/* The view of each key; and last, for the summary, that of the objects with fewer columns. */
+#define KEY(name, ...) name##_view
+extern const struct view_type
+#include "analysis/keys.def"
+	data_view;
+#undef KEY
 
 struct report_key {
 	const char *name;

@@ -9,22 +9,26 @@
 /* Those that tell whether L3 was missed. */
 #define LEVELS_SETTLED (LEVELS_KNOWN & ~(LEVEL_SET(L1_MISS) | LEVEL_SET(L2_MISS)))
 
-#define MASK(counted, known)                                       \
-	{                                                          \
-		-(__u64)((counted) && (known)), -(__u64) !!(known) \
+#define ONES(condition) ((condition) ? G_MAXUINT64 : 0)
+#define MASK(counted, known)                            \
+	{                                               \
+		ONES((counted) && (known)), ONES(known) \
 	}
-#define MISS_MASKS(level)                                                         \
-	{                                                                         \
-		MASK(MISSED_L1 >> (level)&1, LEVELS_KNOWN >> (level)&1),          \
-			MASK(MISSED_L3 >> (level)&1, LEVELS_SETTLED >> (level)&1) \
+#define HAS(levels, level) ((levels) & (1U << (level)))
+#define MISS_MASKS(level)                                                       \
+	{                                                                       \
+		MASK(HAS(MISSED_L1, level), HAS(LEVELS_KNOWN, level)),          \
+			MASK(HAS(MISSED_L3, level), HAS(LEVELS_SETTLED, level)) \
 	}
-#define FOUR_LEVELS(first) \
-	MISS_MASKS(first), MISS_MASKS((first) + 1), MISS_MASKS((first) + 2), MISS_MASKS((first) + 3)
 
 G_STATIC_ASSERT(ADDRTRACE_LEVEL_COUNT == 16);
 
-const struct ratio miss_masks[ADDRTRACE_LEVEL_COUNT][2] = { FOUR_LEVELS(0), FOUR_LEVELS(4),
-							    FOUR_LEVELS(8), FOUR_LEVELS(12) };
+const struct ratio miss_masks[ADDRTRACE_LEVEL_COUNT][2] = {
+	MISS_MASKS(0),	MISS_MASKS(1),	MISS_MASKS(2),	MISS_MASKS(3),
+	MISS_MASKS(4),	MISS_MASKS(5),	MISS_MASKS(6),	MISS_MASKS(7),
+	MISS_MASKS(8),	MISS_MASKS(9),	MISS_MASKS(10), MISS_MASKS(11),
+	MISS_MASKS(12), MISS_MASKS(13), MISS_MASKS(14), MISS_MASKS(15),
+};
 
 const struct ratio store_masks[OP_MASK + 1] = {
 	[ADDRTRACE_SAMPLE_LOAD] = MASK(false, true),

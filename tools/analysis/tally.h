@@ -40,7 +40,7 @@ struct tally {
 	__uint128_t squared_latency; /* weighted, for the variance */
 	/*
 	 * Of the weights in each ratio's whole; but for the stores, of all the weights, since that
-	 * serves the share too. They come last because samples of the usual weight never touch them.
+	 * serves the share too. They come last, as samples of the usual weight never touch them.
 	 */
 	__uint128_t excess[RATE_KINDS];
 };

@@ -96,7 +96,7 @@ struct view_type {
 	void (*note)(struct view *whole, __u32 cpu, const union addrtrace_record *record);
 	/* The part is cleared next, so anything may be moved out of it. */
 	void (*merge)(struct view *whole, struct view *part);
-	/* The memory of a part, if that grows with the keys. One that gets large is merged early. */
+	/* The memory of a part, if that grows with the keys. A large one is merged early. */
 	size_t (*bytes)(const struct view *part);
 	/* Is called on the whole after each pass. Returns true to ask for another. */
 	bool (*next_pass)(struct view *whole);
@@ -117,9 +117,10 @@ static inline void view_end_pass(struct view *view)
 	g_atomic_int_set(&view->whole->satisfied, true);
 }
 
-#define for_each_access(name, group)                                                             \
-	for (const struct access *name = (group)->accesses, *name##_end = name + (group)->count; \
-	     name < name##_end; name++)
+#define for_each_access(name, group)                                    \
+	for (const struct access *(name) = (group)->accesses,           \
+				 *name##_end = (name) + (group)->count; \
+	     (name) < name##_end; (name)++)
 
 /* Orders the samples of a pass, in the same way on any number of threads. */
 static inline __u64 access_position(const struct group *group, const struct access *access)

@@ -86,7 +86,7 @@ static bool takes_size(struct types *types, struct entry function)
 	return false;
 }
 
-/* A wrapper returns memory of no particular type. So does a thread's function, but it has no size. */
+/* A wrapper returns memory of no type. So does a thread's function, but takes no size. */
 static bool is_wrapper(struct types *types, struct entry function)
 {
 	struct type *result = type_of(types, function), *target;

@@ -17,7 +17,7 @@ struct origin {
 struct origin origin_of(struct flows *flows, const struct site *site);
 
 /*
- * Appends what the code takes the block for, as struct hints. Returns false if it got the block from
+ * Appends what the code takes the block for, as struct hints. Returns false if it came from
  * a wrapper, which may have handed out only a part.
  */
 bool origin_hints(struct flows *flows, const struct site *site, GArray *hints);

@@ -148,7 +148,7 @@ struct addrtrace_sample {
 #define ADDRTRACE_FIELD_PADDR	    0x0400
 #define ADDRTRACE_FIELD_EXACT_TIME  0x0800
 #define ADDRTRACE_FIELD_EXACT_IP    0x1000
-#define ADDRTRACE_FIELD_DETAIL	    0x2000 /* only loads with ADDRTRACE_SAMPLE_DETAIL have a level */
+#define ADDRTRACE_FIELD_DETAIL	    0x2000 /* loads have a level only in detail samples */
 
 /* What a period counts, and so what "samples times weight" estimates. */
 enum addrtrace_unit {
@@ -231,7 +231,7 @@ struct addrtrace_raw {
 
 /*
  * From here on a sample stands for weight units, and one with ADDRTRACE_SAMPLE_DETAIL for
- * detail_weight loads. Whatever the causes, the samples are a fair draw, so sums of weights are true.
+ * detail_weight loads. The samples are always a fair draw, so sums of weights are true.
  */
 struct addrtrace_weight {
 	__u8 type;

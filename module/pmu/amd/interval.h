@@ -41,7 +41,7 @@ static __always_inline u64 ibs_part_of_halving(u64 u)
 	return sum * u >> IBS_FRACTION_BITS;
 }
 
-/* Each leading zero of a random number is one more half-life; other bits give the last part of one. */
+/* Each leading zero of a random number is one more half-life; other bits give the fraction. */
 static __always_inline u32 ibs_geometric_interval(const struct ibs_intervals *intervals, u64 random)
 {
 	u64 whole = 63 - __fls(random | BIT_ULL(63 - IBS_MAX_HALVINGS));

@@ -13,7 +13,7 @@
 /* At least one odd number in eight has no small factor, so these draws nearly always find one. */
 #define MAX_DRAWS 64
 
-/* A drain with fewer tracked records leaves a part of its loads to the next, which evens weights out. */
+/* A drain with fewer tracked records leaves some of its loads to the next, to even weights out. */
 #define MIN_SHARES 4
 
 /* The counter of loads can lag by two of its own, longer intervals. */
@@ -36,7 +36,7 @@ static bool has_small_factor(u32 odd)
 
 /*
  * Every sample weighs the mean, so long and short runs must make up for each other. A draw from the
- * side that works off the excess keeps the count of records within a quarter of a batch of the truth.
+ * side that works off the excess keeps the count of records true to a quarter of a batch.
  */
 static void draw(struct pebs_intervals *intervals, bool shorter, u64 *random)
 {

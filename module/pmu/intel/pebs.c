@@ -55,7 +55,7 @@ static bool drain(struct sampler *sampler)
 	else if (bytes)
 		at_pebs_take_records(sampler, records, bytes / size);
 	WRITE_ONCE(store->pebs_index, store->pebs_buffer_base);
-	/* perf sets a threshold of one record, and its own reload, whenever it reschedules a lease. */
+	/* perf sets a threshold of one record, and its own reload, when it reschedules a lease. */
 	WRITE_ONCE(store->pebs_interrupt_threshold, unit->threshold);
 	at_pebs_write_reloads(unit);
 	if (unlikely(index + size > store->pebs_absolute_maximum))

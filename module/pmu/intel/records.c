@@ -27,7 +27,7 @@ static __always_inline unsigned int find_counter_set(const struct pebs_unit *uni
 
 /*
  * Whatever time passes between reading the two clocks shifts every record of the batch, and a heap
- * block may live for less than one cache miss. So the clock is read once more, now that its code and
+ * block may live for less than one cache miss. So the clock is read again, now that its code and
  * data are in the cache, between two readings of the TSC.
  */
 static __always_inline void read_both_clocks(struct stream *stream, struct batch *batch)

@@ -10,7 +10,7 @@ struct site_names;
 struct site_names *site_names_new(const struct names *names);
 void site_names_free(struct site_names *names);
 
-/* As in "world.cpp:21"; NULL unless the page's blocks are of one site. Equal names have one address. */
+/* As in "world.cpp:21"; NULL unless its blocks are of one site. Equal names have one address. */
 const char *site_name_of(struct site_names *names, const struct page *page);
 /* The name that nearly all the weight of these pages has, or NULL. */
 const char *site_name_of_all(struct site_names *names, struct page *const *pages, size_t count);

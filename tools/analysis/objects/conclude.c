@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Everything goes in the order of its keys, so that no id depends on how threads shared the pass. */
+/* All goes in the order of its keys, so that no id depends on how threads shared the pass. */
 #include "analysis/objects/uses.h"
 #include "names/spelling.h"
 

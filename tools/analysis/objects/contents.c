@@ -243,13 +243,13 @@ static void propose_sampled(GArray *proposals, const GPtrArray *uses)
 	}
 }
 
-/* Of types of one size, one that holds the other comes first. The sort keeps the order of the rest. */
+/* Of types of one size, one that holds the other comes first. The rest keep their order. */
 static int better_first(const void *left, const void *right)
 {
 	const struct proposal *a = left, *b = right;
 	const struct type *a_type = a->contents.type, *b_type = b->contents.type;
 
-	if ((a->trust == TRUST_STATED) != (b->trust == TRUST_STATED))
+	if (a->trust != b->trust && MAX(a->trust, b->trust) == TRUST_STATED)
 		return a->trust == TRUST_STATED ? -1 : 1;
 	if (a_type->size != b_type->size)
 		return a_type->size > b_type->size ? -1 : 1;

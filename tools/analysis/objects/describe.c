@@ -80,7 +80,7 @@ void naming_note(const struct naming *naming, struct section *section)
 	double with_type = percent(naming->with_type - naming->typed_on_stack, off_stack);
 
 	json_object_set_new(section->facts, "named",
-			    json_pack("{sf sf sf sf sf}", "object_percent",
+			    json_pack("{s:f, s:f, s:f, s:f, s:f}", "object_percent",
 				      percent(naming->with_object, total), "type_percent",
 				      percent(naming->with_type, total), "stack_percent",
 				      percent(naming->on_stack, total), "object_percent_off_stack",

@@ -65,7 +65,7 @@ static inline size_t bloom_select(const struct bloom *bloom, struct block_shape 
 		size_t bit = bloom_bit(block_address(shape, access));
 
 		selected[count] = access;
-		count += !!(bloom->words[bit / 64] & 1ULL << bit % 64);
+		count += bloom->words[bit / 64] & 1ULL << bit % 64 ? 1 : 0;
 	}
 	return count;
 }

@@ -11,7 +11,7 @@ struct hits {
 	const struct access *accesses[GROUP_SIZE];
 	struct mapping *mappings[GROUP_SIZE];
 	struct key keys[GROUP_SIZE];
-	void *regions[GROUP_SIZE];
+	void **regions;
 };
 
 static bool counts_objects(const struct data *data)
@@ -25,7 +25,7 @@ static void data_init(struct view *view)
 
 	data->kinds = view->type->data;
 	view->needs = counts_objects(data) ? NEED_DATA : NEED_NAMES | NEED_VADDR;
-	/* The summary's text has no room for source lines, which take longer to read than the rest. */
+	/* The summary's text has no room for source lines, which are slow to read. */
 	data->with_code = !(view->options.in_summary && view->options.brief);
 	table_init(&data->regions, sizeof(struct region));
 	table_init(&data->parts, sizeof(struct part));
@@ -151,8 +151,10 @@ static void count_code(struct data *data, const struct group *group, struct hits
 /* Every access is a hit when objects are counted. Only those with a type are left after this. */
 static void count_types(struct data *data, const struct group *group, struct hits *hits)
 {
+	size_t count = hits->count;
+
 	hits->count = 0;
-	for (size_t i = 0; i < group->count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const struct datum *datum = &group->data[i];
 
 		if (!datum->type || !datum->object || datum->object->kind == OBJECT_STACK)
@@ -168,10 +170,12 @@ static void data_add(struct view *view, const struct group *group)
 {
 	struct data *data = (struct data *)view;
 	size_t known = data->regions.count;
+	void *regions[GROUP_SIZE];
 	struct hits hits;
 
 	find_hits(data, group, &hits);
-	table_entries(&data->regions, hits.keys, hits.count, hits.regions);
+	table_entries(&data->regions, hits.keys, hits.count, regions);
+	hits.regions = regions;
 	number_regions(data, known);
 	for (size_t i = 0; i < hits.count; i++) {
 		struct region *region = hits.regions[i];
@@ -211,7 +215,7 @@ static void data_merge(struct view *whole, struct view *other)
 	naming_merge(&data->naming, &part->naming);
 	table_merge(&data->regions, &part->regions, region_merge);
 	number_regions(data, known);
-	/* Unless they were the first to come, the part's regions have other indexes in the whole. */
+	/* Unless they came first, the part's regions have other indexes in the whole. */
 	for (size_t i = 0; known && i < part->parts.count; i++) {
 		struct key *key = table_at(&part->parts, i);
 		const struct key *region = table_at(&part->regions, key->detail);

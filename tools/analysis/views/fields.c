@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* --by type and --by field. Samples are counted by field and object, and the rows gathered later. */
+/* --by type and --by field. Samples are counted by field and object, and rows gathered later. */
 #include "analysis/keys.h"
 #include "analysis/objects/objects.h"
 #include "analysis/views/code.h"

@@ -34,12 +34,13 @@ size_t plain_bytes(const struct view *view)
 void plain_add(struct view *view, const struct group *group)
 {
 	const struct plain_key *plain = view->type->data;
-	struct key keys[GROUP_SIZE], *key = keys;
+	struct key keys[GROUP_SIZE];
 	void *entries[GROUP_SIZE], **entry = entries;
+	size_t count = 0;
 
 	for_each_access(access, group)
-		*key++ = plain->key_of(group, access);
-	table_entries(table_of(view), keys, group->count, entries);
+		keys[count++] = plain->key_of(group, access);
+	table_entries(table_of(view), keys, count, entries);
 	for_each_access(access, group)
 		tally_add(&((struct counted *)*entry++)->tally, group, access);
 }

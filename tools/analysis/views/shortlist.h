@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A long trace can touch tens of millions of cache lines, too many to keep a full row for each. A
- * pass then keeps one word for each candidate, to choose those that a later pass looks into. If even
+ * pass keeps one word for each candidate, to choose those for a later pass to look at. If even
  * that is too much, the keys are cut into slices by their hash, and each slice gets a pass.
  *
  * All threads share the candidates, so that there is one copy of each. They are divided into

@@ -298,7 +298,7 @@ int close_input(struct input *input)
 
 void open_driver(struct driver *driver, struct input *input, bool as_recorded)
 {
-	/* A heap for each thread reserves 64 MiB, which "ulimit -v" counts; they seldom allocate. */
+	/* A heap for each thread reserves 64 MiB, which "ulimit -v" counts, and is of no use. */
 	mallopt(M_ARENA_MAX, 1);
 	driver_init(driver, input,
 		    (struct driver_options){ chosen.root, chosen.threads, as_recorded });

@@ -26,7 +26,7 @@ struct addrtrace_block {
 	__u8 type;
 	__u8 reserved[7];
 	__u64 time; /* the sample's */
-	__u64 site; /* where it was allocated, from 1; 0 if it is not known whether there was a block */
+	__u64 site; /* where it was allocated, from 1; 0 if there may or may not be a block */
 	__u64 start;
 	__u64 size; /* as the program asked for it */
 	__u64 reserved2;

@@ -30,8 +30,7 @@ enum index_depth {
 struct unit {
 	struct debug *debug;
 	Dwarf_Die skeleton; /* has the lines */
-	Dwarf_Die
-		die; /* has the rest, once it is indexed; under split DWARF it is in a .dwo file */
+	Dwarf_Die die; /* has the rest, once it is indexed; it may be in a .dwo file */
 	enum language language;
 	enum index_depth depth;
 	GArray *functions;

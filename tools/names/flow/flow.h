@@ -22,7 +22,7 @@ enum storage {
 struct meaning {
 	struct type *type; /* of one element, the outermost that the code knows of; or NULL */
 	__u64 offset; /* in that */
-	bool indexed; /* the offset is that of some element of an array in it, not of the one accessed */
+	bool indexed; /* the offset is right but for the index into an array in it */
 	bool pushes; /* its stores go to the stack, and the rest holds only for its loads */
 	enum storage storage;
 	__u32 below_frame; /* how far below the top of its frame it is, or 0 if that is not known */

@@ -117,7 +117,7 @@ bool callee_of(struct function *function, size_t index, struct entry *callee);
 struct value relocated_value(struct flows *flows, struct image *image, __u64 address);
 /* The result of __tls_get_addr() for an argument at @address, or an unknown value. */
 struct value tls_argument(struct flows *flows, struct image *image, __u64 address);
-/* The first values of the thread-local variables. An executable's copy ends at the thread pointer. */
+/* The first values of thread-local variables. An executable's copy ends at the thread pointer. */
 struct span tls_template(const struct image *image);
 
 #endif

@@ -22,7 +22,7 @@ struct solver {
 	struct function *function;
 	GArray *blocks;
 	__u32 *block_of; /* by instruction; NO_BLOCK unless it begins one */
-	/* The bindings of instruction i are bound[first_bound[i]] and those up to the next one's. */
+	/* The bindings of instruction i are bound[first_bound[i]] up to those of the next. */
 	__u32 *first_bound;
 	const struct binding **bound;
 	Dwarf_CFI *cfi;
@@ -67,7 +67,7 @@ static bool falls_through(const struct solver *solver, size_t index)
 static void find_blocks(struct solver *solver)
 {
 	size_t count = count_of(solver);
-	g_autofree bool *is_destination = g_new0(bool, count + 1);
+	bool *is_destination = g_new0(bool, count + 1);
 
 	for (size_t i = 0; i < count; i++)
 		is_destination[destination_of(solver, instruction_at(solver->function, i))] = true;
@@ -83,6 +83,7 @@ static void find_blocks(struct solver *solver)
 		}
 		block_at(solver, solver->blocks->len - 1)->to++;
 	}
+	g_free(is_destination);
 }
 
 static bool index_bindings(struct solver *solver)
@@ -95,7 +96,7 @@ static bool index_bindings(struct solver *solver)
 		total += first[i].to - first[i].from;
 	if (total > MAX_BOUND)
 		return false;
-	solver->bound = g_new(const struct binding *, total);
+	solver->bound = g_new0(const struct binding *, total + 1);
 	for (guint i = 0; i < bindings->len; i++) {
 		for (size_t at = first[i].from; at < first[i].to; at++)
 			solver->first_bound[at]++;
@@ -250,12 +251,11 @@ static void clear_block(void *block)
 void function_solve(struct function *function, struct flow *flow)
 {
 	g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(struct block));
-	g_autofree __u32 *block_of = g_new(__u32, function->instructions->len);
-	g_autofree __u32 *first_bound = g_new0(__u32, function->instructions->len + 1);
-	struct solver solver = { function, blocks, block_of, first_bound,
-				 .cfi = debug_cfi(function->image) };
+	struct solver solver = { function, blocks, .cfi = debug_cfi(function->image) };
 	struct state state;
 
+	solver.block_of = g_new0(__u32, count_of(&solver) + 1);
+	solver.first_bound = g_new0(__u32, count_of(&solver) + 1);
 	g_array_set_clear_func(blocks, clear_block);
 	find_blocks(&solver);
 	if (index_bindings(&solver) && settle(&solver)) {
@@ -265,4 +265,6 @@ void function_solve(struct function *function, struct flow *flow)
 	}
 	clear_block(&solver.dispatch);
 	g_free(solver.bound);
+	g_free(solver.first_bound);
+	g_free(solver.block_of);
 }

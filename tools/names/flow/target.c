@@ -62,15 +62,16 @@ static void find_thread_local(struct target *target, struct function *function,
 {
 	const struct symbol *symbol = image_symbol_at(function->image, SYMBOL_THREAD_LOCAL,
 						      address.offset);
+	struct span template = tls_template(function->image);
 	struct debug *debug = function->entry.unit->debug;
 
 	if (!symbol)
 		return;
+	target->variable = debug_find(debug, BY_TLS_OFFSET, symbol->span.from);
 	/* In split DWARF, gcc gives the address of the first value instead of the offset. */
-	target->variable =
-		debug_find(debug, BY_TLS_OFFSET, symbol->span.from) ?:
-								      debug_find(debug, BY_TLS_OFFSET,
-										 symbol->span.from + tls_template(function->image).from);
+	if (!target->variable)
+		target->variable = debug_find(debug, BY_TLS_OFFSET,
+					      symbol->span.from + template.from);
 	if (target->variable)
 		target->value = element_in(type_of(&function->flows->types, *target->variable),
 					   address, address.offset - symbol->span.from);

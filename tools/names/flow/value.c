@@ -108,7 +108,8 @@ bool value_normalize(struct value *value)
 static bool lies_in(struct value outer, const struct type *inner, __s64 offset)
 {
 	outer = moved(outer, -(__u64)offset, 0);
-	return value_normalize(&outer) && type_holds(outer.type, outer.offset, inner, 0) &&
+	return outer.type && value_normalize(&outer) &&
+	       type_holds(outer.type, outer.offset, inner, 0) &&
 	       (!outer.stride || !type_leaf(outer.type, outer.offset, outer.stride).stride);
 }
 
@@ -126,7 +127,7 @@ struct value value_join(struct value a, struct value b)
 	}
 	if (is_null(a) || is_null(b))
 		return is_null(a) ? b : a;
-	if (a.base != BASE_ELEMENT || b.base != BASE_ELEMENT)
+	if (!a.type || !b.type)
 		return UNKNOWN_VALUE;
 	a.call = 0;
 	b.call = 0;
@@ -139,9 +140,8 @@ void value_declare(struct value *value, struct type *type, __s64 offset)
 {
 	struct value declared = moved(pointer_to(type), offset, 0);
 
-	if (value->base == BASE_ELEMENT &&
-	    ((value->type == type && value->offset == offset && !value->stride) ||
-	     lies_in(*value, type, offset) || type_is_byte(type)))
+	if (value->type && ((value->type == type && value->offset == offset && !value->stride) ||
+			    lies_in(*value, type, offset) || type_is_byte(type)))
 		return;
 	if (value->call && !value->stride) {
 		declared.call = value->call;

@@ -22,7 +22,7 @@ enum base {
 
 struct value {
 	__s64 offset; /* with a stride: that of the first iteration, or of index 0 */
-	struct type *type;
+	struct type *type; /* NULL unless the base is an element */
 	__u32 stride;
 	__u32 call : 28; /* if it derives from a call's result: that instruction's index, plus 1 */
 	__u32 base : 4;

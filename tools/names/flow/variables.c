@@ -7,7 +7,7 @@
 
 struct variable_reader {
 	struct function *function;
-	__u8 frame_register; /* what DW_OP_fbreg is relative to; NO_REGISTER for the frame's address */
+	__u8 frame_register; /* the base of DW_OP_fbreg; NO_REGISTER for the frame's address */
 	bool has_frame_base;
 	/* The variable at hand, and the instructions for which its location is being read. */
 	Dwarf_Die die;

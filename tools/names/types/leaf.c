@@ -12,7 +12,7 @@ static const struct member *member_at(const struct type *type, __u64 offset)
 	return span_find(&members, sizeof(struct member), offset);
 }
 
-/* A compiler folds the constant of "b[i - 2]" into the offset, which then lies in the array before. */
+/* A compiler folds the constant of "b[i - 2]" into the offset, which may then lie before b. */
 static bool may_index_next_member(const struct leaf *leaf, const struct member *member)
 {
 	const struct member *next = member + 1;

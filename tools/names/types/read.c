@@ -165,7 +165,7 @@ static struct type *read_record(struct types *types, struct entry entry)
 	return type;
 }
 
-/* A library's typedefs, such as "__uint64_t" and "value_type", tell less than what they stand for. */
+/* A library's typedefs, such as "__uint64_t" and "value_type", tell less than their types do. */
 static bool is_telling(struct entry *alias)
 {
 	Dwarf_Die scope;

@@ -54,7 +54,7 @@ struct type {
 struct leaf {
 	const struct type *type; /* NULL if that is no member */
 	__u64 within; /* the offset in that */
-	__u64 stride; /* an unknown multiple of this is added to it, for want of an array to index */
+	__u64 stride; /* an unknown multiple of this is added, and no array has explained it */
 	__u64 field;
 	const struct member *member; /* the last that has a name */
 	struct type *contents;
