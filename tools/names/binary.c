@@ -68,7 +68,10 @@ static struct binary *intern(struct binaries *binaries, const struct binary *wan
 static struct binary *intern_memory(struct binaries *binaries, enum binary_kind kind,
 				    const char *name)
 {
-	return intern(binaries, &(struct binary){ .kind = kind, .path = path_of(binaries, name) });
+	return intern(binaries, &(struct binary){ .kind = kind,
+						  .path = path_of(binaries, name),
+						  .is_heap = !strcmp(name, HEAP_NAME),
+						  .is_stack = !strcmp(name, "[stack]") });
 }
 
 static struct binary *intern_file(struct binaries *binaries, struct path *path,

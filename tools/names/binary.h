@@ -12,6 +12,8 @@
 #include "names/image.h"
 #include "names/inodes.h"
 
+#define HEAP_NAME "[heap]"
+
 enum binary_kind {
 	BINARY_FILE,
 	BINARY_ANONYMOUS,
@@ -29,6 +31,8 @@ struct binary {
 	struct addrtrace_file file;
 	__u64 first_mapped;
 	bool has_code; /* it was mapped executable */
+	bool is_heap;
+	bool is_stack; /* of a first thread */
 	__u64 last_mapped; /* a serial number; 0 without a build id */
 	struct binaries *all;
 	struct path *path;

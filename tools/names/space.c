@@ -10,7 +10,6 @@
 #define MAX_PIECES 64
 /* The kernel starts the heap a random distance above the executable, up to this far. */
 #define MAX_HEAP_DISTANCE ((1ULL << 30) + PAGE_BYTES)
-#define HEAP_NAME	  "[heap]"
 /* Freezing the tree after every change would cost a copy of one path for each. */
 #define CHANGES_PER_FREEZE 16
 
@@ -244,7 +243,7 @@ void space_map(struct spaces *spaces, struct space *space, const struct addrtrac
 		return;
 	if (binary->kind == BINARY_ANONYMOUS && starts_heap(space, area.from))
 		binary = binary_special(spaces->binaries, HEAP_NAME);
-	space->has_heap |= !strcmp(binary->name, HEAP_NAME);
+	space->has_heap |= binary->is_heap;
 
 	if (binary->kind == BINARY_ANONYMOUS)
 		map_anonymous(spaces, space, entry, binary);

@@ -124,24 +124,26 @@ static void conclude_meaning(struct objects *objects, struct use *use)
 }
 
 /* A thread library puts a page that cannot be touched below each stack. */
-static bool is_guarded(const struct use *use)
+static bool is_guarded(const struct reach *reach)
 {
-	const struct mapping *below = layout_at(use->layout, use->mapping->span.from - 1).mapping;
+	const struct mapping *below =
+		layout_at(reach->layout, reach->mapping->span.from - 1).mapping;
 
 	return below && below->binary->kind == BINARY_ANONYMOUS && !below->prot;
 }
 
 static void add_to_stack(struct objects *objects, const struct use *use)
 {
+	const struct reach *reach = &use->reach;
 	struct area *area;
 
-	if (use->meaning.storage != STORAGE_FRAME || !use->mapping || !is_guarded(use))
+	if (use->meaning.storage != STORAGE_FRAME || !reach->mapping || !is_guarded(reach))
 		return;
 	area = table_entry(&objects->found.areas, (struct key){ use->key.detail });
-	area->several_threads |= use->several_threads ||
-				 (area->thread && area->thread != use->thread);
-	area->thread = use->thread;
-	area->top = MAX(area->top, use->highest + MAX(use->meaning.below_frame, 1));
+	area->several_threads |= reach->several_threads ||
+				 (area->thread && area->thread != reach->thread);
+	area->thread = reach->thread;
+	area->top = MAX(area->top, reach->highest + MAX(use->meaning.below_frame, 1));
 }
 
 static char *name_of_stack(const struct area *area)

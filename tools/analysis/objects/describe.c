@@ -11,8 +11,7 @@ static bool is_on_stack(const struct datum *datum)
 {
 	if (datum->object)
 		return datum->object->kind == OBJECT_STACK || datum->object->kind == OBJECT_LOCAL;
-	return datum->mapping->binary->kind == BINARY_SPECIAL &&
-	       !strcmp(datum->mapping->binary->name, "[stack]");
+	return datum->mapping->binary->is_stack;
 }
 
 const char *datum_object_name(const struct datum *datum)

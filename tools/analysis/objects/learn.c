@@ -48,18 +48,15 @@ static void add_block(struct use *use, const struct addrtrace_block *block, __u6
 		add_example(use, example);
 }
 
-static void add_place(struct use *use, const struct use *other)
+static inline void add_reach(struct reach *sum, struct reach other)
 {
-	use->several_threads |= other->several_threads ||
-				(use->thread && use->thread != other->thread);
-	use->thread = other->thread;
-	if (other->highest > use->highest ||
-	    (other->highest == use->highest && other->time < use->time)) {
-		use->highest = other->highest;
-		use->mapping = other->mapping;
-		use->layout = other->layout;
-		use->time = other->time;
-	}
+	bool several_threads = sum->several_threads | other.several_threads |
+			       (sum->thread && sum->thread != other.thread);
+
+	if (other.highest > sum->highest ||
+	    (other.highest == sum->highest && other.time < sum->time))
+		*sum = other;
+	sum->several_threads = several_threads;
 }
 
 static void add_access(struct use *use, const struct group *group, const struct access *access,
@@ -71,13 +68,9 @@ static void add_access(struct use *use, const struct group *group, const struct 
 	use->ip_is_next |= sample->flags & ADDRTRACE_SAMPLE_IP_NEXT;
 	if (use->key.detail & USE_OF_SITE)
 		add_block(use, logged_block(group, access), sample->vaddr);
-	else if (use->key.detail &&
-		 (sample->vaddr >= use->highest || access->thread != use->thread))
-		add_place(use, &(struct use){ .highest = sample->vaddr,
-					      .mapping = mapping,
-					      .layout = access->layout,
-					      .time = sample->time,
-					      .thread = access->thread });
+	else if (use->key.detail)
+		add_reach(&use->reach, (struct reach){ sample->vaddr, mapping, access->layout,
+						       sample->time, access->thread });
 }
 
 static void add_globals(struct findings *found, const struct group *group, const struct datum *data)
@@ -145,7 +138,7 @@ static void use_merge(void *sum, const void *entry)
 	for (int i = 0; use->key.detail & USE_OF_SITE && i < EXAMPLES_PER_USE; i++)
 		add_example(use, part->examples[i]);
 	if (use->key.detail && !(use->key.detail & USE_OF_SITE))
-		add_place(use, part);
+		add_reach(&use->reach, part->reach);
 }
 
 static void merge_equal(void *sum G_GNUC_UNUSED, const void *part G_GNUC_UNUSED)

@@ -18,6 +18,16 @@ struct example {
 	__u64 size; /* of the block */
 };
 
+/* Who has used an anonymous mapping, and how far up. */
+struct reach {
+	__u64 highest; /* address */
+	struct mapping *mapping;
+	const struct layout *layout; /* when that was first accessed */
+	__u64 time;
+	const struct thread *thread;
+	bool several_threads;
+};
+
 /* What the blocks of one call stack hold. */
 struct contents {
 	const struct object *object;
@@ -45,14 +55,7 @@ struct use {
 	__u64 samples;
 	union {
 		struct example examples[EXAMPLES_PER_USE]; /* highest rank first */
-		struct {
-			__u64 highest; /* address */
-			struct mapping *mapping;
-			const struct layout *layout; /* when that was accessed */
-			__u64 time;
-			const struct thread *thread;
-			bool several_threads;
-		};
+		struct reach reach;
 	};
 };
 
@@ -131,8 +134,7 @@ static inline struct key area_key(const struct access *access, const struct mapp
 
 static inline bool mapping_may_be_heap(const struct mapping *mapping)
 {
-	return mapping->binary->kind == BINARY_ANONYMOUS ||
-	       !strcmp(mapping->binary->name, "[heap]");
+	return mapping->binary->kind == BINARY_ANONYMOUS || mapping->binary->is_heap;
 }
 
 static inline struct key global_key(const struct datum *datum)
