@@ -66,6 +66,8 @@ fields "where instructions disagree, each names only its own" 'struct point.z 4,
 	< <(in_block 2 24 put 8 3 && in_block 2 24 height 8 4 && in_block 2 24 untyped 0 7)
 fields "and a rare one that disagrees gets no name" 'struct queue.head 200' \
 	< <(in_block 2 24 put 8 200 && in_block 2 24 height 8 1)
+fields "a pool is not one object that ends in text" 'struct word.length 5' \
+	< <(in_block 2 4096 length 0 2 && in_block 2 4096 length 96 3 && in_block 2 4096 untyped 200 7)
 fields "a global is named by its address alone" 'long.null 3' \
 	<<<"sample address=$(($(at counters) + 16)) ip=$(at untyped) count=3"
 

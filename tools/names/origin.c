@@ -70,6 +70,14 @@ static bool sounds_like_allocator(const char *name)
 	return strstr(lower, "alloc") || strstr(lower, "dup") || strstr(lower, "operator new");
 }
 
+/* Such a function may hand the block back through a parameter. */
+static bool is_named_after_malloc(const char *name)
+{
+	g_autofree char *lower = g_ascii_strdown(name ?: "", -1);
+
+	return strstr(lower, "malloc") || strstr(lower, "calloc") || strstr(lower, "memalign");
+}
+
 static bool takes_size(struct types *types, struct entry function)
 {
 	Dwarf_Die die;
@@ -93,7 +101,7 @@ static bool is_wrapper(struct types *types, struct entry function)
 	Dwarf_Die pointee;
 
 	if (!result || result->kind != TYPE_POINTER)
-		return false;
+		return is_named_after_malloc(dwarf_diename(&function.die));
 	target = type_target(types, result);
 	if (!die_follow(&result->entry.die, DW_AT_type, &pointee) && takes_size(types, function))
 		return true;

@@ -100,16 +100,14 @@ static bool shares_member(const struct type *type, __u64 offset, const struct me
 	       !strcmp(ours.member->name, theirs.member->name);
 }
 
-/* A struct may be read as bytes, and may keep other objects in an array of them. */
-static bool can_tell(const struct type *type, __u64 offset, const struct meaning *meaning)
+/*
+ * A struct may be read as bytes. Other objects in its own array of bytes do count against it: a pool
+ * whose first object ends in "char text[]" would otherwise pass for that one object.
+ */
+static bool can_tell(const struct type *type, const struct meaning *meaning)
 {
-	const struct type *there = type_leaf(type, offset, 0).type;
-
-	if (type_is_scalar(type))
-		return true;
-	if (type_is_byte(meaning->type) || meaning->type->kind == TYPE_UNION)
-		return false;
-	return !there || !(type_is_byte(there) || there->kind == TYPE_OPAQUE);
+	return type_is_scalar(type) ||
+	       !(type_is_byte(meaning->type) || meaning->type->kind == TYPE_UNION);
 }
 
 static void note_offset(struct poll *poll, __u64 offset)
@@ -140,7 +138,7 @@ static bool vote(struct poll *poll, const struct contents *contents, const struc
 			continue;
 		if (!type_holds(type, offset, meaning->type, meaning->offset) &&
 		    !shares_member(type, offset, meaning)) {
-			against |= can_tell(type, offset, meaning);
+			against |= can_tell(type, meaning);
 			continue;
 		}
 		in_favour = true;

@@ -71,8 +71,14 @@ static const char *name_of_union(struct types *types, const struct type *type)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 
-	for (size_t i = 0; i < type->nr_members; i++)
-		g_ptr_array_add(names, (char *)type->members[i].name ?: "...");
+	for (size_t i = 0; i < type->nr_members; i++) {
+		const struct member *member = &type->members[i];
+
+		/* An anonymous struct goes by its first member. */
+		if (!member->name && member->type->nr_members)
+			member = member->type->members;
+		g_ptr_array_add(names, (char *)member->name ?: "...");
+	}
 	return join_names(types, names);
 }
 
