@@ -9,6 +9,9 @@
 #include "pmu/intel/unit.h"
 #include "pmu/pagewalk.h"
 
+/* Reading the clock takes far less than this. */
+#define MAX_CLOCK_CYCLES 8192
+
 /* What the records in the buffer have in common. */
 struct batch {
 	struct pebs_layout layout;
@@ -28,14 +31,16 @@ static __always_inline unsigned int find_counter_set(const struct pebs_unit *uni
 /*
  * Whatever time passes between reading the two clocks shifts every record of the batch, and a heap
  * block may live for less than one cache miss. So the clock is read again, now that its code and
- * data are in the cache, between two readings of the TSC.
+ * data are in the cache, between two readings of the TSC. If the CPU was taken away meanwhile, the
+ * middle of those means nothing, and the later one keeps a record from being dated after its time.
  */
 static __always_inline void read_both_clocks(struct stream *stream, struct batch *batch)
 {
-	u64 before = rdtsc_ordered();
+	u64 before = rdtsc_ordered(), after;
 
 	batch->now = at_stream_now(stream);
-	batch->now_tsc = before + (rdtsc_ordered() - before) / 2;
+	after = rdtsc_ordered();
+	batch->now_tsc = after - min_t(u64, after - before, MAX_CLOCK_CYCLES) / 2;
 }
 
 /* Where records have no TSC, max_age is zero. */
