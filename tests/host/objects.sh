@@ -11,7 +11,9 @@
 readonly SOURCE=$TOP/tests/fixtures/queues.c HEAP=$((0x10000000)) OTHER='tid=101 cpu=1'
 readonly FIELDS='[.rows[] | "\(.type).\(.field) \(.samples)"] | join(", ")'
 
-cc -O2 -g -no-pie -fno-pie -fcf-protection=none -fno-toplevel-reorder -o program "$SOURCE"
+build() {
+	cc -O2 -g -no-pie -fno-pie -fcf-protection=none -fno-toplevel-reorder -o program "$@"
+}
 
 at() {
 	echo $((0x$(nm program | awk -v name="$1" '$3 == name { print $1 }')))
@@ -30,12 +32,15 @@ segments() {
 	done < <(readelf -lW program)
 }
 
-PREAMBLE="stream
-stream
-$(segments)
-mmap from=$HEAP to=$((HEAP + (16 << 20))) name=[heap]
-site site=1 frames=$(call_in make_queue) blocks=1 bytes=24
-site site=2 frames=$(call_in make_anything) blocks=9 bytes=900"
+# begin_traces FUNCTION FUNCTION: their calls are sites 1 and 2.
+begin_traces() {
+	PREAMBLE="stream
+		stream
+		$(segments)
+		mmap from=$HEAP to=$((HEAP + (16 << 20))) name=[heap]
+		site site=1 frames=$(call_in "$1") blocks=1 bytes=24
+		site site=2 frames=$(call_in "$2") blocks=9 bytes=900"
+}
 
 trace() {
 	cat <(echo "$PREAMBLE") - | scripted >trace
@@ -52,6 +57,8 @@ fields() {
 	check_answer "$1" "$2" "$FIELDS" --by field trace
 }
 
+build "$SOURCE"
+begin_traces make_queue make_anything
 fields "the code that allocates names what untyped code touches" 'struct queue.tail 5' \
 	< <(in_block 1 24 untyped 16 5)
 check_answer "and the block has that line" "heap at $(marked_line "$SOURCE" queue)" \
@@ -125,3 +132,33 @@ survives_damage() {
 { in_block 1 24 put 8 1 && in_block 2 24 height 8 1 && echo "sample address=$(at counters)"; } | trace
 cp program sound
 check "damaged DWARF neither crashes nor holds up a report" survives_damage
+
+# Prints a sample of the function's last load through a register.
+last_load() {
+	objdump -d --no-show-raw-insn --disassemble="$1" program | awk -F: -v address=$HEAP '
+		$2 ~ /^\t(mov|movsd|add) +[^,]*\(%r[^i].*\),%/ { ip = $1 }
+		END { sub(/^ */, "", ip); print "sample address=" address " ip=0x" ip }'
+}
+
+# names NAME EXPECTED FUNCTION...: of the last of the functions.
+names() {
+	local function
+
+	for function in "${@:3}"; do
+		last_load "$function"
+	done | trace
+	check_equal "$1" "$2" "$(addrtrace export --names -f jsonl trace | tail -n 1 |
+		jq -r '"\(.function): \(.object) \(.type).\(.field)"')"
+}
+
+for position in -fno-pie -fpie; do
+	build $position -fno-stack-protector "$TOP/tests/fixtures/misleading.c"
+	begin_traces allocate_image allocate_image
+	names "$position: a case is also reached by the jump" 'in_switch: null long.null' in_switch
+done
+names "a call may change a pointer into its own variable" 'after_call: null long.null' after_call
+names "an index less one is not in the array before" 'one_before: null null.null' one_before
+names "two arrays that take turns are not the first" 'swapped: null null.null' swapped
+names "structs of one macro are told apart" 'weight: null struct dog.weight' lives weight
+fields "a function that is called allocate_image may allocate pixels" 'unsigned char.null 3' \
+	< <(in_block 1 4096 main 40 3)

@@ -166,18 +166,26 @@ static void find_rust_element(struct walk *walk, struct entry function)
 				   "__rust");
 }
 
+static bool is_allocate_method(struct entry function)
+{
+	Dwarf_Die scope;
+
+	return !g_strcmp0(dwarf_diename(&function.die), "allocate") &&
+	       scope_of(function.unit->debug, &function.die, &scope) &&
+	       tag_is_record(dwarf_tag(&scope)) && sounds_like_allocator(dwarf_diename(&scope));
+}
+
 /* An allocator's allocate() returns a pointer to the type that it is for. */
 static void find_element(struct walk *walk, struct entry function)
 {
 	struct types *types = &walk->flows->types;
-	const char *name = dwarf_diename(&function.die) ?: "";
 	struct type *result;
 
 	if (function.unit->language == LANGUAGE_RUST) {
 		find_rust_element(walk, function);
 		return;
 	}
-	result = HAS_PREFIX(name, "allocate") ? type_of(types, function) : NULL;
+	result = is_allocate_method(function) ? type_of(types, function) : NULL;
 	if (result && result->kind == TYPE_POINTER)
 		walk->origin.element = type_target(types, result);
 	walk->in_allocator = !walk->origin.element && is_wrapper(types, function);

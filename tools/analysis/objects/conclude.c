@@ -79,7 +79,7 @@ static char *name_of_local(struct entry *variable)
 	struct debug *debug = variable->unit->debug;
 	Dwarf_Die scope = variable->die;
 
-	while (scope_of(debug, &scope, &scope)) {
+	for (int i = 0; i < MAX_NESTING && scope_of(debug, &scope, &scope); i++) {
 		if (dwarf_tag(&scope) == DW_TAG_subprogram) {
 			g_autofree char *function = variable->unit->language == LANGUAGE_CXX ?
 							    scoped_name(debug, &scope) :

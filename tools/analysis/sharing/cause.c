@@ -81,7 +81,9 @@ static struct cause cause_of(const struct touch *leader, const struct touch *riv
 	if (a->field != b->field &&
 	    a->field - b->field == (__u64)touch_offset(leader) - touch_offset(rival))
 		return of_fields(a, b);
-	return a->object && (leader->block || a->variable) ? of_elements(a) : (struct cause){};
+	return a->field == b->field && a->object && (leader->block || a->variable) ?
+		       of_elements(a) :
+		       (struct cause){};
 }
 
 void describe_cause(json_t *row, const struct touch *leader, const GPtrArray *touches)

@@ -15,6 +15,18 @@
 	for (bool child##_exists = !dwarf_child(parent, &(child)); child##_exists; \
 	     child##_exists = !dwarf_siblingof(&(child), &(child)))
 
+/*
+ * A walk of a whole tree meets the entries in the order of the file. A damaged link to a sibling
+ * could make it meet some twice at every level, so it stops at one that is not past the @last.
+ */
+static inline bool die_is_next(const Dwarf_Die *die, const void **last)
+{
+	if (die->addr <= *last)
+		return false;
+	*last = die->addr;
+	return true;
+}
+
 static inline Dwarf_Word die_number(Dwarf_Die *die, unsigned int name, Dwarf_Word otherwise)
 {
 	Dwarf_Attribute attribute;

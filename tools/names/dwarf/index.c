@@ -87,13 +87,15 @@ static bool is_class_definition(Dwarf_Die *die)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): it stops at MAX_NESTING. */
-static void walk(struct unit *unit, Dwarf_Die *parent, __u64 scope, int nesting)
+static void walk(struct unit *unit, Dwarf_Die *parent, __u64 scope, int nesting, const void **last)
 {
 	Dwarf_Die die;
 
 	for_each_child(die, parent) {
 		int tag = dwarf_tag(&die);
 
+		if (!die_is_next(&die, last))
+			return;
 		if (tag == DW_TAG_subprogram)
 			add_function(unit, &die);
 		else if (tag == DW_TAG_variable)
@@ -106,7 +108,7 @@ static void walk(struct unit *unit, Dwarf_Die *parent, __u64 scope, int nesting)
 		    dwarf_haschildren(&die) > 0)
 			walk(unit, &die,
 			     is_namespace(tag) ? hash_in_scope(scope, dwarf_diename(&die)) : 0,
-			     nesting + 1);
+			     nesting + 1, last);
 	}
 }
 
@@ -119,7 +121,7 @@ static void index_unit(struct unit *unit, enum index_depth depth)
 	while (unit->depth < depth) {
 		unit->depth++;
 		g_array_set_size(unit->functions, 0);
-		walk(unit, &unit->die, 0, 0);
+		walk(unit, &unit->die, 0, 0, &(const void *){ NULL });
 		g_array_sort(unit->functions, span_compare);
 	}
 }

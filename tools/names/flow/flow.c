@@ -4,6 +4,7 @@
 
 /* The largest functions of real programs, such as an interpreter's loop, have a tenth as many. */
 #define MAX_INSTRUCTIONS (1 << 17)
+#define MAX_STEPS	 (1 << 27)
 /* A jump through a table follows the load within this many instructions. */
 #define MAX_DISPATCH 6
 
@@ -38,6 +39,7 @@ static bool decode_function(struct function *function)
 	ptrdiff_t next = 0;
 
 	while ((next = dwarf_ranges(&function->entry.die, next, &base, &from, &to)) > 0) {
+		g_array_append_vals(function->ranges, &(struct span){ from, to }, from < to);
 		for (; from < to; from = instruction.span.to) {
 			if (!allowed-- || !instruction_decode(&instruction, function->image, from))
 				return false;
@@ -45,6 +47,7 @@ static bool decode_function(struct function *function)
 				g_array_append_val(function->instructions, instruction);
 		}
 	}
+	g_array_sort(function->ranges, span_compare);
 	g_array_sort(function->instructions, span_compare);
 	return function->instructions->len;
 }
@@ -55,7 +58,10 @@ static struct flow *analyse(struct flows *flows, struct image *image, struct ent
 	g_autoptr(GArray) bindings = g_array_new(FALSE, FALSE, sizeof(struct binding));
 	g_autoptr(GArray) locals = g_array_new(FALSE, FALSE, sizeof(struct local));
 	g_autoptr(GHashTable) callees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	struct function function = { flows, image, entry, instructions, bindings, locals, callees };
+	g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(struct span));
+	struct function function = { flows,  image,	   entry,
+				     ranges, instructions, bindings,
+				     locals, callees,	   .steps_left = MAX_STEPS };
 	struct flow *flow = g_new(struct flow, 1);
 
 	flow->meanings = g_array_new(FALSE, FALSE, sizeof(struct placed_meaning));
@@ -63,6 +69,11 @@ static struct flow *analyse(struct flows *flows, struct image *image, struct ent
 	if (decode_function(&function)) {
 		function_read_variables(&function);
 		function_solve(&function, flow);
+	}
+	/* What was found without all of the variables or cases may be wrong. */
+	if (!function.steps_left) {
+		g_array_set_size(flow->meanings, 0);
+		g_array_set_size(flow->hints, 0);
 	}
 	g_hash_table_insert(flows->by_function, entry.die.addr, flow);
 	return flow;

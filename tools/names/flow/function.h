@@ -16,6 +16,7 @@ struct state {
 	struct spill {
 		__s64 offset; /* in the frame */
 		struct value value;
+		bool before_call; /* a call has come since */
 	} spills[MAX_SPILLS];
 };
 
@@ -46,11 +47,13 @@ struct function {
 	struct flows *flows;
 	struct image *image;
 	struct entry entry;
+	GArray *ranges; /* struct span, in order */
 	GArray *instructions; /* in order of address, without those that do nothing */
 	GArray *bindings; /* smaller types first */
 	GArray *locals;
 	GHashTable *callees; /* DIEs, by return address */
 	struct flow *flow; /* the result, once the states are final */
+	__u64 steps_left; /* for work that grows with the product of two of the above */
 };
 
 struct flow {
@@ -79,6 +82,20 @@ static inline size_t index_at(const struct function *function, __u64 address)
 {
 	return span_search(function->instructions, sizeof(struct instruction), address);
 }
+
+static inline bool function_holds(const struct function *function, __u64 address)
+{
+	return span_find(function->ranges, sizeof(struct span), address);
+}
+
+static inline bool function_spend(struct function *function, __u64 steps)
+{
+	function->steps_left -= MIN(steps, function->steps_left);
+	return function->steps_left;
+}
+
+/* cases.c: marks the instructions that the function's jump tables lead to. Returns whether any. */
+bool function_find_cases(struct function *function, bool *is_case);
 
 /* variables.c: reads the bindings, the locals and the callees. */
 void function_read_variables(struct function *function);

@@ -13,7 +13,7 @@
 struct block {
 	__u32 from; /* these are indexes of instructions */
 	__u32 to;
-	bool has_predecessor;
+	bool is_case; /* a jump through a table may lead to it */
 	bool is_due;
 	struct state *state; /* NULL until a path has reached it */
 };
@@ -48,8 +48,7 @@ static bool is_transfer(const struct instruction *instruction)
 static size_t destination_of(const struct solver *solver, const struct instruction *jump)
 {
 	if (!is_transfer(jump) || jump->operation > OPERATION_JUMP ||
-	    jump->to.kind != OPERAND_CONSTANT ||
-	    dwarf_haspc(&solver->function->entry.die, jump->to.number) <= 0)
+	    jump->to.kind != OPERAND_CONSTANT || !function_holds(solver->function, jump->to.number))
 		return count_of(solver);
 	return index_at(solver->function, jump->to.number);
 }
@@ -61,28 +60,32 @@ static bool falls_through(const struct solver *solver, size_t index)
 
 	return index + 1 < count_of(solver) && instruction->operation < OPERATION_JUMP &&
 	       (instruction[1].span.from == instruction->span.to ||
-		dwarf_haspc(&solver->function->entry.die, instruction->span.to) > 0);
+		function_holds(solver->function, instruction->span.to));
 }
 
+/* If no table can be read, as with a computed goto, the cases are where nothing else leads. */
 static void find_blocks(struct solver *solver)
 {
 	size_t count = count_of(solver);
-	bool *is_destination = g_new0(bool, count + 1);
+	bool *is_destination = g_new0(bool, count + 1), *is_case = g_new0(bool, count + 1);
+	bool has_tables = function_find_cases(solver->function, is_case);
 
 	for (size_t i = 0; i < count; i++)
 		is_destination[destination_of(solver, instruction_at(solver->function, i))] = true;
 	for (size_t i = 0; i < count; i++) {
 		bool follows = i && falls_through(solver, i - 1);
-		struct block block = { i, i, follows || is_destination[i] };
+		struct block block = { i, i,
+				       has_tables ? is_case[i] : !follows && !is_destination[i] };
 
 		solver->block_of[i] = NO_BLOCK;
-		if (is_destination[i] || !follows ||
+		if (is_destination[i] || is_case[i] || !follows ||
 		    is_transfer(instruction_at(solver->function, i - 1))) {
 			solver->block_of[i] = solver->blocks->len;
 			g_array_append_val(solver->blocks, block);
 		}
 		block_at(solver, solver->blocks->len - 1)->to++;
 	}
+	g_free(is_case);
 	g_free(is_destination);
 }
 
@@ -195,10 +198,7 @@ static bool sweep(struct solver *solver)
 	return any;
 }
 
-/*
- * A block to which no jump leads is a case of a switch, or handles an exception. What is still not
- * reached then begins with nothing known.
- */
+/* The cases come first. What is still not reached, such as a handler, begins with nothing known. */
 static bool reach_the_rest(struct solver *solver)
 {
 	bool any = false;
@@ -208,7 +208,7 @@ static bool reach_the_rest(struct solver *solver)
 	for (guint i = 0; i < solver->blocks->len; i++) {
 		struct block *block = block_at(solver, i);
 
-		if (solver->dispatch.is_due ? !block->has_predecessor : !block->state)
+		if (solver->dispatch.is_due ? block->is_case : !block->state)
 			reach(block, solver->dispatch.is_due ? solver->dispatch.state : &unknown);
 		any |= block->is_due;
 	}
@@ -229,14 +229,14 @@ static void enter(struct solver *solver)
 	if (index == count_of(solver) || solver->block_of[index] == NO_BLOCK)
 		return;
 	state_init(&state);
-	block_at(solver, solver->block_of[index])->has_predecessor = true;
+	block_at(solver, solver->block_of[index])->is_case = false;
 	reach(block_at(solver, solver->block_of[index]), &state);
 }
 
 static bool settle(struct solver *solver)
 {
 	enter(solver);
-	for (int i = 0; i < MAX_SWEEPS; i++) {
+	for (int i = 0; i < MAX_SWEEPS && solver->function->steps_left; i++) {
 		if (!sweep(solver) && !reach_the_rest(solver))
 			return true;
 	}

@@ -17,13 +17,13 @@ void state_init(struct state *state)
 	state->nr_spills = 0;
 }
 
-static struct value spilled(const struct state *state, __s64 offset)
+static struct spill spilled(const struct state *state, __s64 offset)
 {
 	for (size_t i = 0; i < state->nr_spills; i++) {
 		if (state->spills[i].offset == offset)
-			return state->spills[i].value;
+			return state->spills[i];
 	}
-	return UNKNOWN_VALUE;
+	return (struct spill){ offset, UNKNOWN_VALUE };
 }
 
 static bool join_into(struct value *value, struct value other)
@@ -43,9 +43,11 @@ bool state_join(struct state *state, const struct state *other)
 	for (int i = 0; i < REGISTERS; i++)
 		changed |= join_into(&state->registers[i], other->registers[i]);
 	for (size_t i = 0; i < state->nr_spills; i++) {
-		struct spill spill = state->spills[i];
+		struct spill spill = state->spills[i], theirs = spilled(other, spill.offset);
 
-		changed |= join_into(&spill.value, spilled(other, spill.offset));
+		changed |= join_into(&spill.value, theirs.value);
+		changed |= theirs.before_call && !spill.before_call;
+		spill.before_call |= theirs.before_call;
 		if (!value_is_unknown(spill.value))
 			state->spills[kept++] = spill;
 	}
@@ -119,6 +121,14 @@ static struct value address_of(const struct state *state, const struct operand *
 	return value_add(address, value_at(BASE_ZERO, operand->number));
 }
 
+/* A variable that is always in memory may have had its address taken, so any call can change it. */
+static struct value reloaded(const struct state *state, __s64 offset, const struct local *local)
+{
+	struct spill spill = spilled(state, offset);
+
+	return spill.before_call && local && local->lasting ? UNKNOWN_VALUE : spill.value;
+}
+
 static struct value load(struct function *function, const struct state *state, size_t index,
 			 struct value address)
 {
@@ -128,11 +138,11 @@ static struct value load(struct function *function, const struct state *state, s
 	/* The thread pointer points to a copy of itself. */
 	if (value_is(address, BASE_THREAD) && !address.offset)
 		return address;
+	target = target_of(function, state, index, address);
 	if (value_is(address, BASE_FRAME))
-		value = spilled(state, address.offset);
+		value = reloaded(state, address.offset, target.local);
 	else if (value_is(address, BASE_IMAGE))
 		value = relocated_value(function->flows, function->image, address.offset);
-	target = target_of(function, state, index, address);
 	declare(function, &value, target_pointee(function, &target), 0);
 	return value;
 }
@@ -248,6 +258,8 @@ static void step_on_stack(struct function *function, struct state *state, size_t
 
 		forget(state, CALLER_SAVED);
 		state->registers[RAX] = result;
+		for (size_t i = 0; i < state->nr_spills; i++)
+			state->spills[i].before_call = true;
 		return;
 	}
 	if (instruction->operation == OPERATION_PUSH)

@@ -2,9 +2,23 @@
 /* From what is known of an address to the variable, the type and the member there. */
 #include "names/flow/function.h"
 
+/*
+ * An index near the end of a variable is as likely to be "next[i - 1]", and paths that have met may
+ * have come from two variables.
+ */
+static bool may_leave(const struct type *type, struct value address, __u64 offset)
+{
+	if (!address.stride || !type->size || type->flexible)
+		return false;
+	if (address.below > offset || offset + address.above >= type->size)
+		return true;
+	return type->size - offset <= (type->kind == TYPE_ARRAY ? type->size / 2 : address.stride);
+}
+
 static struct value element_in(struct type *type, struct value address, __u64 offset)
 {
-	struct type *element = type_element(type);
+	struct type *element = type && !may_leave(type, address, offset) ? type_element(type) :
+									   NULL;
 	struct value value = pointer_to(element && element->size ? element : NULL);
 
 	if (value.type) {
@@ -25,6 +39,8 @@ static bool outranks(const struct local *local, const struct local *other)
 static void find_local(struct target *target, struct function *function, const struct state *state,
 		       size_t index, struct value address)
 {
+	if (!function_spend(function, function->locals->len))
+		return;
 	for (guint i = 0; i < function->locals->len; i++) {
 		const struct local *local = &g_array_index(function->locals, struct local, i);
 		__u64 size = local->indirect ? WORD_BYTES : local->piece.to - local->piece.from;

@@ -29,7 +29,7 @@ static struct value moved(struct value value, __u64 offset, __u64 stride)
 bool value_equal(struct value a, struct value b)
 {
 	return a.offset == b.offset && a.type == b.type && a.stride == b.stride &&
-	       a.call == b.call && a.base == b.base;
+	       a.call == b.call && a.base == b.base && a.below == b.below && a.above == b.above;
 }
 
 struct value value_add(struct value a, struct value b)
@@ -118,13 +118,26 @@ static bool is_null(struct value value)
 	return value_is(value, BASE_ZERO) && !value.offset;
 }
 
+/* Two addresses in the frame may be two steps of a loop, or two variables. The distance tells. */
+static struct value join_alike(struct value a, struct value b)
+{
+	__u64 distance = magnitude((__u64)a.offset - b.offset);
+	__u32 *side = b.offset < a.offset ? &a.below : &a.above;
+
+	a.call = a.call == b.call ? a.call : 0;
+	if (a.base >= BASE_FRAME) {
+		a.below = MAX(a.below, b.below);
+		a.above = MAX(a.above, b.above);
+		*side = MAX(*side, MIN(distance, G_MAXUINT32));
+	}
+	return moved(a, 0, common_stride(b.stride, distance));
+}
+
 /* Of a pointer to a member and one to an object like that member, the second holds for both. */
 struct value value_join(struct value a, struct value b)
 {
-	if (a.base == b.base && a.type == b.type && (a.call == b.call || a.base != BASE_RESULT)) {
-		a.call = a.call == b.call ? a.call : 0;
-		return moved(a, 0, common_stride(b.stride, magnitude((__u64)a.offset - b.offset)));
-	}
+	if (a.base == b.base && a.type == b.type && (a.call == b.call || a.base != BASE_RESULT))
+		return join_alike(a, b);
 	if (is_null(a) || is_null(b))
 		return is_null(a) ? b : a;
 	if (!a.type || !b.type)

@@ -27,6 +27,9 @@ struct value {
 	__u32 call : 28; /* if it derives from a call's result: that instruction's index, plus 1 */
 	__u32 base : 4;
 	__s32 call_offset; /* of the element in that result */
+	/* Where paths have met, the others' offsets were at most this far below and above. */
+	__u32 below;
+	__u32 above;
 };
 
 #define UNKNOWN_VALUE ((struct value){ .stride = 1 })

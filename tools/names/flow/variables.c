@@ -2,13 +2,14 @@
 /* Reads where a function's variables are, those of the calls inlined in it too. */
 #include "names/flow/function.h"
 
-/* Of bindings and locals together. */
-#define MAX_LOCATIONS (1 << 18)
+/* What one range of one variable is charged. */
+#define LOCATION_STEPS 256
 
 struct variable_reader {
 	struct function *function;
 	__u8 frame_register; /* the base of DW_OP_fbreg; NO_REGISTER for the frame's address */
 	bool has_frame_base;
+	const void *last; /* the entry that was visited last */
 	/* The variable at hand, and the instructions for which its location is being read. */
 	Dwarf_Die die;
 	struct type *type;
@@ -75,9 +76,9 @@ static void add_piece(struct variable_reader *reader, struct span piece, const D
 		add_value(reader, piece, reg, ops->number);
 }
 
-static bool is_full(const struct function *function)
+static bool is_full(struct function *function)
 {
-	return function->bindings->len + function->locals->len > MAX_LOCATIONS;
+	return !function_spend(function, LOCATION_STEPS);
 }
 
 static void add_location(struct variable_reader *reader, struct span code, const Dwarf_Op *ops,
@@ -161,6 +162,8 @@ static void read_scope(struct variable_reader *reader, Dwarf_Die *scope, int nes
 	for_each_child(die, scope) {
 		int tag = dwarf_tag(&die);
 
+		if (!die_is_next(&die, &reader->last))
+			return;
 		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
 			add_variable(reader, scope, &die);
 		else if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site)

@@ -88,7 +88,24 @@ static struct type *read_array(struct types *types, struct entry entry)
 	return array;
 }
 
-/* C allows two files a struct of one name each, so the members and the line count too. */
+/* Of the first type that has one, on the way through pointers, arrays and qualifiers. */
+static const char *name_behind(Dwarf_Die die)
+{
+	for (int i = 0; i < MAX_NESTING && die_follow(&die, DW_AT_type, &die); i++) {
+		if (dwarf_diename(&die))
+			return dwarf_diename(&die);
+	}
+	return NULL;
+}
+
+static __u64 hash_member(__u64 hash, Dwarf_Die *member)
+{
+	hash = hash_in_scope(hash + die_number(member, DW_AT_data_member_location, 0),
+			     dwarf_diename(member));
+	return hash_in_scope(hash, name_behind(*member));
+}
+
+/* C allows two files a struct of one name each, and a macro makes many on one line. */
 static __u64 signature_of(struct entry *entry)
 {
 	__u64 hash = language_of(entry) == LANGUAGE_C ?
@@ -98,9 +115,7 @@ static __u64 signature_of(struct entry *entry)
 
 	for_each_child(child, &entry->die) {
 		if (dwarf_tag(&child) == DW_TAG_member && !dwarf_hasattr(&child, DW_AT_declaration))
-			hash = hash_in_scope(hash + die_number(&child, DW_AT_data_member_location,
-							       0),
-					     dwarf_diename(&child));
+			hash = hash_member(hash, &child);
 	}
 	return hash_in_scope(hash + size_of(entry, 0) +
 				     (die_number(&entry->die, DW_AT_decl_line, 0) << 32),
@@ -143,6 +158,18 @@ static struct type *unwrapped(struct types *types, struct type *type)
 	return inner && inner->size == type->size ? inner : type;
 }
 
+/*
+ * Code casts any memory to a vector such as __m128i, and an empty class shares its address with
+ * whatever holds it.
+ */
+static struct type *element_behind(struct type *type)
+{
+	if (!type || dwarf_hasattr(&type->entry.die, DW_AT_GNU_vector) ||
+	    !type_element(type)->size || (type->kind == TYPE_STRUCT && !type->nr_members))
+		return NULL;
+	return type_element(type);
+}
+
 static struct type *read_record(struct types *types, struct entry entry)
 {
 	bool is_union = dwarf_tag(&entry.die) == DW_TAG_union_type;
@@ -159,7 +186,7 @@ static struct type *read_record(struct types *types, struct entry entry)
 	type->signature = GPOINTER_TO_SIZE(key);
 	read_members(types, type);
 	if (is_named(&entry, "RawVec<"))
-		type->contents = type_element(argument_of(types, entry));
+		type->contents = element_behind(argument_of(types, entry));
 	type = unwrapped(types, type);
 	g_hash_table_insert(types->by_signature, key, type);
 	return type;
@@ -176,18 +203,36 @@ static bool is_telling(struct entry *alias)
 		dwarf_tag(&scope) == DW_TAG_namespace);
 }
 
+/* Two structs without a tag are two types, though their members are the same. */
+static struct type *named_by(struct types *types, struct type *type, Dwarf_Die alias)
+{
+	void *key = GSIZE_TO_POINTER(hash_in_scope(type->signature, dwarf_diename(&alias)));
+	struct type *named = g_hash_table_lookup(types->by_signature, key);
+
+	if (!named) {
+		named = type->alias.addr ? arena_copy(&types->arena, type, sizeof(*type)) : type;
+		named->alias = alias;
+		named->id = 0;
+		g_hash_table_insert(types->by_signature, key, named);
+	}
+	return named;
+}
+
 /* A typedef renames a scalar, and gives a struct its name if it has none. */
 static struct type *read_typedef(struct types *types, struct entry entry)
 {
 	struct type *type = type_of(types, entry);
+	Dwarf_Die inner;
 
 	if (!type || !is_telling(&entry))
 		return type;
 	if (type_is_scalar(type)) {
 		type = new_type(types, type->kind, type->entry, type->size);
 		type->alias = entry.die;
-	} else if (!type->alias.addr && !dwarf_diename(&type->entry.die)) {
-		type->alias = entry.die;
+	} else if (type->signature && !dwarf_diename(&type->entry.die) &&
+		   die_follow(&entry.die, DW_AT_type, &inner) &&
+		   (!type->alias.addr || tag_is_record(dwarf_tag(&inner)))) {
+		type = named_by(types, type, entry.die);
 	}
 	return type;
 }
@@ -243,23 +288,11 @@ struct type *type_of(struct types *types, struct entry entry)
 	return die_follow(&entry.die, DW_AT_type, &entry.die) ? type_from(types, entry) : NULL;
 }
 
-/*
- * Code casts any memory to a vector such as __m128i, and an empty class shares its address with
- * whatever holds it.
- */
-static bool tells_of_memory(struct type *type)
-{
-	return type && !dwarf_hasattr(&type->entry.die, DW_AT_GNU_vector) &&
-	       type_element(type)->size && (type->kind != TYPE_STRUCT || type->nr_members);
-}
-
 struct type *type_target(struct types *types, struct type *pointer)
 {
 	if (!pointer->has_target) {
-		struct type *target = type_of(types, pointer->entry);
-
 		pointer->has_target = true;
-		pointer->target = tells_of_memory(target) ? type_element(target) : NULL;
+		pointer->target = element_behind(type_of(types, pointer->entry));
 	}
 	return pointer->target;
 }
