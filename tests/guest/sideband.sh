@@ -35,7 +35,13 @@ start_family() {
 	wait_until 30 pgrep -x -P $family early >/dev/null
 }
 
+# /proc is read once the recording is under way, and tells nothing of a process that has ended.
+early_is_described() {
+	print-sideband addrtrace.data 2>/dev/null | grep -a '/early$' >/dev/null
+}
+
 finish_family() {
+	wait_until 30 early_is_described
 	./stranger 1 >/dev/null
 	echo >go
 	wait $family

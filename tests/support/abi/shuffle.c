@@ -153,7 +153,7 @@ static bool is_a_record(const union addrtrace_record *record)
 {
 	if (record->type == ADDRTRACE_RECORD_TOTALS)
 		return books_balance(&record->totals.books);
-	return record->type && record->type < ADDRTRACE_RECORD_TOTALS && record->sample.time;
+	return record->type && record->type <= ADDRTRACE_RECORD_WEIGHT && record->sample.time;
 }
 
 static int read_some(struct player *player)

@@ -39,8 +39,6 @@ static void check_options(void)
 	if (with_names && !format->names_threads)
 		die_usage("--names adds columns to csv and jsonl, and %s has no room for them",
 			  format->name);
-	if (!with_names && option_given("root"))
-		die_usage("--root says where --names finds the binaries: add --names");
 	if (format->binary && !strcmp(output, "-") && isatty(STDOUT_FILENO))
 		die_usage("%s is a binary format: give -o FILE, or redirect it", format->name);
 }
