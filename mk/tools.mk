@@ -103,8 +103,9 @@ $(HEAP_OBJECTS): OBJECT_CFLAGS := -O2 -fPIC -fvisibility=hidden -fno-builtin -fn
 	-fasynchronous-unwind-tables -fno-sanitize=all
 HEAP_LDFLAGS := -shared -Wl,-z,now,-z,relro,-z,noexecstack
 
-build/heap/heap-x86_64.so: $(HEAP_OBJECTS)
-	$(link) $(HEAP_LDFLAGS) -fno-sanitize=all -static-libgcc -pthread -Wl,--no-undefined
+build/heap/heap-x86_64.so: $(HEAP_OBJECTS) tools/heap/symbols.lds
+	$(link) $(HEAP_LDFLAGS) -T $(filter %.lds,$^) \
+		-fno-sanitize=all -static-libgcc -pthread -Wl,--no-undefined
 
 build/heap/heap-i686.so:
 	$(call step,LD)$(CC) -m32 -nostdlib -s $(HEAP_LDFLAGS) -o $@ -x c /dev/null

@@ -15,7 +15,7 @@
 
 #include <linux/types.h>
 
-#define HEAP_VERSION 1
+#define HEAP_VERSION 2
 
 /* Its value is a struct heap_invitation. */
 #define HEAP_VARIABLE "ADDRTRACE_HEAP"
@@ -24,8 +24,13 @@ struct heap_invitation {
 	char socket[32]; /* an abstract name, which anybody can see */
 	char secret[32]; /* which only the command's descendants know */
 	char seccomp; /* the recorder's own mode, as a digit */
+	char filters; /* how many it has, counted from '0'; or none if the kernel does not say */
 	char end;
 };
+
+/* Where a thread finds the number of its seccomp filters, since Linux 5.9. */
+#define HEAP_STATUS_FILE  "/proc/thread-self/status"
+#define HEAP_FILTERS_LINE "\nSeccomp_filters:\t"
 
 enum heap_obstacle {
 	HEAP_NO_OBSTACLE,
@@ -83,6 +88,7 @@ enum heap_kind {
 	HEAP_NAME,
 	HEAP_UNNAME,
 	HEAP_FORK, /* the address is its token */
+	HEAP_FORKED, /* the memory was copied at some moment since HEAP_FORK */
 	HEAP_SITE, /* a struct heap_stack follows */
 };
 

@@ -10,12 +10,11 @@
 #define RIP	     16
 #define NR_REGISTERS 18
 
-#define RULE_BITS      14
-#define ADDRESS_BITS   47
-#define MAX_TOP	       ((1 << 20) - 1)
-#define MAX_SAVED_RBP  255
-#define READABLE_PAGES 256
-#define WORD	       ((long)sizeof(uintptr_t))
+#define RULE_BITS     14
+#define ADDRESS_BITS  47
+#define MAX_TOP	      ((1 << 20) - 1)
+#define MAX_SAVED_RBP 255
+#define WORD	      ((long)sizeof(uintptr_t))
 
 /*
  * libgcc interprets the call frame information. Unlike _Unwind_Backtrace(), this call of its reads
@@ -58,21 +57,34 @@ static union cached_rule {
 	};
 } rules[1 << RULE_BITS];
 
-static uintptr_t readable[READABLE_PAGES];
-
 static bool is_words(long bytes, long most)
 {
 	return bytes > 0 && bytes % WORD == 0 && bytes / WORD <= most;
 }
 
-/* Without an entry for @pc, libgcc would read the instructions there, which may not exist. */
-static struct frame_rule read_rule(void *pc)
+bool frame_is_described(uintptr_t address)
+{
+	struct dwarf_bases bases;
+
+	return _Unwind_Find_FDE((void *)(address - 1), &bases);
+}
+
+/* A coroutine is often given a function to return to, which no call has left there. */
+static bool begins_function(uintptr_t address)
+{
+	struct dwarf_bases bases;
+
+	return _Unwind_Find_FDE((void *)address, &bases) && (uintptr_t)bases.function == address;
+}
+
+/* Without an entry for @address, libgcc would read the instructions there, which may not exist. */
+static struct frame_rule read_rule(uintptr_t address)
 {
 	struct frame_state state = {};
 	struct frame_rule rule = {};
-	struct dwarf_bases bases;
 
-	if (!_Unwind_Find_FDE(pc, &bases) || !__frame_state_for(pc, &state) ||
+	if (!frame_is_described(address) || begins_function(address) ||
+	    !__frame_state_for((void *)(address - 1), &state) ||
 	    (state.cfa_register != RSP && state.cfa_register != RBP) ||
 	    !is_words(state.cfa_offset, MAX_TOP) || state.how[RIP] != SAVED_AT_OFFSET ||
 	    state.offsets[RIP] != -WORD)
@@ -94,7 +106,7 @@ struct frame_rule frame_rule_at(uintptr_t address)
 
 	if (cached.high_bits == address >> RULE_BITS)
 		return (struct frame_rule){ cached.top, cached.from_rbp, cached.saved_rbp };
-	rule = read_rule((void *)(address - 1));
+	rule = read_rule(address);
 	cached = (union cached_rule){ .high_bits = address >> RULE_BITS,
 				      .top = rule.top,
 				      .from_rbp = rule.from_rbp,
@@ -104,20 +116,18 @@ struct frame_rule frame_rule_at(uintptr_t address)
 	return rule;
 }
 
-/* The kernel reads the new signal mask before it finds that there is no such way to set one. */
-bool frame_is_readable(const uintptr_t *word)
+/*
+ * The kernel reads the new signal mask before it finds that there is no such way to set one. Its
+ * answer is not kept, since a page of one coroutine's stack may become the guard of the next.
+ */
+bool frame_is_readable(const uintptr_t *word, const uintptr_t *known)
 {
-	uintptr_t page = (uintptr_t)word / PAGE_BYTES;
-	uintptr_t *known = &readable[hash_bits(page, __builtin_ctz(READABLE_PAGES))];
-
-	if (!page || (uintptr_t)word % WORD)
+	KEEP_ERRNO;
+	if ((uintptr_t)word < PAGE_BYTES || (uintptr_t)word % WORD)
 		return false;
-	if (load_acquire(known) == page)
-		return true;
-	if (syscall(SYS_rt_sigprocmask, -1, word, NULL, sizeof(*word)) != -1 || errno != EINVAL)
-		return false;
-	store_release(known, page);
-	return true;
+	return (uintptr_t)word / PAGE_BYTES == (uintptr_t)known / PAGE_BYTES ||
+	       (syscall(SYS_rt_sigprocmask, -1, word, NULL, sizeof(*word)) == -1 &&
+		errno == EINVAL);
 }
 
 void frames_forget(void)

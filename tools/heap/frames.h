@@ -14,8 +14,13 @@ struct frame_rule {
 
 /* For the frame that is about to be returned to at @address. */
 struct frame_rule frame_rule_at(uintptr_t address);
-/* Hand-written code can have a wrong rule, so no word of a new stack is read without asking. */
-bool frame_is_readable(const uintptr_t *word);
+/* Whether the tables know the code that would be returned to at @address. */
+bool frame_is_described(uintptr_t address);
+/*
+ * Hand-written code can have a wrong rule, so no word of a new stack is read without asking.
+ * @known is a word that has just been read.
+ */
+bool frame_is_readable(const uintptr_t *word, const uintptr_t *known);
 /* Call it when a library has been unloaded. */
 void frames_forget(void);
 

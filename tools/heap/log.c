@@ -78,6 +78,12 @@ COLD void log_lose(const void *freed)
 		exchange_if(&header()->lost_since, &never, heap_time());
 }
 
+__u64 log_position(const struct thread *thread)
+{
+	return (uintptr_t)thread->chunk + thread->used +
+	       load_acquire(&header()->lost) * GOLDEN_RATIO;
+}
+
 /* The lowest that is free, so that little memory is touched. Returns 0 if there is none. */
 static __u32 take_chunk(void)
 {

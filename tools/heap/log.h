@@ -45,6 +45,8 @@ int log_create(void);
 void log_lose(const void *freed);
 void log_long(struct thread *thread, enum heap_kind kind, const void *address, size_t size,
 	      __u32 site);
+/* It changes with each event that the thread logs or loses. */
+__u64 log_position(const struct thread *thread);
 bool log_has_room_for_site(struct thread *thread);
 void log_site(struct thread *thread, __u32 site, const struct heap_stack *description);
 

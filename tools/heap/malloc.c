@@ -2,13 +2,8 @@
 /* The allocator's entries in C: the standard ones, glibc's and jemalloc's. */
 #include <malloc.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "heap/calls.h"
-
-/* In the flags of jemalloc's calls. */
-#define MALLOCX_ALIGNMENT(flags) ((size_t)1 << ((unsigned int)(flags) % 64))
-#define MALLOCX_ZERO		 0x40
 
 static COLD void log_not_resized(struct thread *thread, const void *block)
 {
@@ -115,90 +110,52 @@ EXPORT void *pvalloc(size_t size)
 	return ALLOCATE(thread, NEXT(pvalloc)(size), (size + PAGE_BYTES - 1) & -PAGE_BYTES);
 }
 
-/*
- * Not every allocator has the rest. A program that asks whether one of them exists now finds ours,
- * so each must also work without the real one. It then makes the plain calls, which may be the
- * program's.
- */
-#define FREE_WITH(name, block, ...)                         \
-	do {                                                \
-		struct thread *thread = this_thread();      \
-		typeof(name) *next = NEXT_FOR_CALLER(name); \
-		if (!next) {                                \
-			free(block);                        \
-			break;                              \
-		}                                           \
-		log_free(thread, block, 0);                 \
-		next(block, __VA_ARGS__);                   \
-	} while (0)
-
 EXPORT void free_sized(void *block, size_t size)
 {
-	FREE_WITH(free_sized, block, size);
+	log_free(this_thread(), block, 0);
+	NEXT(free_sized)(block, size);
 }
 
 EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size)
 {
-	FREE_WITH(free_aligned_sized, block, alignment, size);
+	log_free(this_thread(), block, 0);
+	NEXT(free_aligned_sized)(block, alignment, size);
 }
 
 EXPORT void dallocx(void *block, int flags)
 {
-	FREE_WITH(dallocx, block, flags);
+	log_free(this_thread(), block, 0);
+	NEXT(dallocx)(block, flags);
 }
 
 EXPORT void sdallocx(void *block, size_t size, int flags)
 {
-	FREE_WITH(sdallocx, block, size, flags);
-}
-
-static void *plain_mallocx(size_t size, int flags)
-{
-	size_t alignment = MALLOCX_ALIGNMENT(flags);
-	void *block = alignment > sizeof(void *) ? memalign(alignment, size) : malloc(size);
-
-	return block && flags & MALLOCX_ZERO ? memset(block, 0, size) : block;
-}
-
-static void *plain_rallocx(void *old, size_t size, int flags)
-{
-	size_t kept = malloc_usable_size(old);
-	void *block = plain_mallocx(size, flags);
-
-	if (!block)
-		return NULL;
-	memcpy(block, old, kept < size ? kept : size);
-	free(old);
-	return block;
+	log_free(this_thread(), block, 0);
+	NEXT(sdallocx)(block, size, flags);
 }
 
 EXPORT void *mallocx(size_t size, int flags)
 {
 	struct thread *thread = this_thread();
-	typeof(mallocx) *next = NEXT_FOR_CALLER(mallocx) ?: plain_mallocx;
 
-	return ALLOCATE(thread, next(size, flags), size);
+	return ALLOCATE(thread, NEXT(mallocx)(size, flags), size);
 }
 
 EXPORT void *rallocx(void *old, size_t size, int flags)
 {
 	struct thread *thread = this_thread();
-	typeof(rallocx) *next = NEXT_FOR_CALLER(rallocx) ?: plain_rallocx;
 
-	return RESIZE(thread, next(old, size, flags), old, size);
+	return RESIZE(thread, NEXT(rallocx)(old, size, flags), old, size);
 }
 
 /* It resizes in place, and returns the size that the block has afterwards. */
 EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags)
 {
 	struct thread *thread = this_thread();
-	typeof(xallocx) *next = NEXT_FOR_CALLER(xallocx);
 	size_t usable;
 
-	if (!next)
-		return malloc_usable_size(block);
 	log_free(thread, block, HEAP_RESIZING);
-	usable = next(block, size, extra, flags);
+	usable = NEXT(xallocx)(block, size, extra, flags);
 	if (thread) {
 		expect_block(thread);
 		log_resized(thread, usable < size ? NULL : block, block,

@@ -4,30 +4,24 @@
  * malloc() and free(), or in the program's own operators, so they are only passed on. Those of
  * jemalloc and tcmalloc do the work themselves, and are logged here.
  */
-#include <malloc.h>
-#include <stdlib.h>
-
 #include "heap/calls.h"
-
-#define PLAIN_ALIGNMENT (2 * sizeof(void *))
 
 /*
  * Each operator has two parts, so that the usual one is a jump without a frame. The second is
- * jumped to as well, and so sees the program's return address.
+ * jumped to as well, and so sees the program's return address. It also takes a call that comes
+ * before the table of functions is filled in, since all then seem to be the allocator's.
  */
-#define IS_PASSED_ON(name) likely(NEXT(name) && !NEXT_IS_ALLOCATOR(name))
+#define IS_PASSED_ON(name) likely(!NEXT_IS_ALLOCATOR(name))
 
-/* No operator is missing unless the program asks first. The plain calls then stand in for it. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the lists come with their own. */
-#define DEFINE_NEW(name, parameters, arguments, alignment)                                \
+#define DEFINE_NEW(name, parameters, arguments)                                           \
 	EXPORT void *(name)parameters;                                                    \
 	static __attribute__((noinline)) void *other##name parameters                     \
 	{                                                                                 \
 		struct thread *thread = this_thread();                                    \
-		typeof(name) *next = NEXT_FOR_CALLER(name);                               \
 		if (!NEXT_IS_ALLOCATOR(name))                                             \
-			return next ? next arguments : memalign(alignment, size);         \
-		return ALLOCATE(thread, next arguments, size);                            \
+			return NEXT(name) arguments;                                      \
+		return ALLOCATE(thread, NEXT(name) arguments, size);                      \
 	}                                                                                 \
 	void *(name)parameters                                                            \
 	{                                                                                 \
@@ -39,13 +33,9 @@
 	static __attribute__((noinline)) void other##name parameters               \
 	{                                                                          \
 		struct thread *thread = this_thread();                             \
-		typeof(name) *next = NEXT_FOR_CALLER(name);                        \
 		if (NEXT_IS_ALLOCATOR(name))                                       \
 			log_free(thread, block, 0);                                \
-		if (next)                                                          \
-			next arguments;                                            \
-		else                                                               \
-			free(block);                                               \
+		NEXT(name) arguments;                                              \
 	}                                                                          \
 	void name parameters                                                       \
 	{                                                                          \
@@ -53,16 +43,16 @@
 	}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-DEFINE_NEW(_Znwm, (size_t size), (size), PLAIN_ALIGNMENT)
-DEFINE_NEW(_ZnwmRKSt9nothrow_t, (size_t size, void *tag), (size, tag), PLAIN_ALIGNMENT)
-DEFINE_NEW(_ZnwmSt11align_val_t, (size_t size, size_t align), (size, align), align)
+DEFINE_NEW(_Znwm, (size_t size), (size))
+DEFINE_NEW(_ZnwmRKSt9nothrow_t, (size_t size, void *tag), (size, tag))
+DEFINE_NEW(_ZnwmSt11align_val_t, (size_t size, size_t align), (size, align))
 DEFINE_NEW(_ZnwmSt11align_val_tRKSt9nothrow_t, (size_t size, size_t align, void *tag),
-	   (size, align, tag), align)
-DEFINE_NEW(_Znam, (size_t size), (size), PLAIN_ALIGNMENT)
-DEFINE_NEW(_ZnamRKSt9nothrow_t, (size_t size, void *tag), (size, tag), PLAIN_ALIGNMENT)
-DEFINE_NEW(_ZnamSt11align_val_t, (size_t size, size_t align), (size, align), align)
+	   (size, align, tag))
+DEFINE_NEW(_Znam, (size_t size), (size))
+DEFINE_NEW(_ZnamRKSt9nothrow_t, (size_t size, void *tag), (size, tag))
+DEFINE_NEW(_ZnamSt11align_val_t, (size_t size, size_t align), (size, align))
 DEFINE_NEW(_ZnamSt11align_val_tRKSt9nothrow_t, (size_t size, size_t align, void *tag),
-	   (size, align, tag), align)
+	   (size, align, tag))
 
 DEFINE_DELETE(_ZdlPv, (void *block), (block))
 DEFINE_DELETE(_ZdlPvm, (void *block, size_t size), (block, size))

@@ -8,17 +8,45 @@ static const char *const names[] = {
 #include "heap/functions.def"
 };
 
+static bool is_missing[NR_FUNCTIONS];
+
 /*
- * All are found at the first call. That comes before the first thread or plugin, as making either
- * allocates.
+ * A function that a library has from the start is the one that every caller would reach. Which
+ * function a plugin would reach otherwise depends on how it was loaded, and no call tells whose it
+ * is. So this library stops offering those, and ld.so binds them as it would have.
  */
-void next_find_all(void)
+static void withdraw_missing(void)
+{
+	static bool done;
+
+	if (done || !symbols_are_ready())
+		return;
+	for (size_t i = 0; i < NR_FUNCTIONS; i++)
+		is_missing[i] = symbol_withdraw_if_last(names[i]);
+	symbols_unbind_withdrawn();
+	done = true;
+}
+
+/* All are found at the first call. That comes before the first thread, as making one allocates. */
+static void find_all(void)
 {
 	static bool found;
 
 	if (load_acquire(&found))
 		return;
-	for (size_t i = 0; i < NR_FUNCTIONS; i++)
-		next_functions[i] = symbol_next(names[i]);
+	withdraw_missing();
+	for (size_t i = 0; i < NR_FUNCTIONS; i++) {
+		if (!is_missing[i])
+			next_functions[i] = symbol_next(names[i]);
+	}
 	store_release(&found, true);
 }
+
+/* ld.so calls this as it relocates the library, before any constructor can load a plugin. */
+static __attribute__((used)) typeof(find_all) *on_relocation(void)
+{
+	withdraw_missing();
+	return find_all;
+}
+
+void next_find_all(void) __attribute__((ifunc("on_relocation")));

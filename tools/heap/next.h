@@ -15,15 +15,11 @@ enum next_function {
 extern struct definition next_functions[NR_FUNCTIONS];
 #pragma GCC visibility pop
 
-/* Fills in the table, the first time. What is loaded later is for NEXT_FOR_CALLER(). */
+/* Fills in the table, the first time. */
 void next_find_all(void);
 
-/* For a function that the C library has. */
+/* If no library had the function at the start, this is NULL and nothing can reach ours. */
 #define NEXT(name) ((typeof(name) *)next_functions[NEXT_##name].function)
-
-/* For any other. It is NULL if there is none. */
-#define NEXT_FOR_CALLER(name) \
-	(NEXT(name) ?: (typeof(name) *)symbol_for_caller(#name, __builtin_return_address(0)))
 
 /* Whether the function comes with the allocator, and so need not call malloc() or free(). */
 #define NEXT_IS_ALLOCATOR(name) \

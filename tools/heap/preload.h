@@ -49,4 +49,9 @@ static inline size_t hash_bits(__u64 value, unsigned int bits)
 extern const char __ehdr_start[], __etext[];
 #pragma GCC visibility pop
 
+static inline bool is_own_code(uintptr_t address)
+{
+	return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)__etext;
+}
+
 #endif

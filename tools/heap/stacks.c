@@ -62,18 +62,19 @@ void stacks_forget(void)
 /* Finds the return address of the frame that is running at @address. */
 static bool unwind_frame(struct cursor *cursor, uintptr_t address, struct step *step)
 {
+	const uintptr_t *known = cursor->base + cursor->top - 1;
 	struct frame_rule rule = frame_rule_at(address);
 
 	if (!rule.top || (rule.from_rbp && (cursor->rbp == NO_REBASE ||
-					    !frame_is_readable(cursor->base + cursor->rbp))))
+					    !frame_is_readable(cursor->base + cursor->rbp, known))))
 		return false;
 	step->rebase = rule.from_rbp ? cursor->rbp : NO_REBASE;
 	if (rule.from_rbp)
-		*cursor = (struct cursor){ step_base(step, cursor->base), 0, NO_REBASE };
+		*cursor = (struct cursor){ step_base(step->rebase, cursor->base), 0, NO_REBASE };
 	cursor->top += rule.top;
 	step->offset = cursor->top - 1;
 	if (!cursor->base || rule.saved_rbp > rule.top ||
-	    !frame_is_readable(cursor->base + step->offset))
+	    !frame_is_readable(cursor->base + step->offset, known))
 		return false;
 	if (rule.saved_rbp)
 		cursor->rbp = cursor->top - rule.saved_rbp;
@@ -89,13 +90,17 @@ static void unwind(struct stack *stack, const uintptr_t *frame)
 	*step = (struct step){ frame[1], NO_REBASE, 1 };
 	while (++step < last && unwind_frame(&cursor, step[-1].address, step))
 		;
+	if (step - 1 > stack->steps && !frame_is_described(step[-1].address))
+		step[-1].rebase = DOUBTED(step[-1].rebase);
 	while (step <= last)
 		*step++ = (struct step){ .rebase = NO_STEP };
 }
 
-static bool is_ours(uintptr_t address)
+COLD const uintptr_t *step_doubted_base(const struct step *step, const uintptr_t *base)
 {
-	return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)__etext;
+	const uintptr_t *next = step_base(DOUBTED(step->rebase), base);
+
+	return next && frame_is_readable(next + step->offset, base + step[-1].offset) ? next : NULL;
 }
 
 static void describe(struct heap_stack *description, const struct stack *stack)
@@ -103,7 +108,7 @@ static void describe(struct heap_stack *description, const struct stack *stack)
 	__u64 *next = description->returns;
 
 	for (size_t i = 0; stack->steps[i].rebase != NO_STEP; i++) {
-		if (!is_ours(stack->steps[i].address))
+		if (!is_own_code(stack->steps[i].address))
 			*next++ = stack->steps[i].address;
 	}
 }

@@ -24,6 +24,12 @@
 #define NO_STEP		  (-2)
 #define MAX_FRAME_WORDS	  (1 << 20)
 
+/*
+ * A word that leads to no known code may lie past the end of a coroutine's stack, where the next
+ * such stack has a guard. This turns its step's rebase into a value below NO_STEP, and back.
+ */
+#define DOUBTED(rebase) (-4 - (rebase))
+
 /* Offsets are in words from a base, which begins as the frame pointer of the allocator's entry. */
 struct step {
 	uintptr_t address;
@@ -56,6 +62,8 @@ void stacks_after_fork(void);
 void stacks_forget(void);
 /* For stack_site(). */
 __u32 stack_search(struct thread *thread, const uintptr_t *frame);
+/* As step_base(), but also NULL if the step's word cannot be read. */
+const uintptr_t *step_doubted_base(const struct step *step, const uintptr_t *base);
 /* The site of the ranges that are given this label from this stack. */
 __u32 stack_with_label(struct thread *thread, __u32 site, const char *label);
 
@@ -65,13 +73,13 @@ static inline struct stack *stack_of(__u32 site)
 }
 
 /* Returns NULL if rbp is no frame pointer after all. */
-static inline const uintptr_t *step_base(const struct step *step, const uintptr_t *base)
+static inline const uintptr_t *step_base(__s32 rebase, const uintptr_t *base)
 {
 	const uintptr_t *next;
 
-	if (step->rebase == NO_REBASE)
+	if (rebase == NO_REBASE)
 		return base;
-	next = (const uintptr_t *)base[step->rebase];
+	next = (const uintptr_t *)base[rebase];
 	return (uintptr_t)next - (uintptr_t)base - 1 < MAX_FRAME_WORDS * sizeof(*base) ? next :
 											 NULL;
 }
@@ -86,7 +94,8 @@ static inline const struct step *steps_compare(const struct step *step, const ui
 		if (unlikely((++step)->rebase != NO_REBASE)) {
 			if (step->rebase == NO_STEP)
 				break;
-			*base = step_base(step, *base);
+			*base = step->rebase < NO_STEP ? step_doubted_base(step, *base) :
+							 step_base(step->rebase, *base);
 			if (unlikely(!*base))
 				return NULL;
 		}

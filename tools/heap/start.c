@@ -14,7 +14,7 @@
 
 static bool has_started; /* this process, or the one that it was forked from */
 static bool is_wanted;
-/* glibc runs the handlers of one fork at a time. */
+/* One fork is followed at a time. The child of any other that overlaps it inherits no blocks. */
 static struct {
 	__u64 token;
 	uintptr_t thread;
@@ -101,22 +101,32 @@ __attribute__((noinline)) struct thread *start_thread(void)
 	return load_acquire(&process.state) == LOG_OPEN ? log_find_thread(thread_pointer()) : NULL;
 }
 
+static void log_fork(struct thread *thread, enum heap_kind kind)
+{
+	if (!thread || !log_enter(thread, NULL))
+		return;
+	log_long(thread, kind, (const void *)forking.token, 0, HEAP_SITE_UNKNOWN);
+	log_leave(thread);
+}
+
 /* The recorder keeps the blocks that are live now, for the child that shows this token. */
 static void before_fork(void)
 {
 	struct thread *thread = this_thread();
+	uintptr_t nobody = 0;
 
-	if (!thread || !log_enter(thread, NULL))
+	if (!exchange_if(&forking.thread, &nobody, thread_pointer()))
 		return;
 	forking.token = heap_time() * GOLDEN_RATIO + thread_pointer();
-	forking.thread = thread_pointer();
-	log_long(thread, HEAP_FORK, (const void *)forking.token, 0, HEAP_SITE_UNKNOWN);
-	log_leave(thread);
+	log_fork(thread, HEAP_FORK);
 }
 
 static void after_fork(void)
 {
-	forking.thread = 0;
+	if (load_acquire(&forking.thread) != thread_pointer())
+		return;
+	log_fork(this_thread(), HEAP_FORKED);
+	store_release(&forking.thread, 0);
 }
 
 /* A child may use its parent's blocks and never allocate, so it does not wait for a first call. */
@@ -126,17 +136,23 @@ static __attribute__((constructor)) void start_library(void)
 		pthread_atfork(before_fork, after_fork, start_process);
 }
 
+/*
+ * ld.so frees its record of each library that it unloads, so a call without a free has unloaded
+ * none. dl_iterate_phdr() would tell exactly, but it waits for a lock that dlclose() may not need.
+ */
 EXPORT int dlclose(void *handle)
 {
-	__u64 unloaded = symbols_unloaded();
+	const struct thread *thread = this_thread();
+	__u64 before;
 	int result;
 
-	next_find_all();
+	if (!thread)
+		return NEXT(dlclose)(handle);
+	before = log_position(thread);
 	result = NEXT(dlclose)(handle);
-	if (symbols_unloaded() != unloaded) {
-		symbols_forget();
+	if (log_position(thread) != before || next_functions[NEXT_free].overridden ||
+	    load_acquire(&process.state) != LOG_OPEN)
 		stacks_forget();
-	}
 	return result;
 }
 

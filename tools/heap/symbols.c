@@ -2,9 +2,12 @@
 #include "heap/symbols.h"
 
 #include <link.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define VERSION_HIDDEN 0x8000
-#define CACHE_BITS     10
 
 struct tables {
 	const Elf64_Sym *symbols;
@@ -12,32 +15,8 @@ struct tables {
 	const Elf64_Half *versions;
 	const Elf64_Word *gnu_hash;
 	const Elf64_Word *hash;
+	const Elf64_Rela *relocations; /* but for those of calls */
 };
-
-struct search {
-	const char *name;
-	const void *caller;
-	bool past_us;
-	void *function;
-};
-
-/* Threads write these without a lock, so an entry counts only if its two words agree. */
-static struct cached {
-	uintptr_t check;
-	void *function;
-} cache[1 << CACHE_BITS];
-
-static bool object_holds(const struct dl_phdr_info *object, const void *address)
-{
-	for (size_t i = 0; i < object->dlpi_phnum; i++) {
-		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
-
-		if (segment->p_type == PT_LOAD &&
-		    (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-			return true;
-	}
-	return false;
-}
 
 /* ld.so relocates these entries only if the section is writable. */
 static const void *table_at(const struct link_map *object, const Elf64_Dyn *entry)
@@ -62,6 +41,8 @@ static struct tables tables_of(const struct link_map *object)
 			tables.gnu_hash = table_at(object, entry);
 		else if (entry->d_tag == DT_HASH)
 			tables.hash = table_at(object, entry);
+		else if (entry->d_tag == DT_RELA)
+			tables.relocations = table_at(object, entry);
 	}
 	return tables;
 }
@@ -113,15 +94,18 @@ static const Elf64_Sym *find_symbol(const struct tables *tables, const char *nam
 	return NULL;
 }
 
-static void *function_in(const struct link_map *object, const char *name)
+static const Elf64_Sym *symbol_in(const struct link_map *object, const char *name)
 {
 	struct tables tables = tables_of(object);
-	const Elf64_Sym *symbol = find_symbol(&tables, name);
-	void *function;
 
-	if (!symbol)
-		return NULL;
-	function = (void *)(object->l_addr + symbol->st_value);
+	return find_symbol(&tables, name);
+}
+
+static void *function_in(const struct link_map *object, const char *name)
+{
+	const Elf64_Sym *symbol = symbol_in(object, name);
+	void *function = (void *)(object->l_addr + symbol->st_value);
+
 	if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
 		return ((void *(*)(void))function)();
 	return function;
@@ -131,74 +115,98 @@ static void *function_in(const struct link_map *object, const char *name)
  * The list is read without its lock. dl_iterate_phdr() may be a sanitizer's, and crash if it is
  * called from the allocations that the sanitizer makes as it starts.
  */
-struct definition symbol_next(const char *name)
+static const struct link_map *own_object(void)
 {
 	const struct link_map *object = _r_debug.r_map;
-	struct definition found = {};
 
-	for (; object && object->l_ld != _DYNAMIC; object = object->l_next)
-		found.overridden |= !!function_in(object, name);
-	while (object && !found.function && (object = object->l_next))
-		found.function = function_in(object, name);
-	found.object = object;
+	while (object && object->l_ld != _DYNAMIC)
+		object = object->l_next;
+	return object;
+}
+
+/* Returns the first object after @object that has @name, or NULL. */
+static const struct link_map *next_with(const struct link_map *object, const char *name)
+{
+	do
+		object = object->l_next;
+	while (object && !symbol_in(object, name));
+	return object;
+}
+
+bool symbols_are_ready(void)
+{
+	return own_object();
+}
+
+struct definition symbol_next(const char *name)
+{
+	const struct link_map *own = own_object();
+	struct definition found = { .object = next_with(own, name) };
+
+	if (found.object)
+		found.function = function_in(found.object, name);
+	for (const struct link_map *object = own->l_prev; object; object = object->l_prev)
+		found.overridden |= !!symbol_in(object, name);
 	return found;
 }
 
-/*
- * A plugin that has an operator new of its own uses that one. The C++ runtime, which is told from
- * it by __cxa_throw(), uses the first that was loaded, as all others do.
- */
-static int search_object(struct dl_phdr_info *info, size_t size __attribute__((unused)),
-			 void *context)
+/* ld.so passes over a symbol that has no value. symbols.lds makes the table writable. */
+bool symbol_withdraw_if_last(const char *name)
 {
-	struct link_map object = { .l_addr = info->dlpi_addr };
-	struct search *search = context;
-	void *function;
+	const struct link_map *own = own_object();
 
-	for (size_t i = 0; i < info->dlpi_phnum; i++) {
-		if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
-			object.l_ld = (Elf64_Dyn *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+	if (next_with(own, name))
+		return false;
+	((Elf64_Sym *)symbol_in(own, name))->st_value = 0;
+	return true;
+}
+
+/* The kernel's attempt to store the signal mask tells whether ld.so has protected the page. */
+static void overwrite(uintptr_t *word, uintptr_t value)
+{
+	bool is_protected = syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, word, sizeof(*word));
+	uintptr_t page = (uintptr_t)word & -PAGE_BYTES;
+
+	if (is_protected && syscall(SYS_mprotect, page, PAGE_BYTES, PROT_READ | PROT_WRITE))
+		return;
+	*word = value;
+	if (is_protected)
+		syscall(SYS_mprotect, page, PAGE_BYTES, PROT_READ);
+}
+
+static void unbind(const struct link_map *object, const struct tables *tables,
+		   const Elf64_Rela *reference)
+{
+	const Elf64_Sym *symbol = &tables->symbols[ELF64_R_SYM(reference->r_info)];
+	uintptr_t *word = (uintptr_t *)(object->l_addr + reference->r_offset);
+
+	if (symbol->st_shndx != SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) != STB_WEAK ||
+	    !is_own_code(*word))
+		return;
+	symbol = symbol_in(own_object(), tables->strings + symbol->st_name);
+	if (symbol && !symbol->st_value)
+		overwrite(word, 0);
+}
+
+static __u64 value_of(const struct link_map *object, Elf64_Sxword tag)
+{
+	for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+		if (entry->d_tag == tag)
+			return entry->d_un.d_val;
 	}
-	function = search->past_us ? function_in(&object, search->name) : NULL;
-	search->past_us |= object.l_ld == _DYNAMIC;
-	if (function && (!search->function || (object_holds(info, search->caller) &&
-					       !function_in(&object, "__cxa_throw"))))
-		search->function = function;
 	return 0;
 }
 
-void *symbol_for_caller(const char *name, const void *caller)
+/* The first of a library's relocations have no symbol. They are most of them. */
+void symbols_unbind_withdrawn(void)
 {
-	uintptr_t key = (uintptr_t)caller * GOLDEN_RATIO + (uintptr_t)name;
-	struct cached *cached = &cache[hash_bits(key, CACHE_BITS)];
-	void *function = load_acquire(&cached->function);
-	struct search search = { name, caller };
+	for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
+		struct tables tables = tables_of(object);
+		size_t count = value_of(object, DT_RELASZ) / sizeof(Elf64_Rela);
 
-	if (load_acquire(&cached->check) == (key ^ (uintptr_t)function))
-		return function;
-	dl_iterate_phdr(search_object, &search);
-	store_release(&cached->function, search.function);
-	store_release(&cached->check, key ^ (uintptr_t)search.function);
-	return search.function;
-}
-
-static int read_unloaded(struct dl_phdr_info *object, size_t size __attribute__((unused)),
-			 void *count)
-{
-	*(__u64 *)count = object->dlpi_subs;
-	return 1;
-}
-
-__u64 symbols_unloaded(void)
-{
-	__u64 count = 0;
-
-	dl_iterate_phdr(read_unloaded, &count);
-	return count;
-}
-
-void symbols_forget(void)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(cache); i++)
-		store_release(&cache[i].check, 0);
+		if (!tables.symbols || !tables.relocations)
+			continue;
+		for (size_t i = value_of(object, DT_RELACOUNT); i < count; i++)
+			unbind(object, &tables, &tables.relocations[i]);
+	}
 }

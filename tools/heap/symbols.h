@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Finds the functions that this library stands in front of. dlsym() cannot: it allocates when a
- * symbol is missing, resets what dlerror() would say, and does not see into plugins.
+ * symbol is missing, and resets what dlerror() would say. There must be only one thread.
  */
 #ifndef ADDRTRACE_SYMBOLS_H
 #define ADDRTRACE_SYMBOLS_H
@@ -14,15 +14,15 @@ struct definition {
 	bool overridden; /* the program has one of its own, which comes before ours */
 };
 
-/* The first in the libraries that were loaded after this one. There must be only one thread. */
+/* False while a program that refers to _r_debug has yet to get its copy. The rest need true. */
+bool symbols_are_ready(void);
+
+/* The first in the libraries that were loaded after this one. */
 struct definition symbol_next(const char *name);
 
-/* What @caller would have called, if no library had @name at the start. It may be NULL. */
-void *symbol_for_caller(const char *name, const void *caller);
-
-/* How many libraries have been unloaded so far. */
-__u64 symbols_unloaded(void);
-/* Call it when that number has changed. */
-void symbols_forget(void);
+/* If no later library has @name, hides this library's from all further lookups and returns true. */
+bool symbol_withdraw_if_last(const char *name);
+/* Makes null again the weak references that have found such a function already. */
+void symbols_unbind_withdrawn(void);
 
 #endif

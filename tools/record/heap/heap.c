@@ -34,10 +34,27 @@ struct heap *heap_fork(struct heap *heap)
 	ranges_copy(&copy->named, &heap->named);
 	stacks_copy(&copy->stacks, &heap->stacks);
 	copy->time = heap->time;
-	copy->incomplete_from = heap->incomplete_from <= heap->time ? 0 : G_MAXUINT64;
-	if (heap->doubted && !copy->incomplete_from)
-		forget_doubted(copy, heap->doubted);
+	copy->incomplete_from = G_MAXUINT64;
+	heap_inherit_losses(copy, heap);
 	return copy;
+}
+
+void heap_inherit_losses(struct heap *copy, const struct heap *heap)
+{
+	if (heap->incomplete_from > heap->time)
+		return;
+	copy->incomplete_from = 0;
+	if (heap->doubted)
+		forget_doubted(copy, heap->doubted);
+}
+
+void heap_blur(struct heap *heap, struct block block, __u64 time)
+{
+	if (!block.site)
+		return;
+	heap_release(heap, block.start, time);
+	block.site = HEAP_SITE_UNKNOWN;
+	blocks_add(heap->blocks, block, time);
 }
 
 void heap_free(struct heap *heap)

@@ -20,6 +20,10 @@ struct heap {
 
 struct heap *heap_new(struct allowance *allowance);
 struct heap *heap_fork(struct heap *heap);
+/* Makes a fork's @copy doubt what @heap has lost by now. */
+void heap_inherit_losses(struct heap *copy, const struct heap *heap);
+/* The block may or may not be there, so its addresses get no name. */
+void heap_blur(struct heap *heap, struct block block, __u64 time);
 void heap_free(struct heap *heap);
 
 /* Events were lost between two times. @frees has HEAP_LOST_BITS. */

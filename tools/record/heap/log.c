@@ -36,6 +36,7 @@ struct log {
 	__u32 nr_passed; /* chunks, since the latest refresh */
 	__u64 count;
 	__u64 lost;
+	__u64 fork; /* the token of the one that is under way, or 0 */
 	GArray *cursors;
 	GPtrArray *waiting; /* the cursors that have an event, as a heap with the earliest first */
 };
@@ -64,8 +65,17 @@ struct log *log_open(int fd, __u32 pid, struct log_context *context)
 	return g_memdup2(&log, sizeof(log));
 }
 
+/* The heap of the child that is being forked, unless there is none or it has been claimed. */
+static struct heap *unborn(const struct log *log)
+{
+	return log->fork ? g_hash_table_lookup(log->context->forks, GSIZE_TO_POINTER(log->fork)) :
+			   NULL;
+}
+
 void log_close(struct log *log)
 {
+	if (unborn(log))
+		heap_abandon(unborn(log));
 	log->context->allowance.left += (__u64)log->nr_touched * HEAP_CHUNK_SIZE;
 	__atomic_store_n(&log->header->closed, 1, __ATOMIC_RELEASE);
 	munmap(log->header, HEAP_LOG_SIZE);
@@ -207,23 +217,62 @@ static void take_bytes(struct log *log, struct cursor *cursor, void *copy, size_
 	cursor->next += events;
 }
 
-static void keep_for_child(struct log *log, struct heap *heap, __u64 token, __u64 time)
+static void end_fork(struct log *log, struct heap *heap, __u64 time)
+{
+	heap->time = MAX(heap->time, time);
+	if (unborn(log))
+		heap_inherit_losses(unborn(log), heap);
+	log->fork = 0;
+}
+
+static void begin_fork(struct log *log, struct heap *heap, __u64 token, __u64 time)
 {
 	GHashTable *forks = log->context->forks;
 
-	heap->time = MAX(heap->time, time);
+	end_fork(log, heap, time);
+	log->fork = token;
 	if (g_hash_table_size(forks) < MAX_FORKS)
 		g_hash_table_insert(forks, GSIZE_TO_POINTER(token), heap_fork(heap));
+}
+
+/* What changes while a fork is under way may or may not have reached the child. */
+static void blur_block(const struct log *log, struct block block, __u64 time)
+{
+	if (unborn(log))
+		heap_blur(unborn(log), block, time);
+}
+
+static void blur_range(const struct log *log, struct block range, __u64 time)
+{
+	range.site = HEAP_SITE_UNKNOWN;
+	if (unborn(log))
+		ranges_add(&unborn(log)->named, range, time);
+}
+
+static void allocate(const struct log *log, struct heap *heap, struct block block, __u64 time)
+{
+	heap_allocate(heap, block.start, block.size, block.site, time);
+	blur_block(log, block, time);
+}
+
+static struct block release(const struct log *log, struct heap *heap, __u64 start, __u64 time)
+{
+	struct block block = heap_release(heap, start, time);
+
+	blur_block(log, block, time);
+	return block;
 }
 
 static void describe_site(struct log *log, struct cursor *cursor, struct heap *heap, __u64 site,
 			  __u64 time)
 {
+	__u64 ns = tsc_ns(&log->context->tsc, time);
 	struct heap_stack description = {};
 
 	take_bytes(log, cursor, &description, sizeof(description));
-	stacks_describe(&heap->stacks, site, &description, log->pid,
-			tsc_ns(&log->context->tsc, time));
+	stacks_describe(&heap->stacks, site, &description, log->pid, ns);
+	if (unborn(log))
+		stacks_describe(&unborn(log)->stacks, site, &description, log->pid, ns);
 }
 
 static void read_long_event(struct log *log, struct cursor *cursor, struct heap *heap, __u64 time)
@@ -235,24 +284,31 @@ static void read_long_event(struct log *log, struct cursor *cursor, struct heap 
 	block = (struct block){ event.address, event.size, MAX(event.site & SITE_MASK, 1) };
 	switch (event.head.address_size) {
 	case HEAP_ALLOCATE:
-		heap_allocate(heap, block.start, block.size, block.site, time);
+		allocate(log, heap, block, time);
 		break;
 	case HEAP_FREE:
-		cursor->resized = heap_release(heap, block.start, time);
+		cursor->resized = release(log, heap, block.start, time);
 		break;
 	case HEAP_NOT_RESIZED:
-		if (cursor->resized.site && cursor->resized.start == block.start)
+		if (cursor->resized.site && cursor->resized.start == block.start) {
 			blocks_add(heap->blocks, cursor->resized, time);
+			blur_block(log, cursor->resized, time);
+		}
 		break;
 	case HEAP_NAME:
 		ranges_add(&heap->named, block, time);
 		stacks_count(&heap->stacks, block.site, block.size);
+		blur_range(log, block, time);
 		break;
 	case HEAP_UNNAME:
 		ranges_remove_overlaps(&heap->named, block, time);
+		blur_range(log, block, time);
 		break;
 	case HEAP_FORK:
-		keep_for_child(log, heap, event.address, time);
+		begin_fork(log, heap, event.address, time);
+		return;
+	case HEAP_FORKED:
+		end_fork(log, heap, time);
 		return;
 	case HEAP_SITE:
 		describe_site(log, cursor, heap, event.site, time);
@@ -264,16 +320,18 @@ static void read_long_event(struct log *log, struct cursor *cursor, struct heap 
 	log->count++;
 }
 
-static void apply(struct cursor *cursor, struct heap *heap, struct heap_event event)
+static void apply(const struct log *log, struct cursor *cursor, struct heap *heap,
+		  struct heap_event event)
 {
-	__u64 start = event.address_size >> HEAP_SIZE_BITS, size = event.address_size & SIZE_MASK;
+	struct block block = { event.address_size >> HEAP_SIZE_BITS, event.address_size & SIZE_MASK,
+			       event.time_site & SITE_MASK };
 
-	if ((event.time_site & SITE_MASK) != HEAP_SITE_FREE)
-		heap_allocate(heap, start, size, event.time_site & SITE_MASK, cursor->time);
-	else if (size == HEAP_RESIZING)
-		cursor->resized = heap_release(heap, start, cursor->time);
+	if (block.site != HEAP_SITE_FREE)
+		allocate(log, heap, block, cursor->time);
+	else if (block.size == HEAP_RESIZING)
+		cursor->resized = release(log, heap, block.start, cursor->time);
 	else
-		heap_release(heap, start, cursor->time);
+		release(log, heap, block.start, cursor->time);
 }
 
 /*
@@ -316,7 +374,7 @@ static void read_events(struct log *log, struct cursor *cursor, struct heap *hea
 	const struct heap_event *first = events + cursor->next, *next = first;
 	struct heap_event event;
 
-	if (!heap->named.count)
+	if (!heap->named.count && !log->fork)
 		next = apply_usual(heap, first, events + cursor->used, until);
 	if (next == first) {
 		event.time_site = read_once(&first->time_site);
@@ -325,7 +383,7 @@ static void read_events(struct log *log, struct cursor *cursor, struct heap *hea
 			return;
 		}
 		event.address_size = read_once(&next++->address_size);
-		apply(cursor, heap, event);
+		apply(log, cursor, heap, event);
 	}
 	cursor->next += next - first;
 	log->count += next - first;
@@ -351,5 +409,9 @@ bool log_read(struct log *log, struct heap *heap, __u64 time)
 	}
 	log->context->logged += log->count - count;
 	heap->time = MAX(heap->time, time);
+	if (unborn(log))
+		heap_inherit_losses(unborn(log), heap);
+	else
+		log->fork = 0;
 	return !log->broken && log->nr_passed <= 2 * HEAP_NR_CHUNKS;
 }

@@ -40,16 +40,18 @@ void stacks_copy(struct stacks *copy, const struct stacks *stacks)
 	}
 }
 
+static void drop_stack(const struct stacks *stacks, struct stack *stack)
+{
+	if (!stack || --stack->users)
+		return;
+	stacks->allowance->left += sizeof(*stack);
+	g_free(stack);
+}
+
 void stacks_clear(struct stacks *stacks)
 {
-	for (__u32 i = 0; i < stacks->count; i++) {
-		struct stack *stack = stacks->uses[i].stack;
-
-		if (!stack || --stack->users)
-			continue;
-		stacks->allowance->left += sizeof(*stack);
-		g_free(stack);
-	}
+	for (__u32 i = 0; i < stacks->count; i++)
+		drop_stack(stacks, stacks->uses[i].stack);
 	stacks->allowance->left += stacks->count * sizeof(*stacks->uses);
 	g_free(stacks->uses);
 }
@@ -63,8 +65,8 @@ void stacks_describe(struct stacks *stacks, __u64 number, const struct heap_stac
 		return;
 	if (number >= stacks->count)
 		grow(stacks, CLAMP(number + number / 2, FIRST_COUNT, HEAP_SITE_LONG));
-	if (stacks->uses[number].stack)
-		return;
+	/* A child may give a number again that its parent gave just after the fork. */
+	drop_stack(stacks, stacks->uses[number].stack);
 	stack.description.label[HEAP_LABEL_SIZE - 1] = 0;
 	stacks->uses[number].stack = g_memdup2(&stack, sizeof(stack));
 	stacks->allowance->left -= sizeof(stack);
