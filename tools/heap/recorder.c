@@ -4,20 +4,15 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "heap/seccomp.h"
+
 /* A copy, since the program may clear its environment and then fork. */
 static struct heap_invitation invitation;
-
-/* A seccomp filter that the recorder does not have too may kill a process for opening a socket. */
-static bool is_confined(void)
-{
-	return syscall(SYS_prctl, PR_GET_SECCOMP, 0L, 0L, 0L, 0L) > invitation.seccomp - '0';
-}
 
 bool recorder_is_known(void)
 {
@@ -28,7 +23,7 @@ bool recorder_is_known(void)
 			return false;
 		invitation = *(const struct heap_invitation *)text;
 	}
-	return !is_confined();
+	return !seccomp_is_stricter(&invitation);
 }
 
 /* Returns a socket, or a negative errno. */
@@ -75,7 +70,7 @@ bool recorder_greet(struct heap_hello *hello, int log)
 
 bool recorder_has_ended(void)
 {
-	int fd = is_confined() ? -EPERM : connect_to_recorder();
+	int fd = seccomp_is_stricter(&invitation) ? -EPERM : connect_to_recorder();
 
 	if (fd >= 0)
 		syscall(SYS_close, fd);

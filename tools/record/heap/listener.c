@@ -9,6 +9,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/sysfs.h"
+
 #define NAME_PREFIX "addrtrace-heap-"
 /* Anybody can connect, so neither the time nor the descriptors that they take are unbounded. */
 #define BACKLOG	   4096
@@ -23,12 +25,22 @@ static bool fill_with_letters(char *text, size_t size)
 	return true;
 }
 
+static char count_filters(void)
+{
+	g_autofree char *status = file_text(HEAP_STATUS_FILE);
+	const char *line = strstr(status, HEAP_FILTERS_LINE);
+	__u64 count = line ? g_ascii_strtoull(line + strlen(HEAP_FILTERS_LINE), NULL, 10) : 0;
+
+	return '0' + MIN(count, '~' - '0');
+}
+
 static bool make_invitation(struct heap_invitation *invitation)
 {
 	const size_t prefix = strlen(NAME_PREFIX);
 	int seccomp = prctl(PR_GET_SECCOMP);
 
-	*invitation = (struct heap_invitation){ NAME_PREFIX, .seccomp = '0' + MAX(seccomp, 0) };
+	*invitation = (struct heap_invitation){ NAME_PREFIX, .seccomp = '0' + MAX(seccomp, 0),
+						.filters = count_filters() };
 	return fill_with_letters(invitation->socket + prefix,
 				 sizeof(invitation->socket) - prefix) &&
 	       fill_with_letters(invitation->secret, sizeof(invitation->secret));
