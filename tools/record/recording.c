@@ -300,8 +300,11 @@ static void *close_trace(void *context)
 
 	outcome->sideband_lost = addrtrace_watcher_stop(recording->watcher);
 	err = drain_finish(recording->drain, &outcome->coverage, failure);
-	if (recording->join)
+	if (recording->join) {
+		recording->request->keep.rights.lower();
 		join_finish(recording->join, &outcome->heap);
+		recording->request->keep.rights.restore();
+	}
 	if (recording->kernel)
 		kernel_names_finish(recording->kernel, &outcome->no_kernel_names);
 	keeper_end_trace(recording->keeper);

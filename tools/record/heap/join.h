@@ -45,7 +45,10 @@ int join_interval_ms(const struct join *join);
  * @read_at, on the records' clock. If that is G_MAXUINT64, all records and sideband have come.
  */
 int join_release(struct join *join, __u64 read_at, addrtrace_consumer *consume, void *context);
-/* Writes the sites' totals and the books, and frees the join. If it was never used, pass NULL. */
+/*
+ * Writes the sites' totals and the books, and frees the join. If it was never used, pass NULL.
+ * Otherwise call it with the caller's rights, since it may open a program's file.
+ */
 void join_finish(struct join *join, struct join_outcome *outcome);
 
 #endif

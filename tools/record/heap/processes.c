@@ -111,8 +111,7 @@ static void add_process(void *context, __u32 pid, const struct heap_hello *hello
 	watch_exit(processes, process);
 	insert_in_order(processes->all, process);
 	g_hash_table_insert(processes->by_pid, GUINT_TO_POINTER(pid), process);
-	if (!process->fork)
-		unlogged_explain(&processes->unlogged, pid, HEAP_NO_OBSTACLE);
+	unlogged_explain(&processes->unlogged, pid, HEAP_NO_OBSTACLE);
 }
 
 static void abandon(struct processes *processes, struct process *process)
@@ -156,12 +155,16 @@ void processes_note(struct processes *processes, const struct addrtrace_sideband
 		    bool expects_log)
 {
 	const struct process *latest = latest_of(processes, entry->pid);
+	bool is_fork = entry->type == ADDRTRACE_SIDEBAND_FORK && entry->pid != entry->parent_pid;
+	bool has_log = latest && latest->began > entry->time;
 
-	if (entry->type == ADDRTRACE_SIDEBAND_EXEC ||
-	    (entry->type == ADDRTRACE_SIDEBAND_FORK && entry->pid != entry->parent_pid))
+	if (entry->type == ADDRTRACE_SIDEBAND_EXEC || is_fork)
 		end_at(processes, entry->pid, entry->time);
 	if (entry->type == ADDRTRACE_SIDEBAND_EXEC && expects_log)
-		unlogged_exec(&processes->unlogged, entry, latest && latest->began > entry->time);
+		unlogged_exec(&processes->unlogged, entry, has_log);
+	else if (is_fork && expects_log &&
+		 processes_find(processes, entry->parent_pid, entry->time))
+		unlogged_fork(&processes->unlogged, entry, has_log);
 	else if (entry->type == ADDRTRACE_SIDEBAND_MMAP)
 		unlogged_locate(&processes->unlogged, entry);
 }

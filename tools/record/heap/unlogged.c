@@ -15,10 +15,11 @@
 #define MAX_SEGMENTS 64
 
 struct program {
-	__u64 time; /* of its exec, or 0 if that is not known yet */
+	__u64 time; /* of its exec or fork, or 0 if that is not known yet */
 	char *name;
 	char *path;
 	bool has_log;
+	bool is_fork; /* it has the name of its parent */
 	enum heap_obstacle obstacle;
 };
 
@@ -57,10 +58,26 @@ void unlogged_exec(struct unlogged *unlogged, const struct addrtrace_sideband *e
 	if (!program)
 		return;
 	program->time = entry->time;
+	program->is_fork = false;
 	program->has_log = has_log && !program->obstacle;
 	g_free(program->name);
 	program->name = text_printable(entry->name);
 	g_clear_pointer(&program->path, g_free);
+}
+
+/* Entries of different CPUs come in any order, so the child's exec may be known already. */
+void unlogged_fork(struct unlogged *unlogged, const struct addrtrace_sideband *entry, bool has_log)
+{
+	const struct program *parent = find(unlogged, entry->parent_pid);
+	struct program *program = find_or_add(unlogged, entry->pid);
+
+	if (!program || program->time > entry->time)
+		return;
+	program->time = entry->time;
+	program->is_fork = true;
+	program->has_log = has_log && !program->obstacle;
+	g_free(program->name);
+	program->name = parent ? g_strdup(parent->name) : NULL;
 }
 
 void unlogged_locate(struct unlogged *unlogged, const struct addrtrace_sideband *entry)
@@ -146,6 +163,9 @@ static const char *cause_of(const struct program *program)
 	case HEAP_NO_MEMORY:
 		return "its log could not be set up; allow more memory and descriptors";
 	default:
+		if (program->is_fork)
+			return "it did not reach the recorder; fork it outside any sandbox, "
+			       "with two descriptors to spare";
 		return (program->path ? cause_in_file(program->path) : NULL) ?:
 			       "it did not reach the recorder; run it outside any sandbox, "
 			       "and let it keep LD_PRELOAD and " HEAP_VARIABLE;
@@ -171,6 +191,7 @@ char *unlogged_finish(struct unlogged *unlogged)
 	if (!first)
 		return NULL;
 	others = count > 1 ? g_strdup_printf(" (or for %zu more)", count - 1) : g_strdup("");
-	return g_strdup_printf("no allocation sites for %s%s: %s", first->name ?: "a process",
+	return g_strdup_printf("no allocation sites for %s%s%s: %s",
+			       first->is_fork ? "a child of " : "", first->name ?: "a process",
 			       others, cause_of(first));
 }
