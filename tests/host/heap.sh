@@ -13,7 +13,7 @@ export MOCK_SAMPLES=$SCRATCH/samples
 record() {
 	local status=0
 
-	mock-addrtrace record --heap --no-store -q -o trace "$@" 2>said || status=$?
+	${RECORDER_IN-} mock-addrtrace record --heap --no-store -q -o trace "$@" 2>said || status=$?
 	sed -i '/cannot follow munmap/d; /nothing was sampled/d' said
 	return $status
 }
@@ -39,6 +39,11 @@ check_line() {
 		"$(wc -l <said) $(grep -cE "^addrtrace: no allocation sites.*$2" said)"
 }
 
+# check_unharmed NAME COMMAND...: it succeeds, and nothing is said.
+check_unharmed() {
+	check_equal "$1" "status 0" "$(record -- "${@:2}"; echo "status $?$(<said)")"
+}
+
 info() {
 	addrtrace info --json trace | jq -r "$1"
 }
@@ -54,6 +59,9 @@ cc "${FLAGS[@]}" -O0 -fno-pie -no-pie -o unoptimised "$FIXTURES/allocations.c" |
 cc "${FLAGS[@]}" -O0 -static -o static "$FIXTURES/allocations.c" || exit
 c++ "${FLAGS[@]}" -O1 -fPIC -c -o operators.o "$FIXTURES/operators.cc" || exit
 c++ -o operators operators.o && c++ -shared -o operators.so operators.o || exit
+cc "${FLAGS[@]}" -O2 -DIS_LIBRARY -fPIC -shared -o allocations.so "$FIXTURES/allocations.c" || exit
+cc -o from-library ./allocations.so || exit
+cc "${FLAGS[@]}" -O2 -o hazards "$FIXTURES/hazards.c" || exit
 cc -o player "$FIXTURES/player.c" || exit
 
 for allocator in glibc jemalloc.so.2 tcmalloc_minimal.so.4; do
@@ -69,6 +77,11 @@ for allocator in glibc jemalloc.so.2 tcmalloc_minimal.so.4; do
 	unset LD_PRELOAD
 done
 
+c++ -o linked operators.o "$LIBRARIES/libtcmalloc_minimal.so.4" || exit
+LD_PRELOAD=$LIBRARIES/libjemalloc.so.2 check_named "a library's calls to jemalloc" 285 \
+	./from-library calls
+check_named "the operators of a child that is linked with tcmalloc" 40 sh -c './linked; exit'
+check_named "a library finds that jemalloc's calls are missing" 285 ./from-library calls
 check_named "a site reaches past ten frames of changing sizes" 1200 ./allocations stacks
 check_named "also with frame pointers" 1200 ./unoptimised stacks
 check_named "and on a stack of the program's own" 1200 ./allocations fiber
@@ -80,6 +93,8 @@ check_named "an exec ends the blocks" 3 ./allocations execs ./allocations
 check_named "also if the next program has no log" 3 ./allocations execs ./static
 check_equal "the child of a bare fork has only its own blocks" "4 0 3" \
 	"$(verdict -- ./allocations raw-fork)"
+check_equal "a block that changes during a fork has no name in the child" "5 0 2" \
+	"$(verdict -- ./allocations changing-fork)"
 
 check_named "the library's own samples are left out" 2 ./allocations own-samples
 check_equal "and are booked as filtered" "3 2 1" "$(info '"\(.taken) \(.written) \(.filtered)"')"
@@ -122,6 +137,28 @@ check_equal "blocks, descriptors and errno are as without the recorder" "$(./all
 	"$(record -- ./allocations traces)"
 check_equal "and nothing is said" "" "$(<said)"
 
+# Apart from its operators, the plugin's delete is a jump, and so returns straight to the host.
+c++ -O2 -fPIC -c -x c++ -o pool.o - <<<'static long pool[8];
+	void *operator new(unsigned long) { return pool + 3; }
+	void operator delete(void *, unsigned long) noexcept {}' || exit
+c++ -O2 -fPIC -shared -o private.so pool.o -x c++ - <<<'
+	extern "C" int *make(int value) { return new int(value); }
+	extern "C" void drop(int *block) { delete block; }' || exit
+check_unharmed "a plugin keeps its own operators" ./hazards private-operators ./private.so
+cc "${FLAGS[@]}" -O2 -fno-pie -no-pie -o debugger "$FIXTURES/hazards.c" -x c - <<<'
+	extern int _r_debug; int version(void) { return _r_debug; }' || exit
+check_unharmed "also if the host has a copy of ld.so's list" ./debugger private-operators ./private.so
+check_unharmed "neither they nor dlclose wait for the loader" ./hazards busy-loader ./private.so
+check_unharmed "a coroutine's stack may end in a planted address" ./hazards planted-return
+check_unharmed "or in a frame that claims to have a caller" ./hazards endless-frames
+check_unharmed "children that log or exec are not remarked on" bash -c '(:); /bin/true; exit'
+check_line "a child without descriptors" 'a child of hazards: it did not reach' ./hazards no-descriptors
+check_line "a child under a filter" 'a child of hazards: it did not reach' ./hazards confined
+RECORDER_IN='./hazards container' check_line "one under a filter beyond the recorder's" \
+	'a child of hazards: it did not reach' ./hazards confined
+RECORDER_IN='./hazards container' check_named "the recorder's own filter is no obstacle" 45 \
+	./allocations forks
+
 small small-static -static && small narrow -m32 && small set-id && chmod u+s set-id || exit
 small address -fsanitize=address && small thread -fsanitize=thread || exit
 cc -w -x c -o own-malloc - <<<'static char memory[1 << 20], *next = memory;
@@ -153,6 +190,12 @@ if [ "$(id -u)" -eq 0 ]; then
 		"$(record -- unshare -pfT --monotonic 1000 ./allocations busy 5000 && info '.heap.logged > 10000')"
 	record --user nobody -- ./set-id >/dev/null
 	check_equal "a set-user-id program has no sites" "1 1" "$(wc -l <said) $(grep -c set-user-id said)"
+	mkdir -m 777 open
+	SUDO_UID=$(id -u nobody) SUDO_GID=$(id -g nobody) mock-addrtrace record --heap --no-store -q \
+		-o open/trace -- sh -c 'cp small-static open && open/small-static; chmod 0 open/small-static' \
+		>/dev/null 2>said
+	check "under sudo, a program's file is read with the caller's rights" \
+		grep 'small-static: it did not reach' said
 	chmod 700 installed/lib
 	record --user nobody -- /bin/true
 	check_equal "nor one that cannot read the library" "1 1" "$(wc -l <said) $(grep -c 'cannot read' said)"
