@@ -9,7 +9,6 @@
 #include <pty.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -27,25 +26,20 @@
 #include "cli/commands.h"
 #include "cli/descriptors.h"
 
+#include "../support/mock-session.h"
+
 #define PATIENCE_MS	 20000
 #define SAMPLES_PER_READ 2000
 #define READ_INTERVAL_US 20000
 
 /* What happens, in the recorder's process, as its session starts. Returns 0 or -errno. */
 static int (*at_start)(void);
-static struct addrtrace_status status;
-static atomic_bool stopped;
 
 int addrtrace_session_open(struct addrtrace_session **session, unsigned int flags G_GNUC_UNUSED,
 			   struct addrtrace_error *error G_GNUC_UNUSED)
 {
 	*session = NULL;
 	return open("/dev/null", O_RDONLY | O_CLOEXEC) < 0 ? -errno : 0;
-}
-
-void addrtrace_session_close(struct addrtrace_session *session G_GNUC_UNUSED)
-{
-	stopped = true;
 }
 
 int addrtrace_session_start(struct addrtrace_session *session G_GNUC_UNUSED,
@@ -59,37 +53,8 @@ int addrtrace_session_start(struct addrtrace_session *session G_GNUC_UNUSED,
 	return err ? addrtrace_fail(error, -err, "refused: %m") : 0;
 }
 
-int addrtrace_session_status(struct addrtrace_session *session G_GNUC_UNUSED,
-			     struct addrtrace_status *result,
-			     struct addrtrace_error *error G_GNUC_UNUSED)
-{
-	*result = status;
-	return 0;
-}
-
-int addrtrace_session_stop(struct addrtrace_session *session G_GNUC_UNUSED,
-			   struct addrtrace_error *error G_GNUC_UNUSED)
-{
-	stopped = true;
-	return 0;
-}
-
 int addrtrace_session_resume(struct addrtrace_session *session G_GNUC_UNUSED,
 			     struct addrtrace_error *error G_GNUC_UNUSED)
-{
-	return -EOPNOTSUPP;
-}
-
-int addrtrace_session_cpus(struct addrtrace_session *session G_GNUC_UNUSED,
-			   struct addrtrace_cpu_status **cpus G_GNUC_UNUSED,
-			   size_t *count G_GNUC_UNUSED, struct addrtrace_error *error G_GNUC_UNUSED)
-{
-	return -EOPNOTSUPP;
-}
-
-int addrtrace_session_watch_remaps(struct addrtrace_session *session G_GNUC_UNUSED,
-				   __u32 *event_id G_GNUC_UNUSED,
-				   struct addrtrace_error *error G_GNUC_UNUSED)
 {
 	return -EOPNOTSUPP;
 }
@@ -103,11 +68,6 @@ int addrtrace_streams_open(struct addrtrace_streams **streams, const __u64 *cpus
 
 void addrtrace_streams_close(struct addrtrace_streams *streams G_GNUC_UNUSED)
 {
-}
-
-int addrtrace_streams_fd(const struct addrtrace_streams *streams G_GNUC_UNUSED)
-{
-	return -1;
 }
 
 /* One CPU, with addresses that do not compress, so that a pipe soon fills. */

@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,15 +19,13 @@
 
 #include "base/clocks.h"
 #include "base/sysfs.h"
+#include "mock-session.h"
 
 /* A thread's samples come in order, so each gets a CPU to itself, as far as they go. */
 #define NR_STREAMS	64
 #define MAX_PAIRS	1024
 #define HEAP_BYTES	(128 << 10)
 #define START_BRK_FIELD 45 /* of /proc/PID/stat, counted from the end of the name */
-
-static struct addrtrace_status status;
-static atomic_bool stopped;
 
 struct addrtrace_streams {
 	int fd;
@@ -54,11 +51,6 @@ int addrtrace_session_open(struct addrtrace_session **session, unsigned int flag
 	return 0;
 }
 
-void addrtrace_session_close(struct addrtrace_session *session G_GNUC_UNUSED)
-{
-	stopped = true;
-}
-
 int addrtrace_session_start(struct addrtrace_session *session G_GNUC_UNUSED,
 			    const struct addrtrace_config *config,
 			    struct addrtrace_error *error G_GNUC_UNUSED)
@@ -68,35 +60,6 @@ int addrtrace_session_start(struct addrtrace_session *session G_GNUC_UNUSED,
 					    .config = *config };
 	status.config.cpus[0] = G_MAXUINT64;
 	return 0;
-}
-
-int addrtrace_session_status(struct addrtrace_session *session G_GNUC_UNUSED,
-			     struct addrtrace_status *result,
-			     struct addrtrace_error *error G_GNUC_UNUSED)
-{
-	*result = status;
-	return 0;
-}
-
-int addrtrace_session_stop(struct addrtrace_session *session G_GNUC_UNUSED,
-			   struct addrtrace_error *error G_GNUC_UNUSED)
-{
-	stopped = true;
-	return 0;
-}
-
-int addrtrace_session_cpus(struct addrtrace_session *session G_GNUC_UNUSED,
-			   struct addrtrace_cpu_status **cpus G_GNUC_UNUSED,
-			   size_t *count G_GNUC_UNUSED, struct addrtrace_error *error G_GNUC_UNUSED)
-{
-	return -EOPNOTSUPP;
-}
-
-int addrtrace_session_watch_remaps(struct addrtrace_session *session G_GNUC_UNUSED,
-				   __u32 *event_id G_GNUC_UNUSED,
-				   struct addrtrace_error *error G_GNUC_UNUSED)
-{
-	return -EOPNOTSUPP;
 }
 
 int addrtrace_streams_open(struct addrtrace_streams **streams, const __u64 *cpus G_GNUC_UNUSED,
@@ -115,11 +78,6 @@ void addrtrace_streams_close(struct addrtrace_streams *streams)
 {
 	close(streams->fd);
 	g_free(streams);
-}
-
-int addrtrace_streams_fd(const struct addrtrace_streams *streams G_GNUC_UNUSED)
-{
-	return -1;
 }
 
 static void start_streams(const struct addrtrace_streams *streams)
