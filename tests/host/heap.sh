@@ -148,7 +148,12 @@ check_unharmed "a plugin keeps its own operators" ./hazards private-operators ./
 cc "${FLAGS[@]}" -O2 -fno-pie -no-pie -o debugger "$FIXTURES/hazards.c" -x c - <<<'
 	extern int _r_debug; int version(void) { return _r_debug; }' || exit
 check_unharmed "also if the host has a copy of ld.so's list" ./debugger private-operators ./private.so
-check_unharmed "neither they nor dlclose wait for the loader" ./hazards busy-loader ./private.so
+cc "${FLAGS[@]}" -o wrapper -x c - <<<'#include <dlfcn.h>
+	long syscall(long n, long a, long b, long c, long d, long e, long f)
+	{ return ((long (*)())dlsym(RTLD_NEXT, "syscall"))(n, a, b, c, d, e, f); }
+	int main(void) {}' || exit
+check_unharmed "a program's own syscall() is not called before it is relocated" ./wrapper
+check_unharmed "neither operators nor dlclose wait for the loader" ./hazards busy-loader ./private.so
 check_unharmed "a coroutine's stack may end in a planted address" ./hazards planted-return
 check_unharmed "or in a frame that claims to have a caller" ./hazards endless-frames
 check_unharmed "children that log or exec are not remarked on" bash -c '(:); /bin/true; exit'

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "heap/next.h"
 
+#include <sys/syscall.h>
+
 struct definition next_functions[NR_FUNCTIONS];
 
 static const char *const names[] = {
@@ -9,6 +11,10 @@ static const char *const names[] = {
 };
 
 static bool is_missing[NR_FUNCTIONS];
+static struct {
+	__u64 time;
+	long pid;
+} relocation;
 
 /*
  * A function that a library has from the start is the one that every caller would reach. Which
@@ -45,8 +51,17 @@ static void find_all(void)
 /* ld.so calls this as it relocates the library, before any constructor can load a plugin. */
 static __attribute__((used)) typeof(find_all) *on_relocation(void)
 {
+	relocation.time = heap_time();
+	relocation.pid = early_syscall(SYS_getpid, 0, 0, 0, 0);
 	withdraw_missing();
 	return find_all;
 }
 
 void next_find_all(void) __attribute__((ifunc("on_relocation")));
+
+/* Another library's constructor may have forked since. */
+__u64 next_first_ran(void)
+{
+	return early_syscall(SYS_getpid, 0, 0, 0, 0) == relocation.pid ? relocation.time :
+									 heap_time();
+}

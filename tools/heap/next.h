@@ -17,6 +17,8 @@ extern struct definition next_functions[NR_FUNCTIONS];
 
 /* Fills in the table, the first time. */
 void next_find_all(void);
+/* When this library first ran in this process. The recorder leaves out its samples from then on. */
+__u64 next_first_ran(void);
 
 /* If no library had the function at the start, this is NULL and nothing can reach ours. */
 #define NEXT(name) ((typeof(name) *)next_functions[NEXT_##name].function)

@@ -39,6 +39,18 @@ static inline void restore_errno(const int *saved)
 /* Declares that errno will be as it is now when the block is left. */
 #define KEEP_ERRNO const int saved_errno __attribute__((cleanup(restore_errno), unused)) = errno
 
+/* For what runs during relocation, when another's syscall() may not work yet. */
+static inline long early_syscall(long number, long first, long second, long third, long fourth)
+{
+	register long r10 __asm__("r10") = fourth;
+
+	__asm__ volatile("syscall"
+			 : "+a"(number)
+			 : "D"(first), "S"(second), "d"(third), "r"(r10)
+			 : "rcx", "r11", "memory");
+	return number;
+}
+
 static inline size_t hash_bits(__u64 value, unsigned int bits)
 {
 	return value * GOLDEN_RATIO >> (64 - bits);

@@ -81,9 +81,9 @@ static bool open_log(bool is_fork, __u64 time)
 /* ld.so may allocate before the C library knows the environment. */
 static void start_process(void)
 {
-	__u64 time = heap_time();
-	enum log_state state = LOG_NONE;
 	bool is_fork = has_started;
+	__u64 time = is_fork ? heap_time() : next_first_ran();
+	enum log_state state = LOG_NONE;
 
 	KEEP_ERRNO;
 	next_find_all();

@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #define VERSION_HIDDEN 0x8000
 
@@ -164,14 +163,16 @@ bool symbol_withdraw_if_last(const char *name)
 /* The kernel's attempt to store the signal mask tells whether ld.so has protected the page. */
 static void overwrite(uintptr_t *word, uintptr_t value)
 {
-	bool is_protected = syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, word, sizeof(*word));
+	bool is_protected = early_syscall(SYS_rt_sigprocmask, SIG_BLOCK, 0, (long)word,
+					  sizeof(*word));
 	uintptr_t page = (uintptr_t)word & -PAGE_BYTES;
 
-	if (is_protected && syscall(SYS_mprotect, page, PAGE_BYTES, PROT_READ | PROT_WRITE))
+	if (is_protected &&
+	    early_syscall(SYS_mprotect, page, PAGE_BYTES, PROT_READ | PROT_WRITE, 0))
 		return;
 	*word = value;
 	if (is_protected)
-		syscall(SYS_mprotect, page, PAGE_BYTES, PROT_READ);
+		early_syscall(SYS_mprotect, page, PAGE_BYTES, PROT_READ, 0);
 }
 
 static void unbind(const struct link_map *object, const struct tables *tables,
