@@ -231,16 +231,16 @@ void objects_name(const struct objects *objects, const struct group *group, stru
 	}
 }
 
-struct datum objects_name_one(const struct objects *objects, const struct group *group,
-			      const struct access *access)
+struct datum objects_name_one(const struct objects *objects, struct names_cache *names,
+			      const struct access *access, const union addrtrace_record *end)
 {
 	struct datum datum;
 	struct group one;
 
 	one.accesses[0] = *access;
 	one.count = 1;
-	one.names = group->names;
-	one.records_end = group->records_end;
+	one.names = names;
+	one.records_end = end;
 	objects_name(objects, &one, &datum);
 	return datum;
 }

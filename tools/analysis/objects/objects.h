@@ -60,9 +60,9 @@ extern const struct view_type learning_view;
 /* One datum for each access. Until the learning view has run, only global variables are named. */
 void objects_name(const struct objects *objects, const struct group *group, struct datum *data);
 
-/* The same for one access of a group, and slower. */
-struct datum objects_name_one(const struct objects *objects, const struct group *group,
-			      const struct access *access);
+/* The same for one sample, whose block follows it if that is before @end. */
+struct datum objects_name_one(const struct objects *objects, struct names_cache *names,
+			      const struct access *access, const union addrtrace_record *end);
 
 const struct object *objects_by_id(const struct objects *objects, __u32 id);
 const struct type *objects_type_by_id(const struct objects *objects, __u32 id);

@@ -8,6 +8,20 @@ struct cause {
 	char *advice;
 };
 
+struct datum touch_datum(const struct touch_namer *namer, const struct touch *touch)
+{
+	union addrtrace_record records[2] = { { .sample = { ADDRTRACE_RECORD_SAMPLE,
+							    .flags = touch->flags, .ip = touch->ip,
+							    .vaddr = touch->vaddr } } };
+	struct access access = { &records->sample, .thread = (struct thread *)touch->thread,
+				 .layout = touch->layout };
+	struct addrtrace_block block = touch_block(namer->blocks, touch);
+
+	memcpy(&records[1], &block, sizeof(block));
+	return objects_name_one(namer->objects, namer->names, &access,
+				records + G_N_ELEMENTS(records));
+}
+
 /* The touches are in order of weight. */
 static const struct touch *rival_of(const struct touch *leader, const GPtrArray *touches)
 {
@@ -66,13 +80,16 @@ static struct cause of_elements(const struct datum *datum)
 	};
 }
 
-static struct cause cause_of(const struct touch *leader, const struct touch *rival)
+static struct cause cause_of(const struct touch_namer *namer, const struct touch *leader,
+			     const struct touch *rival)
 {
-	const struct datum *a = &leader->datum, *b = &rival->datum;
+	struct datum first = touch_datum(namer, leader), second = touch_datum(namer, rival);
+	const struct datum *a = &first, *b = &second;
+	__u64 block = touch_block(namer->blocks, leader).start;
+	__u64 other_block = touch_block(namer->blocks, rival).start;
 	bool same_type = a->type && b->type && a->type->id == b->type->id;
 
-	if (leader->block && rival->block && a->object && b->object &&
-	    leader->block != rival->block)
+	if (block && other_block && a->object && b->object && block != other_block)
 		return of_blocks(a, b);
 	if (a->variable && b->variable && a->object && b->object && a->variable != b->variable)
 		return of_variables(a, b);
@@ -81,15 +98,15 @@ static struct cause cause_of(const struct touch *leader, const struct touch *riv
 	if (a->field != b->field &&
 	    a->field - b->field == (__u64)touch_offset(leader) - touch_offset(rival))
 		return of_fields(a, b);
-	return a->field == b->field && a->object && (leader->block || a->variable) ?
-		       of_elements(a) :
-		       (struct cause){};
+	return a->field == b->field && a->object && (block || a->variable) ? of_elements(a) :
+									     (struct cause){};
 }
 
-void describe_cause(json_t *row, const struct touch *leader, const GPtrArray *touches)
+void describe_cause(json_t *row, const struct touch_namer *namer, const struct touch *leader,
+		    const GPtrArray *touches)
 {
 	const struct touch *rival = rival_of(leader, touches);
-	struct cause cause = rival ? cause_of(leader, rival) : (struct cause){};
+	struct cause cause = rival ? cause_of(namer, leader, rival) : (struct cause){};
 
 	json_set_text(row, "cause", cause.name);
 	json_set_text(row, "advice", cause.advice);

@@ -3,21 +3,27 @@
 #ifndef ADDRTRACE_CONTENTION_H
 #define ADDRTRACE_CONTENTION_H
 
-#include "analysis/objects/objects.h"
 #include "analysis/sharing/turns.h"
 
 /* Keeps the absurd weights of a damaged trace from overflowing a score. */
 #define MAX_SCORE 0x1p62
 
+/* Its place has held blocks of more than one site. */
+#define SEVERAL_BLOCKS G_MAXUINT32
+
+/* A heap block that a touch is in. */
+struct kept_block {
+	struct key key;
+	struct addrtrace_block block;
+};
+
 /* The samples of one thread, at one offset in a line, from one instruction. */
 struct touch {
 	struct key key;
 	const struct thread *thread;
-	const struct process *owner; /* of the memory */
-	struct datum datum; /* only its mapping, if the line has held blocks of several sites */
-	__u64 site;
-	__u64 block; /* its start, or 0 */
+	const struct layout *layout;
 	struct code code;
+	__u64 ip;
 	__u64 vaddr;
 	__u64 first_time;
 	__u64 last_time;
@@ -29,8 +35,10 @@ struct touch {
 	__u64 write_weight;
 	__u64 detail_weight;
 	__u64 hitm_weight;
-	unsigned int size; /* 0 if it was not recorded */
+	__u32 block; /* its index among the kept ones, plus 1; 0 for none; or SEVERAL_BLOCKS */
+	__u8 size; /* 0 if it was not recorded */
 	bool knows_hitm;
+	__u16 flags; /* of its first sample, as are the place and the block */
 };
 
 struct verdict {
@@ -46,6 +54,15 @@ struct verdict {
 /* Reorders the touches. */
 struct verdict contention_judge(GPtrArray *touches, const struct turns *turns,
 				struct evidence evidence);
+
+/* Its type is 0 if there is none, and its site if it is not known. */
+static inline struct addrtrace_block touch_block(const struct table *blocks,
+						 const struct touch *touch)
+{
+	if (!touch->block || touch->block == SEVERAL_BLOCKS)
+		return (struct addrtrace_block){ touch->block ? ADDRTRACE_RECORD_BLOCK : 0 };
+	return ((const struct kept_block *)table_at(blocks, touch->block - 1))->block;
+}
 
 static inline unsigned int touch_offset(const struct touch *touch)
 {

@@ -91,8 +91,9 @@ void findings_rank(struct section *section, const struct table *lines)
 				 &rows);
 }
 
-static json_t *touch_row(const struct touch *touch)
+static json_t *touch_row(const struct touch_namer *namer, const struct touch *touch)
 {
+	struct datum datum = touch_datum(namer, touch);
 	json_t *row = json_object();
 
 	json_set_count(row, "offset", touch_offset(touch));
@@ -106,8 +107,8 @@ static json_t *touch_row(const struct touch *touch)
 	json_object_set_new(row, "address", json_address(touch->vaddr));
 	json_set_count(row, "pid", touch->thread->process->pid);
 	describe_thread(row, touch->thread);
-	describe_memory(row, touch->datum.mapping, (struct span){ touch->vaddr, touch->vaddr + 1 });
-	describe_datum(row, &touch->datum);
+	describe_memory(row, datum.mapping, (struct span){ touch->vaddr, touch->vaddr + 1 });
+	describe_datum(row, &datum);
 	describe_source(row, touch->code);
 	describe_function(row, touch->code);
 	return row;
@@ -151,40 +152,44 @@ static void describe_verdict(json_t *row, const struct line *line, const struct 
 				    json_null());
 }
 
-static void describe_touches(json_t *row, const GPtrArray *touches, struct view_options options)
+static void describe_touches(json_t *row, const struct touch_namer *namer, const GPtrArray *touches,
+			     struct view_options options)
 {
 	unsigned int shown = options.brief && options.top ? MAX_TOUCHES_SHOWN : G_MAXUINT;
 	json_t *rows = json_array();
 
 	for (unsigned int i = 0; i < MIN(touches->len, shown); i++)
-		json_array_append_new(rows, touch_row(touches->pdata[i]));
+		json_array_append_new(rows, touch_row(namer, touches->pdata[i]));
 	json_object_set_new(row, "accesses", rows);
 	if (touches->len > shown)
 		json_set_count(row, "accesses_left_out", touches->len - shown);
 }
 
-json_t *finding_row(struct view *view, void *entry)
+json_t *finding_row(struct view *view, const struct table *blocks, const struct line *line)
 {
-	const struct line *line = entry;
 	const struct touch *leader = leading_touch(line->touches);
-	const struct symbol *variable = variable_at(leader->datum.mapping, leader->vaddr);
+	const struct touch_namer namer = { view->driver->objects,
+					   names_cache_new(view->driver->names), blocks };
+	struct datum datum = touch_datum(&namer, leader);
+	const struct symbol *variable = variable_at(datum.mapping, leader->vaddr);
 	g_autofree char *name = variable ? symbol_name(variable) : NULL;
 	json_t *row = json_object();
 
 	json_set_text(row, "kind", line->verdict.same_bytes ? "true" : "false");
 	json_set_text(row, "variable", name);
-	describe_datum(row, &leader->datum);
+	describe_datum(row, &datum);
 	if (!line->verdict.same_bytes)
-		describe_cause(row, leader, line->touches);
+		describe_cause(row, &namer, leader, line->touches);
 	describe_source(row, leader->code);
-	json_set_text(row, "mapping", binary_at(leader->datum.mapping, leader->vaddr)->name);
+	json_set_text(row, "mapping", binary_at(datum.mapping, leader->vaddr)->name);
 	json_object_set_new(row, "address", json_address(leader->vaddr & -CACHE_LINE_BYTES));
 	if (view->options.physical)
 		json_object_set_new(row, "paddr", json_address(line->key.value));
 	if (key_is_shared(&line->key))
 		json_set_count(row, "file_offset", line->key.value);
-	describe_process(row, leader->owner);
+	describe_process(row, names_owner(namer.names, leader->thread, leader->vaddr));
 	describe_verdict(row, line, view->driver->input);
-	describe_touches(row, line->touches, view->options);
+	describe_touches(row, &namer, line->touches, view->options);
+	names_cache_free(namer.names);
 	return row;
 }

@@ -16,7 +16,7 @@ struct line {
 
 /* Lists the most contended first. Reorders and merges the touches of those that it lists. */
 void findings_rank(struct section *section, const struct table *lines);
-/* For a struct view_type. */
-json_t *finding_row(struct view *view, void *entry);
+/* @blocks has those of the touches. */
+json_t *finding_row(struct view *view, const struct table *blocks, const struct line *line);
 
 #endif

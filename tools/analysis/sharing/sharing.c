@@ -29,6 +29,7 @@ struct sharing {
 	struct table lines; /* those that were chosen */
 	struct bloom *bloom; /* of those */
 	struct table touches;
+	struct table blocks; /* of struct kept_block: those that touches point to */
 	struct table instructions; /* numbers them, for the keys of touches */
 };
 
@@ -41,6 +42,7 @@ static void sharing_init(struct view *view)
 	shared_memory_init(&sharing->memory, view->options.physical);
 	table_init(&sharing->lines, sizeof(struct line));
 	table_init(&sharing->touches, sizeof(struct touch));
+	table_init(&sharing->blocks, sizeof(struct kept_block));
 	table_init(&sharing->instructions, sizeof(struct key));
 }
 
@@ -60,6 +62,7 @@ static void sharing_clear(struct view *view)
 	table_clear(&sharing->lines);
 	g_free(sharing->bloom);
 	table_clear(&sharing->touches);
+	table_clear(&sharing->blocks);
 	table_clear(&sharing->instructions);
 }
 
@@ -88,24 +91,32 @@ static void count_candidates(struct sharing *sharing, const struct group *group)
 		view_end_pass(&sharing->view);
 }
 
-static void touch_add(struct touch *touch, const struct group *group, const struct access *access,
-		      const struct objects *objects)
+static __u32 keep_block(struct table *blocks, const struct addrtrace_block *block)
+{
+	size_t index = table_index(blocks, (struct key){ block->start, block->site, block->size });
+
+	((struct kept_block *)table_at(blocks, index))->block = *block;
+	return index + 1;
+}
+
+static void touch_add(struct sharing *sharing, struct touch *touch, const struct group *group,
+		      const struct access *access)
 {
 	const struct addrtrace_block *block = access_block(group, access);
 	const struct addrtrace_sample *sample = access->sample;
 
 	if (!touch->thread || sample->time < touch->first_time) {
 		touch->thread = access->thread;
-		touch->owner = access_owner(group, access);
-		touch->datum = objects_name_one(objects, group, access);
-		touch->site = block ? block->site : 0;
-		touch->block = touch->site ? block->start : 0;
+		touch->layout = access->layout;
+		touch->block = block ? keep_block(&sharing->blocks, block) : 0;
+		touch->ip = sample->ip;
+		touch->flags = sample->flags;
 		touch->code = access_code(group, access);
 		touch->vaddr = sample->vaddr;
 		touch->first_time = sample->time;
 	}
-	if (block && block->site && block->site != touch->site)
-		touch->datum = (struct datum){ touch->datum.mapping, touch->datum.program };
+	if (block && block->site && block->site != touch_block(&sharing->blocks, touch).site)
+		touch->block = SEVERAL_BLOCKS;
 	touch->last_time = MAX(touch->last_time, sample->time);
 	if (access->weight) {
 		touch->samples++;
@@ -155,7 +166,7 @@ static void count_touches(struct sharing *sharing, const struct group *group)
 	}
 	table_entries(&sharing->touches, keys, kept, entries);
 	for (size_t i = 0; i < kept; i++)
-		touch_add(entries[i], group, accesses[i], sharing->view.driver->objects);
+		touch_add(sharing, entries[i], group, accesses[i]);
 }
 
 static void sharing_add(struct view *view, const struct group *group)
@@ -250,6 +261,11 @@ static void sharing_section(struct view *view, struct section *section)
 	caveats_note(section, &sharing->spread, &sharing->memory, any_contended);
 }
 
+static json_t *sharing_row(struct view *view, void *line)
+{
+	return finding_row(view, &((struct sharing *)view)->blocks, line);
+}
+
 const struct view_type sharing_view = {
 	.size = sizeof(struct sharing),
 	.init = sharing_init,
@@ -257,5 +273,5 @@ const struct view_type sharing_view = {
 	.add = sharing_add,
 	.next_pass = sharing_next_pass,
 	.section = sharing_section,
-	.row = finding_row,
+	.row = sharing_row,
 };
