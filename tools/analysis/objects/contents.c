@@ -101,8 +101,8 @@ static bool shares_member(const struct type *type, __u64 offset, const struct me
 }
 
 /*
- * A struct may be read as bytes. Other objects in its own array of bytes do count against it: a pool
- * whose first object ends in "char text[]" would otherwise pass for that one object.
+ * A struct may be read as bytes. Other objects in its own array of bytes do count against it: a
+ * pool whose first object ends in "char text[]" would otherwise pass for that one object.
  */
 static bool can_tell(const struct type *type, const struct meaning *meaning)
 {

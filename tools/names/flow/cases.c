@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Nothing in the code marks a case of a switch into which the one before falls through. So every
- * address that the function takes is tried as a jump table, and read for as long as its entries lead
- * into the function. One entry too many only makes the analysis more careful.
+ * address that the function takes is tried as a jump table, and read for as long as its entries
+ * lead into the function. One entry too many only makes the analysis more careful.
  */
 #include <string.h>
 
