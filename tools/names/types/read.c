@@ -170,24 +170,56 @@ static struct type *element_behind(struct type *type)
 	return type_element(type);
 }
 
+static bool is_from_clang(struct entry *entry)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+
+	return dwarf_diecu(&entry->die, &unit, NULL, NULL) &&
+	       strstr(dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)) ?: "",
+		      "clang");
+}
+
+/*
+ * gcc and clang spell some template arguments differently. They share a type only if they share all
+ * that it holds, or else one compiler's member would not be found in the other's struct.
+ */
+static struct type *shared(struct types *types, struct type *type)
+{
+	struct type *known;
+
+	for (size_t i = 0; i < type->nr_members; i++)
+		type->signature =
+			hash_in_scope(type->signature +
+					      type_element(type->members[i].type)->signature,
+				      "");
+	known = g_hash_table_lookup(types->by_signature, GSIZE_TO_POINTER(type->signature));
+	if (!known)
+		g_hash_table_insert(types->by_signature, GSIZE_TO_POINTER(type->signature), type);
+	return known ?: type;
+}
+
 static struct type *read_record(struct types *types, struct entry entry)
 {
 	bool is_union = dwarf_tag(&entry.die) == DW_TAG_union_type;
 	struct type *type;
+	__u64 signature;
 	void *key;
 
 	if (!dwarf_hasattr(&entry.die, DW_AT_byte_size))
 		return read_declared(types, entry);
-	key = GSIZE_TO_POINTER(signature_of(&entry));
+	signature = signature_of(&entry);
+	key = GSIZE_TO_POINTER(
+		hash_in_scope(signature, is_from_clang(&entry) ? "(clang)" : "(gcc)"));
 	type = g_hash_table_lookup(types->by_signature, key);
 	if (type)
 		return type;
 	type = new_type(types, is_union ? TYPE_UNION : TYPE_STRUCT, entry, size_of(&entry, 0));
-	type->signature = GPOINTER_TO_SIZE(key);
+	type->signature = signature;
 	read_members(types, type);
 	if (is_named(&entry, "RawVec<"))
 		type->contents = element_behind(argument_of(types, entry));
-	type = unwrapped(types, type);
+	type = unwrapped(types, shared(types, type));
 	g_hash_table_insert(types->by_signature, key, type);
 	return type;
 }
